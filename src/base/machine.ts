@@ -1,0 +1,34 @@
+import { z } from 'zod';
+
+export const cpuSchema = z.object({
+  id: z.number(),
+  /** Unique across sockets: hardware threads of one core share it. */
+  core: z.number(),
+  socket: z.number(),
+  numaNode: z.number(),
+  l3: z.number().optional(),
+});
+
+export const machineSchema = z.object({
+  architecture: z.string(),
+  cpuModel: z.string(),
+  cpus: z.array(cpuSchema),
+  memoryBytes: z.number(),
+  kernel: z.string(),
+  cgroupVersion: z.union([z.literal(1), z.literal(2)]),
+  swapBytes: z.number().optional(),
+  governor: z.string().optional(),
+  isolatedCpus: z.string().optional(),
+});
+
+export type Cpu = z.infer<typeof cpuSchema>;
+export type Machine = z.infer<typeof machineSchema>;
+
+/** How many distinct cores, sockets, NUMA nodes or L3 caches these CPUs touch. */
+export function countDistinct(cpus: readonly Cpu[], level: Exclude<keyof Cpu, 'id'>): number {
+  return new Set(cpus.map((cpu) => cpu[level])).size;
+}
+
+export function threadsPerCore({ cpus }: Machine): number {
+  return Math.round(cpus.length / countDistinct(cpus, 'core'));
+}

@@ -1,0 +1,139 @@
+import { z } from 'zod';
+import { machineSchema } from '../base/machine.js';
+import type { Warning } from '../base/warning.js';
+
+export const FORMAT_VERSION = 1;
+export const RUN_FILE = 'run.json';
+export const TRIALS_FILE = 'trials.jsonl';
+
+const settingsSchema = z.record(z.string(), z.unknown());
+
+const metricSchema = z.object({ unit: z.string(), better: z.enum(['lower', 'higher']) });
+
+const workloadSchema = z.object({
+  name: z.string(),
+  scenarios: z.array(z.string()),
+  primary: z.string(),
+  /** Every metric that its trials may carry: its own, then the harness's. */
+  metrics: z.record(z.string(), metricSchema),
+  /** Covers the program, its arguments and its size: equal digests mean equal work. */
+  digest: z.string().optional(),
+  params: settingsSchema.optional(),
+  cpus: z.number().optional(),
+  memoryBytes: z.number().optional(),
+  threads: z.number().optional(),
+  owners: z.array(z.string()).optional(),
+});
+
+const ruleScope = { metric: z.string(), workload: z.string().optional(), scenario: z.string().optional() };
+
+const gateSchema = z.object({
+  /** A fraction: 0.02 is 2%. */
+  threshold: z.number().optional(),
+  /** Metrics that gate beside the primary ones, or with their own threshold: relative, or in their unit. */
+  metrics: z
+    .array(z.object({ ...ruleScope, threshold: z.number().optional(), absolute: z.number().optional() }))
+    .optional(),
+  limits: z
+    .array(z.object({ ...ruleScope, min: z.number().optional(), max: z.number().optional() }))
+    .optional(),
+});
+
+const componentSchema = z.object({ version: z.string(), digest: z.string().optional() });
+
+const fingerprintSchema = z.object({
+  machine: machineSchema.optional(),
+  /** CPUs that the harness and the node's daemons were kept on. */
+  reservedCpus: z.string().optional(),
+  components: z.record(z.string(), componentSchema).optional(),
+  /** By variant name. `kubeletConfig` is the effective configuration, as the kubelet reported it. */
+  variants: z
+    .record(
+      z.string(),
+      z.object({ kubelet: componentSchema.optional(), kubeletConfig: settingsSchema.optional() }),
+    )
+    .optional(),
+});
+
+export const runSchema = z.object({
+  formatVersion: z.literal(FORMAT_VERSION),
+  status: z.enum(['running', 'complete', 'incomplete']),
+  /** Why it is incomplete. */
+  reason: z.string().optional(),
+  name: z.string(),
+  /** `process` means no Kubernetes; `import` means another tool measured. */
+  provider: z.string(),
+  nodebenchVersion: z.string(),
+  startedAt: z.string().optional(),
+  finishedAt: z.string().optional(),
+  /** Position among result sets imported together, which have no times to order them by. */
+  sequence: z.number().optional(),
+  /** Planned rounds. Absent when trials have no rounds, and so no pairs. */
+  rounds: z.number().optional(),
+  seed: z.number().optional(),
+  /** The arguments to nodebench that repeat the run. */
+  command: z.array(z.string()).optional(),
+  /** The CI job and build that made it. */
+  ci: z.object({ job: z.string().optional(), build: z.string().optional() }).optional(),
+  job: settingsSchema.optional(),
+  gate: gateSchema.optional(),
+  /** The first is the baseline. `kubelet` holds the settings that the job asked for. */
+  variants: z.array(z.object({ name: z.string(), kubelet: settingsSchema.optional() })),
+  workloads: z.array(workloadSchema),
+  fingerprint: fingerprintSchema,
+  warnings: z.array(z.object({ code: z.string(), message: z.string() })),
+});
+
+const placementSchema = z.object({
+  cpus: z.string(),
+  exclusive: z.boolean(),
+  /** The container's CFS quota in CPUs: null when it has none, absent when it could not be read. */
+  quotaCpus: z.number().nullable().optional(),
+  podQuotaCpus: z.number().nullable().optional(),
+  /** NUMA nodes that it may take memory from. */
+  memoryNodes: z.string().optional(),
+});
+
+export const trialSchema = z.object({
+  round: z.number().optional(),
+  variant: z.string(),
+  scenario: z.string(),
+  workload: z.string(),
+  status: z.enum(['ok', 'invalid', 'rejected', 'failed']),
+  reason: z.string().optional(),
+  /**
+   * The kind of reason: `placement` (a placement proof failed), `answer`, `metric`, `neighbour`, `admission`,
+   * `exit`, `oom`, `timeout`, `output` or `node`.
+   */
+  cause: z.string().optional(),
+  metrics: z.record(z.string(), z.number()),
+  /** Why each absent metric could not be read. */
+  missing: z.record(z.string(), z.string()).optional(),
+  /** Metrics whose true value may be higher. */
+  lowerBounds: z.array(z.string()).optional(),
+  placement: placementSchema.optional(),
+  neighbour: z.object({ name: z.string(), cpus: z.string() }).optional(),
+  /** What the workload said of itself, such as `threads`, `vector` and `data`. */
+  labels: z.record(z.string(), z.string()).optional(),
+  startedAt: z.string().optional(),
+  /** Relative to the result set. */
+  log: z.string().optional(),
+});
+
+export type Run = z.infer<typeof runSchema>;
+export type Trial = z.infer<typeof trialSchema>;
+export type Placement = z.infer<typeof placementSchema>;
+export type Fingerprint = z.infer<typeof fingerprintSchema>;
+export type Component = z.infer<typeof componentSchema>;
+export type Gate = z.infer<typeof gateSchema>;
+export type MetricInfo = z.infer<typeof metricSchema>;
+export type WorkloadInfo = z.infer<typeof workloadSchema>;
+
+export interface ResultSet {
+  directory: string;
+  run: Run;
+  /** In the order they ran. */
+  trials: Trial[];
+  /** Trouble met while reading, such as a torn last line. */
+  warnings: Warning[];
+}

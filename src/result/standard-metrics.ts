@@ -1,0 +1,31 @@
+import type { MetricInfo } from './format.js';
+
+const SECONDS: MetricInfo = { unit: 's', better: 'lower' };
+const COUNT: MetricInfo = { unit: 'count', better: 'lower' };
+const BYTES: MetricInfo = { unit: 'bytes', better: 'lower' };
+
+/** What the harness measures of any workload. docs/metrics.md gives each one's source. */
+export const STANDARD_METRICS = {
+  wall_s: SECONDS,
+  cpu_s: SECONDS,
+  runqueue_wait_s: SECONDS,
+  throttled_s: SECONDS,
+  throttled_periods_count: COUNT,
+  pod_throttled_s: SECONDS,
+  voluntary_switches_count: COUNT,
+  involuntary_switches_count: COUNT,
+  migrations_count: COUNT,
+  peak_memory_bytes: BYTES,
+  steal_s: SECONDS,
+  foreign_cpu_s: SECONDS,
+  probe_cpu_s: SECONDS,
+  pod_start_s: SECONDS,
+  kubelet_cpu_s: SECONDS,
+  kubelet_memory_bytes: BYTES,
+  runtime_cpu_s: SECONDS,
+  runtime_memory_bytes: BYTES,
+  neighbour_work_per_s: { unit: 'work/s', better: 'higher' },
+  neighbour_cpu_ratio: { unit: 'CPUs', better: 'higher' },
+} as const satisfies Record<string, MetricInfo>;
+
+export type StandardMetric = keyof typeof STANDARD_METRICS;
