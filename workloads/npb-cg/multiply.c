@@ -19,16 +19,11 @@ VECTOR_INLINE double segment_product(const Matrix *matrix, long segment, const d
   return (sums[0] + sums[2]) + (sums[1] + sums[3]);
 }
 
-VECTORISED static void multiply_rows(const Matrix *matrix, const double *vector, double *product,
-                                     Range rows) {
+VECTORISED void matrix_multiply(const Matrix *matrix, const double *vector, double *product, Range rows) {
   for (long row = rows.first; row < rows.end; row++) product[row] = 0;
   for (long panel = 0; panel < matrix->panels; panel++) {
     for (long row = rows.first; row < rows.end; row++) {
       product[row] += segment_product(matrix, panel * matrix->order + row, vector + panel * PANEL_COLUMNS);
     }
   }
-}
-
-void matrix_multiply(const Matrix *matrix, const double *vector, double *product, Range rows) {
-  multiply_rows(matrix, vector, product, rows);
 }

@@ -2,18 +2,10 @@ apiVersion: nodebench/v1
 name: npb-cg
 description: NAS CG, conjugate gradients on a sparse matrix; stresses caches and thread synchronisation.
 build:
-  sources:
-    [
-      cg.c,
-      generate.c,
-      multiply.c,
-      ../common/nas.c,
-      ../common/options.c,
-      ../common/report.c,
-    ]
+  sources: [cg.c, generate.c, multiply.c, ../common/nas.c, ../common/options.c, ../common/report.c]
   flags: [-O3, -fopenmp]
   libraries: [m]
-args: [--class, "{{class}}"]
+args: [--class, '{{class}}']
 params:
   class:
     description: Problem size.

@@ -1,0 +1,25 @@
+apiVersion: nodebench/v1
+name: npb-ft
+description: NAS FT, 3-D Fourier transforms; stresses floating point, caches and strided memory access.
+build:
+  sources: [ft.c, field.c, fft.c, problems.c, ../common/nas.c, ../common/options.c, ../common/report.c]
+  flags: [-O3, -fopenmp]
+  libraries: [m]
+args: [--class, '{{class}}']
+params:
+  class:
+    description: Problem size.
+    default: A
+    choices:
+      S: { memory: 64Mi, seconds: 0.03 }
+      W: { memory: 80Mi, seconds: 0.06 }
+      A: { memory: 352Mi, seconds: 1 }
+      B: { memory: 1200Mi, seconds: 11 }
+      C: { memory: 4608Mi, seconds: 50, timeout: 30m }
+memory: 352Mi
+seconds: 1
+metrics:
+  time_s: { unit: s, better: lower }
+  mop_per_s: { unit: Mop/s, better: higher }
+primary: time_s
+check: { field: verified }
