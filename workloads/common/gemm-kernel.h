@@ -1,11 +1,42 @@
 // The part of gemm.c that depends on the vector width. It is included once for each width, with LANES (floats
-// in a vector), KERNEL (the function's name) and TARGET (its attributes) defined.
+// in a vector), NAMED (gives a function its suffix) and TARGET (its attributes) defined.
 
-// Computes one part of a product, after Goto and van de Geijn: a block of the left matrix stays in L2, a
-// panel of the right one in L1 and a tile of the result in twelve registers.
-TARGET static void KERNEL(const Product *product, Span rows, Span columns) {
-  typedef float Vector __attribute__((vector_size(LANES * sizeof(float)), aligned(sizeof(float)), may_alias));
-  enum { TILE_COLUMNS = 2 * LANES };
+#define TILE_COLUMNS (2 * LANES)
+
+// The tile's sums take twelve of AVX2's sixteen registers. Inlined or unrolled, GCC spills some to memory.
+TARGET __attribute__((noinline)) static void NAMED(multiply_tile)(const float *strip, const float *panel,
+                                                                  int depth, Tile tile) {
+  typedef float Vector __attribute__((vector_size(LANES * sizeof(float))));
+  Vector sums[TILE_ROWS][2] = {0};
+  for (int k = 0; k < depth; k++, strip += TILE_ROWS, panel += TILE_COLUMNS) {
+    const Vector first = *(const Vector *)panel, second = *(const Vector *)(panel + LANES);
+#pragma GCC unroll 6
+    for (int i = 0; i < TILE_ROWS; i++) {
+      sums[i][0] += strip[i] * first;
+      sums[i][1] += strip[i] * second;
+    }
+  }
+
+  // Indexing `sums` by a variable would keep all of it in memory, so a copy is indexed.
+  _Alignas(64) float totals[TILE_ROWS][TILE_COLUMNS];
+#pragma GCC unroll 6
+  for (int i = 0; i < TILE_ROWS; i++) {
+    *(Vector *)totals[i] = sums[i][0];
+    *(Vector *)(totals[i] + LANES) = sums[i][1];
+  }
+  for (int i = 0; i < tile.rows; i++) {
+    float *out = tile.values + i * tile.row_stride;
+    if (tile.columns == TILE_COLUMNS) {
+      store_row(out, totals[i], TILE_COLUMNS, tile.accumulate);
+    } else {
+      store_row(out, totals[i], tile.columns, tile.accumulate);
+    }
+  }
+}
+
+// Computes one part of a product: a block of the left matrix stays in L2, a panel of the right one in L1 and
+// a tile of the result in registers.
+TARGET static void NAMED(multiply)(const Product *product, Span rows, Span columns) {
   _Alignas(64) float block[BLOCK_ROWS * BLOCK_DEPTH], panel[BLOCK_DEPTH * TILE_COLUMNS];
   const Matrix left = product->left, right = product->right;
   const Matrix right_transposed = {right.values, right.column_stride, right.row_stride};
@@ -19,45 +50,19 @@ TARGET static void KERNEL(const Product *product, Span rows, Span columns) {
         pack(block + (row - top) * depth, TILE_ROWS, left, (Span){row, bottom}, front, depth);
       }
       for (int column = columns.begin; column < columns.end; column += TILE_COLUMNS) {
-        const int width = smaller(TILE_COLUMNS, columns.end - column);
         pack(panel, TILE_COLUMNS, right_transposed, (Span){column, columns.end}, front, depth);
         for (int row = top; row < bottom; row += TILE_ROWS) {
-          const float *strip = block + (row - top) * depth;
-          Vector sums[TILE_ROWS][2] = {0};
-#pragma GCC unroll 4
-          for (int k = 0; k < depth; k++) {
-            const Vector *pair = (const Vector *)(panel + k * TILE_COLUMNS);
-#pragma GCC unroll 6
-            for (int i = 0; i < TILE_ROWS; i++) {
-              sums[i][0] += strip[k * TILE_ROWS + i] * pair[0];
-              sums[i][1] += strip[k * TILE_ROWS + i] * pair[1];
-            }
-          }
-#pragma GCC unroll 6
-          for (int i = 0; i < TILE_ROWS; i++) {
-            if (row + i >= bottom) break;
-            float *out = product->result + (row + i) * stride + column;
-            Vector *pair = (Vector *)out;
-            if (width == TILE_COLUMNS && front == 0) {
-              pair[0] = sums[i][0];
-              pair[1] = sums[i][1];
-            } else if (width == TILE_COLUMNS) {
-              pair[0] += sums[i][0];
-              pair[1] += sums[i][1];
-            } else {
-              // Indexing `sums` by a variable would move all of it out of the registers.
-              float edge[TILE_COLUMNS];
-              ((Vector *)edge)[0] = sums[i][0];
-              ((Vector *)edge)[1] = sums[i][1];
-              for (int j = 0; j < width; j++) out[j] = front ? out[j] + edge[j] : edge[j];
-            }
-          }
+          const Tile tile = {product->result + row * stride + column, stride,
+                             smaller(TILE_ROWS, bottom - row), smaller(TILE_COLUMNS, columns.end - column),
+                             front > 0};
+          NAMED(multiply_tile)(block + (row - top) * depth, panel, depth, tile);
         }
       }
     }
   }
 }
 
+#undef TILE_COLUMNS
 #undef LANES
-#undef KERNEL
+#undef NAMED
 #undef TARGET

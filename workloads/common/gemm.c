@@ -1,6 +1,7 @@
 #include "gemm.h"
 
 #include <omp.h>
+#include <stdbool.h>
 #include <string.h>
 
 #include "vector.h"
@@ -11,14 +12,20 @@ typedef struct {
   int begin, end;
 } Span;
 
+typedef struct {
+  float *values;
+  size_t row_stride;
+  int rows, columns;
+  bool accumulate;
+} Tile;
+
 typedef void Kernel(const Product *product, Span rows, Span columns);
 
 static inline int smaller(int a, int b) { return a < b ? a : b; }
 
 // Copies the first `height` of `rows`, over `depth` columns from `front`, column by column and padded with
 // zeros. Inlining makes `height` a constant, so the copies become vector code.
-__attribute__((always_inline)) static inline void pack(float *restrict packed, int height, Matrix matrix,
-                                                       Span rows, int front, int depth) {
+VECTOR_INLINE void pack(float *restrict packed, int height, Matrix matrix, Span rows, int front, int depth) {
   const float *from = matrix.values + rows.begin * matrix.row_stride + front * matrix.column_stride;
   const int present = rows.end - rows.begin;
   if (present >= height && matrix.row_stride == 1) {
@@ -40,19 +47,29 @@ __attribute__((always_inline)) static inline void pack(float *restrict packed, i
   }
 }
 
+VECTOR_INLINE void store_row(float *restrict out, const float *restrict totals, int count, bool accumulate) {
+  if (accumulate) {
+#pragma omp simd
+    for (int i = 0; i < count; i++) out[i] += totals[i];
+  } else {
+#pragma omp simd
+    for (int i = 0; i < count; i++) out[i] = totals[i];
+  }
+}
+
 #define LANES 4
-#define KERNEL multiply_128
+#define NAMED(name) name##_128
 #define TARGET
 #include "gemm-kernel.h"
 
 #ifdef __x86_64__
 #define LANES 8
-#define KERNEL multiply_256
+#define NAMED(name) name##_256
 #define TARGET __attribute__((target("avx2,fma")))
 #include "gemm-kernel.h"
 
 #define LANES 16
-#define KERNEL multiply_512
+#define NAMED(name) name##_512
 #define TARGET __attribute__((target("avx512f")))
 #include "gemm-kernel.h"
 #endif

@@ -61,7 +61,11 @@ void adam_update(Parameters *parameters, int step, float learning_rate) {
   }
 }
 
-void time_training(int steps, int batch, void (*train_step)(int step)) {
+// At a constant rate Adam's loss spikes now and then, and a run that ended on a spike would fail its check.
+// So the rate falls to zero over the last quarter.
+static double rate_share(int step, int steps) { return fmin(1, 4.0 * (steps - step) / steps); }
+
+void time_training(int steps, int batch, double learning_rate, TrainStep *train_step) {
   double *step_ms = allocate_resident(steps * sizeof *step_ms);
   int threads = 0;
   // Counting the threads also starts them, ahead of the clock.
@@ -71,7 +75,7 @@ void time_training(int steps, int batch, void (*train_step)(int step)) {
   const double start = seconds_now();
   double previous = start;
   for (int step = 0; step < steps; step++) {
-    train_step(step);
+    train_step(step, learning_rate * rate_share(step, steps));
     const double now = seconds_now();
     step_ms[step] = 1e3 * (now - previous);
     previous = now;

@@ -22,8 +22,10 @@ void fill_uniform(float *values, size_t count, uint32_t stream, float bound);
 // One update by Adam (Kingma and Ba, 2015) with its usual constants. `step` counts from 0.
 void adam_update(Parameters *parameters, int step, float learning_rate);
 
+typedef void TrainStep(int step, float learning_rate);
+
 // Calls `train_step` for each step, and reports the time, throughput, step latency, threads and vector code.
-void time_training(int steps, int batch, void (*train_step)(int step));
+void time_training(int steps, int batch, double learning_rate, TrainStep *train_step);
 
 // Reports the loss, prints the result and returns the exit code.
 int finish_training(double loss, double ceiling);

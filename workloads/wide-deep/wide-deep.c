@@ -1,12 +1,10 @@
-#include <math.h>
-
 #include "../common/options.h"
 #include "../common/report.h"
 #include "model.h"
 
 enum { SCORED_ROWS = 4096 };
 
-static const float LEARNING_RATE = 0.002f;
+static const double LEARNING_RATE = 0.002;
 
 // The shortest run allowed ends near 0.17 and 0.34. Ignoring the inputs scores 0.69 and 0.55.
 static const double SYNTHETIC_LOSS_CEILING = 0.25, ADULT_LOSS_CEILING = 0.4;
@@ -18,10 +16,10 @@ typedef struct {
 static Model model;
 static Examples training;
 
-static void train_step(int step) {
+static void train_step(int step, float learning_rate) {
   model_forward(&model, training, (long)step * model.batch);
   model_backward(&model);
-  adam_update(&model.parameters, step, LEARNING_RATE);
+  adam_update(&model.parameters, step, learning_rate);
 }
 
 static Score score(Examples data) {
@@ -51,7 +49,7 @@ int main(int argc, char **argv) {
     training = synthetic_examples();
   }
   model = model_create(batch);
-  time_training(steps, batch, train_step);
+  time_training(steps, batch, LEARNING_RATE, train_step);
 
   report_text("data", adult ? "adult" : "synthetic");
   if (adult) report_number("accuracy_ratio", score(test).accuracy);

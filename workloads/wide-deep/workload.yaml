@@ -22,7 +22,7 @@ params:
     description: A folder with the UCI Adult files adult.data and adult.test. Without it the data is synthetic.
     type: folder
 memory: 192Mi
-seconds: 0.6
+seconds: 0.5
 timeout: 30m
 metrics:
   time_s: { unit: s, better: lower }

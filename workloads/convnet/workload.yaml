@@ -1,0 +1,31 @@
+apiVersion: nodebench/v1
+name: convnet
+description: Trains a small residual network on synthetic images and checks its loss.
+build:
+  sources:
+    - convnet.c
+    - network.c
+    - convolution.c
+    - images.c
+    - ../common/gemm.c
+    - ../common/layers.c
+    - ../common/training.c
+    - ../common/options.c
+    - ../common/report.c
+  flags: [-O3, -fopenmp, -fno-math-errno, -fno-trapping-math]
+  libraries: [m]
+args: [--steps, '{{steps}}', --batch, '{{batch}}']
+params:
+  steps: { description: 'Training steps, from 30 to 100000.', default: 50 }
+  batch: { description: 'Images in a step, from 16 to 512. Each goes to one thread.', default: 32 }
+memory: 256Mi
+seconds: 0.5
+timeout: 30m
+metrics:
+  time_s: { unit: s, better: lower }
+  samples_per_s: { unit: samples/s, better: higher }
+  step_p50_ms: { unit: ms, better: lower }
+  step_p99_ms: { unit: ms, better: lower }
+  loss: { unit: nats, better: lower }
+primary: time_s
+check: { field: verified }
