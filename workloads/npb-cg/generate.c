@@ -6,6 +6,10 @@
 
 enum { MAX_VECTOR_ENTRIES = 16 };
 
+// Panels are as narrow as leaves about this many entries a segment; shorter loops cost more than they save.
+// The widest panel, of class C, has 21,429 columns.
+enum { SEGMENT_ENTRIES = 40 };
+
 typedef struct SparseVector SparseVector;
 
 typedef struct Entry {
@@ -64,12 +68,12 @@ static const Entry **draw_vectors(int order, int vector_entries) {
 
 // Only counts, until the matrix has room for values.
 static void add_element(Matrix *matrix, Cursor *cursors, int row, int column, double value) {
-  long segment = (long)(column / PANEL_COLUMNS) * matrix->order + row;
+  long segment = (long)(column / matrix->panel_columns) * matrix->order + row;
   Cursor *cursor = &cursors[segment];
   if (cursor->length == 0 || cursor->last_column != column) *cursor = (Cursor){cursor->length + 1, column};
   if (!matrix->values) return;
   long entry = matrix->segment_starts[segment] + cursor->length - 1;
-  matrix->columns[entry] = column % PANEL_COLUMNS;
+  matrix->columns[entry] = column % matrix->panel_columns;
   matrix->values[entry] += value;
 }
 
@@ -104,7 +108,8 @@ static void allocate_entries(Matrix *matrix, const Cursor *cursors, long segment
 }
 
 Matrix matrix_generate(int order, int vector_entries, double shift) {
-  Matrix matrix = {.order = order, .panels = (order + PANEL_COLUMNS - 1) / PANEL_COLUMNS};
+  int panels = 1 + vector_entries * (vector_entries + 1) / SEGMENT_ENTRIES;
+  Matrix matrix = {.order = order, .panels = panels, .panel_columns = (order + panels - 1) / panels};
   long segments = (long)matrix.panels * order;
   const Entry **at_position = draw_vectors(order, vector_entries);
   Cursor *cursors = nas_allocate(segments, sizeof *cursors);

@@ -8,10 +8,10 @@
 
 #include "../common/nas.h"
 
-enum { PANEL_COLUMNS = 1 << 15, GROUP_ENTRIES = 4 };
+enum { GROUP_ENTRIES = 4 };
 
 typedef struct {
-  int order, panels;
+  int order, panels, panel_columns;
   uint32_t *segment_starts;  // Indexed by panel * order + row, with one more at the end.
   uint16_t *columns;         // Counted from the panel's first column.
   double *values;

@@ -23,7 +23,8 @@ VECTORISED void matrix_multiply(const Matrix *matrix, const double *vector, doub
   for (long row = rows.first; row < rows.end; row++) product[row] = 0;
   for (long panel = 0; panel < matrix->panels; panel++) {
     for (long row = rows.first; row < rows.end; row++) {
-      product[row] += segment_product(matrix, panel * matrix->order + row, vector + panel * PANEL_COLUMNS);
+      product[row] +=
+          segment_product(matrix, panel * matrix->order + row, vector + panel * matrix->panel_columns);
     }
   }
 }

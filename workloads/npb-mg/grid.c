@@ -16,24 +16,27 @@ Grid grid_create(int side) {
 }
 
 void grid_clear(Grid grid) {
-#pragma omp parallel for collapse(2) schedule(static)
-  for (int k = 0; k < grid.side; k++) {
-    for (int j = 0; j < grid.side; j++) memset(grid_row(grid, j, k), 0, grid.side * sizeof(double));
+#pragma omp parallel
+  {
+    Range slab = nas_share(grid.side);
+    memset(grid_row(grid, 0, slab.first), 0, (slab.end - slab.first) * grid.plane_stride * sizeof(double));
   }
 }
 
-VECTORISED static double sum_of_squares(const double *row, int count) {
+VECTORISED static double sum_of_squares(const double *values, int count) {
   double sum = 0;
 #pragma omp simd reduction(+ : sum)
-  for (int i = 0; i < count; i++) sum += row[i] * row[i];
+  for (int i = 0; i < count; i++) sum += values[i] * values[i];
   return sum;
 }
 
 double grid_norm(Grid grid) {
   double squares = 0;
-#pragma omp parallel for collapse(2) schedule(static) reduction(+ : squares)
-  for (int k = 0; k < grid.side; k++) {
-    for (int j = 0; j < grid.side; j++) squares += sum_of_squares(grid_row(grid, j, k), grid.side);
+#pragma omp parallel reduction(+ : squares)
+  {
+    Range slab = nas_share(grid.side);
+    for (long k = slab.first; k < slab.end; k++)
+      squares += sum_of_squares(grid_row(grid, 0, k), grid.side * grid.side);
   }
   return sqrt(squares / pow(grid.side, 3));
 }

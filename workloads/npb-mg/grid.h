@@ -1,5 +1,4 @@
-// A periodic cubic grid whose side is a power of two. Row (j, k) is number j + side * k, and threads share
-// the rows in that order.
+// A periodic cubic grid whose side is a power of two. Each thread owns a slab of whole planes.
 #pragma once
 
 #include "../common/vector.h"

@@ -5,7 +5,7 @@
 #include "../common/nas.h"
 #include "../common/report.h"
 #include "charges.h"
-#include "operators.h"
+#include "sweep.h"
 
 // Negated, so that adding it to the right-hand side gives the residual.
 static const Stencil minus_laplacian = {8. / 3, 0, -1. / 6, -1. / 12};
@@ -40,29 +40,30 @@ static Level *level_create(int side) {
   return level;
 }
 
-static void update_residual(const Level *level) {
-  add_stencil(level->residual, level->right_side, minus_laplacian, level->solution);
+static Operation residual_of(const Level *level) {
+  return (Operation){ADD_STENCIL, level->residual, level->solution, level->right_side, minus_laplacian};
 }
 
-// Improves the solution, given its current residual.
-static void v_cycle(const Level *level, Stencil smoother) {
+static void update_residual(const Level *level) { sweep((Operation[]){residual_of(level)}, 1); }
+
+// Improves the solution, given its current residual. Only the finest level needs the new residual.
+static void v_cycle(const Level *level, Stencil smoother, bool is_finest) {
   const Level *coarser = level->coarser;
-  if (coarser) {
-    restrict_grid(coarser->residual, level->residual);
-    grid_clear(coarser->solution);
-    v_cycle(coarser, smoother);
-    add_prolonged(level->solution, coarser->solution);
-    update_residual(level);
+  Operation smooth = {ADD_STENCIL, level->solution, level->residual, level->solution, smoother};
+  if (!coarser) {
+    sweep(&smooth, 1);
+    return;
   }
-  add_stencil(level->solution, level->solution, smoother, level->residual);
+  sweep(&(Operation){.kind = RESTRICT, .out = coarser->residual, .in = level->residual}, 1);
+  grid_clear(coarser->solution);
+  v_cycle(coarser, smoother, false);
+  Operation prolong = {.kind = ADD_PROLONGED, .out = level->solution, .in = coarser->solution};
+  sweep((Operation[]){prolong, residual_of(level), smooth, residual_of(level)}, is_finest ? 4 : 3);
 }
 
 // Returns the norm of the last residual.
 static double run_cycles(const Level *finest, Stencil smoother, int cycles) {
-  for (int cycle = 0; cycle < cycles; cycle++) {
-    v_cycle(finest, smoother);
-    update_residual(finest);
-  }
+  for (int cycle = 0; cycle < cycles; cycle++) v_cycle(finest, smoother, true);
   return grid_norm(finest->residual);
 }
 

@@ -11,20 +11,27 @@ typedef struct {
   double padded_beside[LINE_DOUBLES + MAX_SIDE + 1];
 } RowParts;
 
-// Returns `beside`, which is valid from index -1 to index side.
-VECTOR_INLINE const double *split_stencil(RowParts *parts, Stencil stencil, Grid in, int j, int k) {
+// Returns `beside`, which is valid from index -1 to index side. Meanwhile fetches the next rows of `in`,
+// and two more that the caller will soon want: hardware prefetchers lose track of so many short runs.
+VECTOR_INLINE const double *split_stencil(RowParts *parts, Stencil stencil, Grid in, int j, int k,
+                                          const double *const wanted[2]) {
   const double *rows[3][3];
   for (int dk = 0; dk < 3; dk++) {
     for (int dj = 0; dj < 3; dj++) rows[dk][dj] = grid_row(in, j + dj - 1, k + dk - 1);
   }
   double *beside = parts->padded_beside + LINE_DOUBLES;
+  // A row shorter than a cache line reads on into the next rows or the padding, and ignores the results.
+  for (long line = 0; line < in.side; line += LINE_DOUBLES) {
+    for (int dk = 0; dk < 3; dk++) __builtin_prefetch(rows[dk][2] + in.side + line);
+    for (int i = 0; i < 2; i++) __builtin_prefetch(wanted[i] + line);
 #pragma omp simd
-  for (int i = 0; i < in.side; i++) {
-    double middle = rows[1][1][i];
-    double straight = (rows[1][0][i] + rows[1][2][i]) + (rows[0][1][i] + rows[2][1][i]);
-    double diagonal = (rows[0][0][i] + rows[0][2][i]) + (rows[2][0][i] + rows[2][2][i]);
-    parts->own[i] = stencil.centre * middle + stencil.face * straight + stencil.edge * diagonal;
-    beside[i] = stencil.face * middle + stencil.edge * straight + stencil.corner * diagonal;
+    for (long i = line; i < line + LINE_DOUBLES; i++) {
+      double middle = rows[1][1][i];
+      double straight = (rows[1][0][i] + rows[1][2][i]) + (rows[0][1][i] + rows[2][1][i]);
+      double diagonal = (rows[0][0][i] + rows[0][2][i]) + (rows[2][0][i] + rows[2][2][i]);
+      parts->own[i] = stencil.centre * middle + stencil.face * straight + stencil.edge * diagonal;
+      beside[i] = stencil.face * middle + stencil.edge * straight + stencil.corner * diagonal;
+    }
   }
   beside[-1] = beside[in.side - 1];
   beside[in.side] = beside[0];
@@ -33,15 +40,17 @@ VECTOR_INLINE const double *split_stencil(RowParts *parts, Stencil stencil, Grid
 
 VECTORISED static void add_stencil_row(Grid out, Grid base, Stencil stencil, Grid in, int j, int k) {
   RowParts parts;
-  const double *beside = split_stencil(&parts, stencil, in, j, k), *base_row = grid_row(base, j, k);
-  double *out_row = grid_row(out, j, k);
+  double *out_row = grid_row(out, j, k), *base_row = grid_row(base, j, k);
+  const double *wanted[] = {grid_row(out, j + 1, k), grid_row(base, j + 1, k)};
+  const double *beside = split_stencil(&parts, stencil, in, j, k, wanted);
 #pragma omp simd
   for (int i = 0; i < in.side; i++) out_row[i] = base_row[i] + parts.own[i] + (beside[i - 1] + beside[i + 1]);
 }
 
 VECTORISED static void restrict_row(Grid coarse, Grid fine, int j, int k) {
   RowParts parts;
-  const double *beside = split_stencil(&parts, restriction, fine, 2 * j + 1, 2 * k + 1);
+  const double *wanted[] = {grid_row(fine, 2 * j + 4, 2 * k + 1), grid_row(fine, 2 * j + 4, 2 * k + 2)};
+  const double *beside = split_stencil(&parts, restriction, fine, 2 * j + 1, 2 * k + 1, wanted);
   double *row = grid_row(coarse, j, k);
 #pragma omp simd
   for (long i = 0; i < coarse.side; i++) row[i] = parts.own[2 * i + 1] + (beside[2 * i] + beside[2 * i + 2]);
@@ -62,23 +71,19 @@ VECTORISED static void add_prolonged_row(Grid fine, Grid coarse, int j, int k) {
   }
 }
 
-void add_stencil(Grid out, Grid base, Stencil stencil, Grid in) {
-#pragma omp parallel for collapse(2) schedule(static)
-  for (int k = 0; k < out.side; k++) {
-    for (int j = 0; j < out.side; j++) add_stencil_row(out, base, stencil, in, j, k);
-  }
-}
-
-void restrict_grid(Grid coarse, Grid fine) {
-#pragma omp parallel for collapse(2) schedule(static)
-  for (int k = 0; k < coarse.side; k++) {
-    for (int j = 0; j < coarse.side; j++) restrict_row(coarse, fine, j, k);
-  }
-}
-
-void add_prolonged(Grid fine, Grid coarse) {
-#pragma omp parallel for collapse(2) schedule(static)
-  for (int k = 0; k < fine.side; k++) {
-    for (int j = 0; j < fine.side; j++) add_prolonged_row(fine, coarse, j, k);
+void operate_on_plane(const Operation *operation, int k) {
+  Grid out = operation->out, in = operation->in;
+  for (int j = 0; j < out.side; j++) {
+    switch (operation->kind) {
+      case ADD_STENCIL:
+        add_stencil_row(out, operation->base, operation->stencil, in, j, k);
+        break;
+      case RESTRICT:
+        restrict_row(out, in, j, k);
+        break;
+      case ADD_PROLONGED:
+        add_prolonged_row(out, in, j, k);
+        break;
+    }
   }
 }

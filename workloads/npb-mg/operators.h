@@ -1,4 +1,4 @@
-// The three steps of a multigrid cycle. Coarse point (I, J, K) lies on fine point (2I+1, 2J+1, 2K+1).
+// The three operations of a multigrid cycle. Coarse point (I, J, K) lies on fine point (2I+1, 2J+1, 2K+1).
 #pragma once
 
 #include "grid.h"
@@ -8,11 +8,15 @@ typedef struct {
   double centre, face, edge, corner;
 } Stencil;
 
-// out = base + stencil(in). `out` may be `base`, but not `in`.
-void add_stencil(Grid out, Grid base, Stencil stencil, Grid in);
+typedef struct {
+  enum {
+    ADD_STENCIL,    // out = base + stencil(in). `out` may be `base`, but not `in`.
+    RESTRICT,       // out = the weighted sum of the points of the finer `in` around each of its own.
+    ADD_PROLONGED,  // out += the trilinear interpolation of the coarser `in`.
+  } kind;
+  Grid out, in, base;
+  Stencil stencil;
+} Operation;
 
-// coarse = the weighted sum of the fine points around each coarse one.
-void restrict_grid(Grid coarse, Grid fine);
-
-// fine += the trilinear interpolation of coarse.
-void add_prolonged(Grid fine, Grid coarse);
+// Computes plane k of the operation's output.
+void operate_on_plane(const Operation *operation, int k);

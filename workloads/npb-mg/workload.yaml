@@ -2,7 +2,8 @@ apiVersion: nodebench/v1
 name: npb-mg
 description: NAS MG, multigrid on a 3-D grid; stresses memory bandwidth.
 build:
-  sources: [mg.c, grid.c, operators.c, charges.c, ../common/nas.c, ../common/options.c, ../common/report.c]
+  sources:
+    [mg.c, grid.c, operators.c, sweep.c, charges.c, ../common/nas.c, ../common/options.c, ../common/report.c]
   flags: [-O3, -fopenmp]
   libraries: [m]
 args: [--class, '{{class}}']
