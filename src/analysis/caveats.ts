@@ -1,0 +1,48 @@
+import type { Warning } from '../base/warning.js';
+import type { ResultSet } from '../result/format.js';
+import type { Comparison } from './comparison.js';
+import { distinct } from './grouping.js';
+import type { Side } from './sides.js';
+import type { Summary } from './summary.js';
+import { listOf, plural } from './wording.js';
+
+/** What must stand beside the numbers wherever they are shown. */
+export function noticesOf(sets: readonly ResultSet[], summaries: readonly Summary[]): Warning[] {
+  const notices: Warning[] = [];
+  if (sets.some(({ run }) => run.provider === 'process')) {
+    const message = 'Measured with no Kubernetes: these are plain processes, and no kubelet placed them.';
+    notices.push({ code: 'no-kubernetes', message });
+  }
+  for (const { run, directory } of sets.filter((set) => set.run.status !== 'complete')) {
+    const state = run.status === 'running' ? 'is still running, or was killed' : 'is incomplete';
+    const reason = run.reason ? `: ${run.reason.replace(/\.$/, '')}` : '';
+    notices.push({
+      code: 'incomplete',
+      message: `The run${sets.length > 1 ? ` in ${directory}` : ''} ${state}${reason}.`,
+    });
+  }
+  const synthetic = summaries.filter(({ labels }) => labels.data?.some((value) => /synthetic/i.test(value)));
+  if (synthetic.length > 0) {
+    const message = `${listOf(distinct(synthetic.map(({ workload }) => workload)))} ran on synthetic data.`;
+    notices.push({ code: 'synthetic-data', message });
+  }
+  return notices;
+}
+
+export function unpairedNotice(comparisons: readonly Comparison[]): Warning[] {
+  if (comparisons.every(({ paired, n }) => paired || n === 0)) return [];
+  const message =
+    'The trials are not paired by round, so drift of the machine is not controlled and can pass for a change.';
+  return [{ code: 'unpaired', message }];
+}
+
+/** The reader's and the run's own warnings, and one for trials that the run does not list. */
+export function warningsOf(
+  { run, trials, warnings, directory }: ResultSet,
+  sides: readonly Side[],
+): Warning[] {
+  const cells = sides.flatMap((side) => [...side.cells.values()]);
+  const strays = trials.length - cells.reduce((sum, { summary }) => sum + summary.trials.total, 0);
+  const message = `${directory}: left out ${plural(strays, 'trial')} whose variant, workload or scenario run.json does not list.`;
+  return [...warnings, ...run.warnings, ...(strays > 0 ? [{ code: 'unlisted-trials', message }] : [])];
+}

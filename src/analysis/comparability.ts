@@ -1,0 +1,169 @@
+import { countDistinct, type Machine } from '../base/machine.js';
+import type { Component, Run, WorkloadInfo } from '../result/format.js';
+import { distinct } from './grouping.js';
+import { flatten, settingDifferences } from './settings.js';
+import { formatValue, plural } from './wording.js';
+
+// Firmware and the kernel keep a little memory, and not the same amount on every boot.
+const MEMORY_TOLERANCE = 0.05;
+
+export interface Difference {
+  kind: 'hardware' | 'provider' | 'workload' | 'software' | 'configuration';
+  /** What differs, such as `CPU model` or `npb-cg threads`. */
+  subject: string;
+  before: string;
+  after: string;
+  /** The numbers do not measure the same thing: unlike hardware, changed work, or Kubernetes on one side only. */
+  blocking: boolean;
+  /** Set when it concerns only this workload, or only this variant. */
+  workload?: string;
+  variant?: string;
+}
+
+type Facts = Record<string, string | number | undefined>;
+type Scope = Omit<Difference, 'subject' | 'before' | 'after'>;
+
+/** What differs between two runs. A fact that only one of them recorded is unknown, not different. */
+export function runDifferences(before: Run, after: Run): Difference[] {
+  const differing = (factsOf: (run: Run) => Facts, scope: Scope): Difference[] =>
+    differingFacts(factsOf(before), factsOf(after), scope);
+  const oneLacksKubernetes = [before, after].some(({ provider }) => provider === 'process');
+  return [
+    ...differing(({ fingerprint }) => hardwareFacts(fingerprint.machine), {
+      kind: 'hardware',
+      blocking: true,
+    }),
+    ...memoryDifference(before.fingerprint.machine, after.fingerprint.machine),
+    ...differing((run) => ({ provider: describeProvider(run) }), {
+      kind: 'provider',
+      blocking: oneLacksKubernetes,
+    }),
+    ...workloadDifferences(before.workloads, after.workloads),
+    ...differing(softwareFacts, { kind: 'software', blocking: false }),
+    ...differing(tuningFacts, { kind: 'configuration', blocking: false }),
+    ...variantDifferences(before, after),
+  ];
+}
+
+export function describeDifference({ subject, before, after }: Difference): string {
+  return `${subject}: ${before} → ${after}`;
+}
+
+export function describeProvider({ provider }: Run): string {
+  return provider === 'process' ? 'process (no Kubernetes)' : provider;
+}
+
+/** The digest tells a patched build from the release that it claims to be. */
+export function describeComponent({ version, digest }: Component): string {
+  return digest ? `${version} (${shortDigest(digest)})` : version;
+}
+
+function shortDigest(digest: string): string {
+  return digest.replace(/^(?:sha256:)?([\da-f]{12})[\da-f]{20,}$/, '$1');
+}
+
+function differingFacts(before: Facts, after: Facts, scope: Scope): Difference[] {
+  return Object.entries(before).flatMap(([subject, was]) => {
+    const is = Object.hasOwn(after, subject) ? after[subject] : undefined;
+    if (was === undefined || is === undefined || was === is) return [];
+    return { ...scope, subject, before: String(was), after: String(is) };
+  });
+}
+
+function hardwareFacts(machine: Machine | undefined): Facts {
+  if (!machine) return {};
+  const { architecture, cpuModel, cpus } = machine;
+  const topology = [
+    plural(cpus.length, 'CPU'),
+    plural(countDistinct(cpus, 'core'), 'core'),
+    plural(countDistinct(cpus, 'socket'), 'socket'),
+    plural(countDistinct(cpus, 'numaNode'), 'NUMA node'),
+  ];
+  return { architecture, 'CPU model': cpuModel, topology: topology.join(', ') };
+}
+
+function memoryDifference(before: Machine | undefined, after: Machine | undefined): Difference[] {
+  if (!before || !after || Math.abs(after.memoryBytes / before.memoryBytes - 1) <= MEMORY_TOLERANCE)
+    return [];
+  const facts = ({ memoryBytes }: Machine): Facts => ({ memory: formatValue(memoryBytes, 'bytes') });
+  return differingFacts(facts(before), facts(after), { kind: 'hardware', blocking: true });
+}
+
+function softwareFacts({ fingerprint: { machine, components = {} }, nodebenchVersion }: Run): Facts {
+  return {
+    kernel: machine?.kernel,
+    'cgroup version': machine?.cgroupVersion,
+    ...Object.fromEntries(Object.entries(components).map(([name, each]) => [name, describeComponent(each)])),
+    nodebench: nodebenchVersion,
+  };
+}
+
+function tuningFacts({ fingerprint: { machine, reservedCpus } }: Run): Facts {
+  return {
+    'reserved CPUs': reservedCpus,
+    'CPU governor': machine?.governor,
+    'isolated CPUs': machine?.isolatedCpus === '' ? 'none' : machine?.isolatedCpus,
+    swap: machine?.swapBytes === undefined ? undefined : formatValue(machine.swapBytes, 'bytes'),
+  };
+}
+
+function workloadDifferences(before: readonly WorkloadInfo[], after: readonly WorkloadInfo[]): Difference[] {
+  const [earlier, later] = [before, after].map((list) => new Map(list.map((each) => [each.name, each])));
+  return distinct([...earlier!.keys(), ...later!.keys()]).flatMap((workload) => {
+    const [was, is] = [earlier!.get(workload), later!.get(workload)];
+    const scenarios = (info: WorkloadInfo | undefined): Facts => ({
+      [`${workload} scenarios`]: info?.scenarios.toSorted().join(', ') ?? 'not run',
+    });
+    return [
+      ...(was && is
+        ? differingFacts(workFacts(was), workFacts(is), { kind: 'workload', blocking: true, workload })
+        : []),
+      ...differingFacts(scenarios(was), scenarios(is), { kind: 'workload', blocking: false, workload }),
+    ];
+  });
+}
+
+function workFacts({ name, digest, params, cpus, memoryBytes, threads, metrics }: WorkloadInfo): Facts {
+  const facts: [string, Facts[string]][] = [
+    ['digest', digest && shortDigest(digest)],
+    [
+      'params',
+      params &&
+        ([...flatten(params)]
+          .map((entry) => entry.join('='))
+          .sort()
+          .join(', ') ||
+          'none'),
+    ],
+    ['CPUs', cpus],
+    ['memory bytes', memoryBytes],
+    ['threads', threads],
+    ...Object.entries(metrics).map(([metric, { unit, better }]): [string, string] => [
+      metric,
+      `${unit} (${better} is better)`,
+    ]),
+  ];
+  return Object.fromEntries(facts.map(([subject, value]) => [`${name} ${subject}`, value]));
+}
+
+function variantDifferences(before: Run, after: Run): Difference[] {
+  const shared = before.variants.filter(({ name }) => after.variants.some((other) => other.name === name));
+  return shared.flatMap(({ name: variant }) => {
+    const kubelet = ({ fingerprint }: Run): Facts => {
+      const component = fingerprint.variants?.[variant]?.kubelet;
+      return { [`${variant} kubelet`]: component && describeComponent(component) };
+    };
+    const settings = settingDifferences({ run: before, variant }, { run: after, variant }).map(
+      (setting): Difference => ({
+        kind: 'configuration',
+        subject: `${variant} ${setting.key}`,
+        before: setting.before,
+        after: setting.after,
+        blocking: false,
+        variant,
+      }),
+    );
+    const scope: Scope = { kind: 'software', blocking: false, variant };
+    return [...differingFacts(kubelet(before), kubelet(after), scope), ...settings];
+  });
+}

@@ -1,0 +1,154 @@
+import type { Gate, MetricInfo } from '../result/format.js';
+import { holm } from '../stats/holm.js';
+import { ALPHA, type RankTest } from '../stats/ranks.js';
+import { minimumRounds, roundsForPower } from '../stats/rounds.js';
+import { differenceVariance, logarithms, medianOf, testShift, type Samples } from '../stats/shift.js';
+import { criterionFor } from './rules.js';
+import { samplesOf, type Cell, type Pair } from './sides.js';
+import { metricOf, type Case } from './summary.js';
+import type { ChangeScale } from './wording.js';
+
+export type Verdict = 'better' | 'worse' | 'same' | 'inconclusive';
+
+/** One case, and the names of the two variants compared in it. */
+export interface Contrast extends Case {
+  baseline: string;
+  candidate: string;
+}
+
+export interface Comparison extends Contrast, MetricInfo, ChangeScale {
+  metric: string;
+  primary: boolean;
+  /** Primary, or named by the job's gate. Only these are corrected for their number. */
+  gating: boolean;
+  paired: boolean;
+  /** Pairs, or the size of the smaller sample. */
+  n: number;
+  /** Medians of the values compared. */
+  baselineMedian: number | null;
+  candidateMedian: number | null;
+  /** 0.05 is +5%; on the absolute scale, in the metric's unit. Null when there is nothing to compare. */
+  change: number | null;
+  /** 95%, not adjusted. Null when there are too few values. */
+  interval: [number, number] | null;
+  p: number | null;
+  /** By Holm's method when gating; otherwise equal to p. */
+  pAdjusted: number | null;
+  /** On the same scale as the change. */
+  threshold: number;
+  verdict: Verdict;
+  /** Whether this many values could have reached significance at all. */
+  enoughData: boolean;
+  /** For an inconclusive comparison: the rounds that a new run needs to resolve the threshold. */
+  roundsNeeded: number | null;
+  owners: string[];
+}
+
+interface Measured {
+  comparison: Comparison;
+  smallestP: number;
+  /** Of one round's difference, on the scale of the test. */
+  variance: number | undefined;
+}
+
+export function contrastOf([{ summary: before }, { summary: after }]: Pair<Cell>): Contrast {
+  return {
+    workload: after.workload,
+    scenario: after.scenario,
+    baseline: before.variant,
+    candidate: after.variant,
+  };
+}
+
+/** For each pair of cells, a comparison of every metric, the primary first. */
+export function compareCells(pairs: readonly Pair<Cell>[], gate: Gate, sameRun: boolean): Comparison[][] {
+  const measured = pairs.map((pair) => {
+    const { primary, metrics } = pair[1].workload;
+    const names = new Set([primary, ...Object.keys(metrics)]);
+    return [...names].flatMap((metric) => measure(pair, metric, gate, sameRun) ?? []);
+  });
+  const family = measured
+    .flatMap((ofPair) => ofPair.map(({ comparison }) => comparison))
+    .filter(({ gating, p }) => gating && p !== null);
+  for (const [index, p] of holm(family.map((each) => each.p!)).entries()) family[index]!.pAdjusted = p;
+  return measured.map((ofPair) => ofPair.map((each) => judge(each, Math.max(1, family.length))));
+}
+
+function measure(pair: Pair<Cell>, metric: string, gate: Gate, sameRun: boolean): Measured | undefined {
+  const { workload, summary } = pair[1];
+  const { gating, threshold, absolute } = criterionFor(gate, workload, summary.scenario, metric);
+  if (!gating && !pair.some((cell) => metricOf(cell.summary, metric))) return undefined;
+  const samples = samplesOf(pair, metric, sameRun);
+  const n = Math.min(samples.baseline.length, samples.candidate.length);
+  const relative = absolute === undefined && allPositive(samples);
+  const tested = relative ? logarithms(samples) : samples;
+  const test = n > 0 ? testShift(tested) : undefined;
+  const [baselineMedian, candidateMedian] = [samples.baseline, samples.candidate].map((values, side) =>
+    values.length > 0 ? medianOf(values) : metricOf(pair[side]!.summary, metric)?.median,
+  );
+  const comparison: Comparison = {
+    ...contrastOf(pair),
+    metric,
+    ...(workload.metrics[metric] ?? { unit: '', better: 'lower' }),
+    primary: metric === workload.primary,
+    gating,
+    paired: samples.paired,
+    n,
+    baselineMedian: baselineMedian ?? null,
+    candidateMedian: candidateMedian ?? null,
+    scale: relative ? 'relative' : 'absolute',
+    ...estimate(test, relative),
+    threshold: relative ? threshold : (absolute ?? threshold * Math.abs(baselineMedian ?? 0)),
+    verdict: 'inconclusive',
+    enoughData: false,
+    roundsNeeded: null,
+    owners: workload.owners ?? [],
+  };
+  return {
+    comparison,
+    smallestP: test?.smallestP ?? 1,
+    variance: n > 1 ? differenceVariance(tested) : undefined,
+  };
+}
+
+export function allPositive({ baseline, candidate }: Samples): boolean {
+  return baseline.every((value) => value > 0) && candidate.every((value) => value > 0);
+}
+
+function estimate(
+  test: RankTest | undefined,
+  relative: boolean,
+): Pick<Comparison, 'change' | 'interval' | 'p' | 'pAdjusted'> {
+  if (!test) return { change: null, interval: null, p: null, pAdjusted: null };
+  // Adding zero turns -0 into 0.
+  const asChange = (shift: number): number => (relative ? Math.expm1(shift) : shift) + 0;
+  const interval: Comparison['interval'] = test.interval && [
+    asChange(test.interval[0]),
+    asChange(test.interval[1]),
+  ];
+  return { change: asChange(test.shift), interval, p: test.p, pAdjusted: test.p };
+}
+
+function judge({ comparison, smallestP, variance }: Measured, familySize: number): Comparison {
+  const { gating, paired, n, scale, threshold } = comparison;
+  const count = gating ? familySize : 1;
+  comparison.verdict = verdictOf(comparison);
+  comparison.enoughData = smallestP * count < ALPHA;
+  if (comparison.verdict === 'inconclusive' && n > 0) {
+    const shift = scale === 'relative' ? Math.log1p(threshold) : threshold;
+    const forPower = variance !== undefined && shift > 0 ? roundsForPower(variance, shift, count) : 0;
+    // Against a threshold of zero, no number of rounds is enough.
+    if (shift > 0 || !comparison.enoughData) {
+      comparison.roundsNeeded = Math.max(forPower, minimumRounds(count, paired), n + 1);
+    }
+  }
+  return comparison;
+}
+
+function verdictOf({ change, interval, pAdjusted, threshold, better }: Comparison): Verdict {
+  if (change === null || pAdjusted === null) return 'inconclusive';
+  if (pAdjusted < ALPHA && Math.abs(change) > threshold) {
+    return change < 0 === (better === 'lower') ? 'better' : 'worse';
+  }
+  return interval?.every((end) => Math.abs(end) <= threshold) ? 'same' : 'inconclusive';
+}

@@ -1,0 +1,27 @@
+/** Map.groupBy, which Node.js 20 lacks. Groups keep the order in which they first appear. */
+export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+/** One key from several names, whatever printable characters they hold. */
+export function keyOf(...parts: (string | number | boolean | null | undefined)[]): string {
+  return parts.map(String).join('\0');
+}
+
+/** One example of each kind of item with how often it occurs, the commonest first. */
+export function tally<Item>(items: Iterable<Item>, kindOf: (item: Item) => string): [Item, number][] {
+  return [...groupBy(items, kindOf).values()]
+    .map((group): [Item, number] => [group[0]!, group.length])
+    .sort((a, b) => b[1] - a[1]);
+}
+
+export function distinct<Item>(items: Iterable<Item>): Item[] {
+  return [...new Set(items)];
+}

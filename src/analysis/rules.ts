@@ -1,0 +1,51 @@
+import type { Gate, WorkloadInfo } from '../result/format.js';
+import type { Case } from './summary.js';
+
+export const DEFAULT_THRESHOLD = 0.02;
+
+export interface RuleScope {
+  metric: string;
+  workload?: string;
+  scenario?: string;
+}
+
+/** How one metric is judged in one case. */
+export interface Criterion {
+  gating: boolean;
+  /** A fraction of the baseline. */
+  threshold: number;
+  /** In the metric's unit. Replaces `threshold`. */
+  absolute?: number;
+}
+
+export function ruleApplies(rule: RuleScope, workload: WorkloadInfo, scenario: Case['scenario']): boolean {
+  // Every workload lists the neighbour's metrics, also for the scenario that has no neighbour.
+  if (rule.metric.startsWith('neighbour_') && scenario === 'alone') return false;
+  return (
+    Object.hasOwn(workload.metrics, rule.metric) &&
+    (rule.workload ?? workload.name) === workload.name &&
+    (rule.scenario ?? scenario) === scenario
+  );
+}
+
+/** Of the rules that match, the narrowest wins, and of equally narrow ones the last. */
+export function criterionFor(
+  gate: Gate,
+  workload: WorkloadInfo,
+  scenario: string,
+  metric: string,
+): Criterion {
+  const rule = (gate.metrics ?? [])
+    .filter((each) => each.metric === metric && ruleApplies(each, workload, scenario))
+    .sort((a, b) => narrowness(a) - narrowness(b))
+    .at(-1);
+  return {
+    gating: rule !== undefined || metric === workload.primary,
+    threshold: rule?.threshold ?? gate.threshold ?? DEFAULT_THRESHOLD,
+    absolute: rule?.absolute,
+  };
+}
+
+function narrowness({ workload, scenario }: RuleScope): number {
+  return (workload === undefined ? 0 : 2) + (scenario === undefined ? 0 : 1);
+}

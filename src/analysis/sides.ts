@@ -1,0 +1,86 @@
+import type { ResultSet, Run, Trial, WorkloadInfo } from '../result/format.js';
+import { medianOf, type Samples } from '../stats/shift.js';
+import { groupBy, keyOf } from './grouping.js';
+import { summarise, valuesOf, type Summary } from './summary.js';
+
+/** One variant of one run, as a side of comparisons. */
+export interface Side {
+  /** As shown: the variant's name, after `before/` or `after/` when two runs are compared. */
+  name: string;
+  variant: string;
+  run: Run;
+  cells: Map<string, Cell>;
+}
+
+/** One side's trials of one workload in one scenario. */
+export interface Cell {
+  workload: WorkloadInfo;
+  summary: Summary;
+  /** Valid trials by round. Undefined when some have no round, and so cannot be paired. */
+  rounds: Map<number | undefined, Trial[]> | undefined;
+  valid: Trial[];
+}
+
+export type Pair<Item> = readonly [baseline: Item, candidate: Item];
+
+/** Has a cell for everything that the run planned, so that what never ran is seen to be missing. */
+export function sidesOf({ run, trials }: ResultSet, prefix = ''): Side[] {
+  const groups = groupBy(trials, ({ variant, workload, scenario }) => keyOf(variant, workload, scenario));
+  return run.variants.map(({ name: variant }) => {
+    const name = prefix + variant;
+    const cells = new Map<string, Cell>();
+    for (const workload of run.workloads) {
+      for (const scenario of workload.scenarios) {
+        const own = groups.get(keyOf(variant, workload.name, scenario)) ?? [];
+        const valid = own.filter(({ status }) => status === 'ok');
+        const rounds = groupBy(valid, ({ round }) => round);
+        const hasRounds = valid.length > 0 ? !rounds.has(undefined) : run.rounds !== undefined;
+        const summary = summarise(name, workload, scenario, own);
+        cells.set(keyOf(workload.name, scenario), {
+          workload,
+          summary,
+          valid,
+          rounds: hasRounds ? rounds : undefined,
+        });
+      }
+    }
+    return { name, variant, run, cells };
+  });
+}
+
+export function sharedCells([baseline, candidate]: Pair<Side>): Pair<Cell>[] {
+  return [...baseline.cells].flatMap(([key, before]) => {
+    const after = candidate.cells.get(key);
+    return after ? [[before, after] as const] : [];
+  });
+}
+
+export function samplesOf([baseline, candidate]: Pair<Cell>, metric: string, sameRun: boolean): Samples {
+  if (!sameRun || !baseline.rounds || !candidate.rounds) {
+    return {
+      baseline: replicates(baseline, metric),
+      candidate: replicates(candidate, metric),
+      paired: false,
+    };
+  }
+  const samples: Samples = { baseline: [], candidate: [], paired: true };
+  for (const [round, trials] of baseline.rounds) {
+    const before = roundValue(trials, metric);
+    const after = roundValue(candidate.rounds.get(round) ?? [], metric);
+    if (before === undefined || after === undefined) continue;
+    samples.baseline.push(before);
+    samples.candidate.push(after);
+  }
+  return samples;
+}
+
+function replicates({ rounds, valid }: Cell, metric: string): number[] {
+  if (!rounds) return valuesOf(valid, metric);
+  return [...rounds.values()].flatMap((trials) => roundValue(trials, metric) ?? []);
+}
+
+/** The round is the unit of replication: repeats inside one share its luck, and count once. */
+function roundValue(trials: readonly Trial[], metric: string): number | undefined {
+  const values = valuesOf(trials, metric);
+  return values.length > 1 ? medianOf(values) : values[0];
+}

@@ -1,0 +1,129 @@
+import type { MetricInfo, Placement, Trial, WorkloadInfo } from '../result/format.js';
+import { medianOf } from '../stats/shift.js';
+import { distinct, groupBy, keyOf, tally } from './grouping.js';
+
+/** One workload in one scenario. */
+export interface Case {
+  workload: string;
+  scenario: string;
+}
+
+export type TrialCounts = Record<Trial['status'] | 'total', number>;
+
+export interface MetricSummary extends MetricInfo {
+  metric: string;
+  /** Valid trials that have it. */
+  n: number;
+  median: number;
+  /** The true value may be higher. */
+  lowerBound: boolean;
+}
+
+export interface SeenPlacement extends Placement {
+  neighbourCpus?: string;
+  trials: number;
+}
+
+/** Trials that were left out for the same reason. */
+export interface TrialProblem {
+  status: Trial['status'];
+  cause?: string;
+  reason: string;
+  trials: number;
+  /** Of the first such trial, relative to the result set. */
+  log?: string;
+}
+
+/** What one variant did in one case. Metrics, placements and labels come from its valid trials. */
+export interface Summary extends Case {
+  variant: string;
+  primary: string;
+  trials: TrialCounts;
+  metrics: MetricSummary[];
+  /** Why metrics are absent. */
+  missing: { metric: string; reason: string }[];
+  /** The commonest first. */
+  placements: SeenPlacement[];
+  /** Every value that each label took. */
+  labels: Record<string, string[]>;
+  problems: TrialProblem[];
+}
+
+export function countTrials(trials: readonly Trial[]): TrialCounts {
+  const counts = { total: trials.length, ok: 0, invalid: 0, rejected: 0, failed: 0 };
+  for (const { status } of trials) counts[status]++;
+  return counts;
+}
+
+export function summarise(
+  variant: string,
+  workload: WorkloadInfo,
+  scenario: string,
+  trials: readonly Trial[],
+): Summary {
+  const valid = trials.filter(({ status }) => status === 'ok');
+  const labels = groupBy(
+    valid.flatMap((trial) => Object.entries(trial.labels ?? {})),
+    ([name]) => name,
+  );
+  const missing = new Map(valid.flatMap((trial) => Object.entries(trial.missing ?? {})));
+  return {
+    variant,
+    workload: workload.name,
+    scenario,
+    primary: workload.primary,
+    trials: countTrials(trials),
+    metrics: summariseMetrics(workload, valid),
+    missing: [...missing].map(([metric, reason]) => ({ metric, reason })),
+    placements: seenPlacements(valid),
+    labels: Object.fromEntries([...labels].map(([name, seen]) => [name, distinct(seen.map(([, v]) => v))])),
+    problems: problems(trials.filter(({ status }) => status !== 'ok')),
+  };
+}
+
+export function metricOf(summary: Summary, name: string): MetricSummary | undefined {
+  return summary.metrics.find(({ metric }) => metric === name);
+}
+
+export function valuesOf(trials: readonly Trial[], metric: string): number[] {
+  return trials.map(({ metrics }) => metrics[metric]).filter((value) => typeof value === 'number');
+}
+
+function summariseMetrics(workload: WorkloadInfo, valid: readonly Trial[]): MetricSummary[] {
+  const lowerBounds = new Set(valid.flatMap((trial) => trial.lowerBounds ?? []));
+  return Object.entries(workload.metrics).flatMap(([metric, info]) => {
+    const values = valuesOf(valid, metric);
+    if (values.length === 0) return [];
+    return {
+      metric,
+      ...info,
+      n: values.length,
+      median: medianOf(values),
+      lowerBound: lowerBounds.has(metric),
+    };
+  });
+}
+
+function seenPlacements(valid: readonly Trial[]): SeenPlacement[] {
+  const kinds = tally(
+    valid.filter(({ placement }) => placement),
+    ({ placement, neighbour }) => JSON.stringify([placement, neighbour?.cpus]),
+  );
+  return kinds.map(([trial, trials]) => ({
+    ...trial.placement!,
+    neighbourCpus: trial.neighbour?.cpus,
+    trials,
+  }));
+}
+
+function problems(leftOut: readonly Trial[]): TrialProblem[] {
+  return tally(leftOut, ({ status, cause, reason }) => keyOf(status, cause, reason)).map(
+    ([{ status, cause, reason = 'no reason was recorded', log }, trials]) => ({
+      status,
+      cause,
+      reason,
+      trials,
+      log,
+    }),
+  );
+}

@@ -1,0 +1,62 @@
+import { mean, medianSorted, sampleVariance } from 'simple-statistics';
+import { mannWhitneyTest } from './mann-whitney.js';
+import { ascending, type RankTest } from './ranks.js';
+import { signedRankTest } from './signed-rank.js';
+
+/** When paired, equal positions hold the same round. */
+export interface Samples {
+  baseline: number[];
+  candidate: number[];
+  paired: boolean;
+}
+
+export interface SpreadTest {
+  /** Mean absolute deviations from the median. */
+  baseline: number;
+  candidate: number;
+  p: number;
+}
+
+/** A typed sort keeps this fast on the long runs of equal values that counters give. */
+export function medianOf(values: readonly number[]): number {
+  return medianSorted(ascending(values) as unknown as number[]);
+}
+
+export function logarithms({ baseline, candidate, paired }: Samples): Samples {
+  return { baseline: baseline.map(Math.log), candidate: candidate.map(Math.log), paired };
+}
+
+/** How far the candidate lies above the baseline. */
+export function testShift(samples: Samples): RankTest {
+  if (samples.paired) return signedRankTest(differences(samples));
+  return mannWhitneyTest(samples.baseline, samples.candidate);
+}
+
+/** The variance of the difference between one value from each side. Needs two values a side. */
+export function differenceVariance(samples: Samples): number {
+  if (samples.paired) return sampleVariance(differences(samples));
+  return sampleVariance(samples.baseline) + sampleVariance(samples.candidate);
+}
+
+/** Centres each side on its median, then tests the distances from it, permuting within rounds if paired. */
+export function testSpread(samples: Samples): SpreadTest {
+  const [baseline, candidate] = [deviations(samples.baseline), deviations(samples.candidate)];
+  const { p } = testShift({ baseline, candidate, paired: samples.paired });
+  return { baseline: mean(baseline), candidate: mean(candidate), p };
+}
+
+function deviations(values: readonly number[]): number[] {
+  const centre = medianOf(values);
+  return values.map((value) => Math.abs(value - centre));
+}
+
+function differences({ baseline, candidate }: Samples): number[] {
+  // Rounding noise would break ties: 0.3 - 0.2 is not 0.2 - 0.1 in binary.
+  return candidate.map((value, index) => roundOff(value - baseline[index]!));
+}
+
+/** Keeps 36 of the 53 bits, by Veltkamp's splitting. */
+function roundOff(value: number): number {
+  const scaled = value * (2 ** 17 + 1);
+  return Number.isFinite(scaled) ? scaled - (scaled - value) : value;
+}
