@@ -1,0 +1,125 @@
+import { randomUUID } from 'node:crypto';
+import { lstat, mkdir, open, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { lock } from 'proper-lockfile';
+import { messageOf, NodebenchError } from './errors.js';
+
+// An entry is a folder holding these two, so that one rename publishes both.
+const CONTENT = 'files';
+const INVENTORY = 'inventory.json';
+
+const ABANDONED_AFTER_MS = 24 * 3600 * 1000;
+
+interface InventoryItem {
+  path: string;
+  bytes: number;
+  executable: boolean;
+}
+
+export function cacheRoot(): string {
+  const { NODEBENCH_CACHE, XDG_CACHE_HOME } = process.env;
+  return resolve(NODEBENCH_CACHE || join(XDG_CACHE_HOME || join(homedir(), '.cache'), 'nodebench'));
+}
+
+/**
+ * The folder cached under a key such as `builds/abc123`, filled first if it is missing or damaged.
+ * `fill` writes to a temporary folder, so it must not record that folder's path.
+ */
+export async function cachedFolder(key: string, fill: (folder: string) => Promise<void>): Promise<string> {
+  const cached = await findCachedFolder(key);
+  if (cached) return cached;
+  return withScratchFolder(async (staged) => {
+    const content = join(staged, CONTENT);
+    await mkdir(content);
+    await fill(content);
+    await writeFile(join(staged, INVENTORY), JSON.stringify(await flushAndList(content)));
+    await publish(staged, key);
+    return join(cacheRoot(), key, CONTENT);
+  });
+}
+
+/** Undefined unless every file is still there, at its full size. */
+export async function findCachedFolder(key: string): Promise<string | undefined> {
+  const content = join(cacheRoot(), key, CONTENT);
+  try {
+    const inventory = JSON.parse(await readFile(join(content, '..', INVENTORY), 'utf8')) as InventoryItem[];
+    for (const item of inventory) {
+      const { size, mode } = await lstat(join(content, item.path));
+      if (size !== item.bytes || (item.executable && !isExecutable(mode))) return undefined;
+    }
+    return content;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Lends an empty folder on the cache's file system: /tmp is often small, or forbids running programs. */
+export async function withScratchFolder<T>(use: (folder: string) => Promise<T>): Promise<T> {
+  const parent = join(cacheRoot(), 'partial');
+  const folder = join(parent, randomUUID());
+  await makeFolder(folder);
+  try {
+    await removeAbandoned(parent);
+    return await use(folder);
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+async function makeFolder(folder: string): Promise<void> {
+  try {
+    await mkdir(folder, { recursive: true });
+  } catch (cause) {
+    throw new NodebenchError('run', `Cannot write to the cache in ${cacheRoot()}: ${messageOf(cause)}`, {
+      hint: 'Set NODEBENCH_CACHE to a folder that you can write to.',
+      cause,
+    });
+  }
+}
+
+async function removeAbandoned(parent: string): Promise<void> {
+  // Settled, not awaited one by one: a live neighbour may remove its own folder meanwhile.
+  await Promise.allSettled(
+    (await readdir(parent)).map(async (name) => {
+      const { mtimeMs } = await lstat(join(parent, name));
+      if (Date.now() - mtimeMs > ABANDONED_AFTER_MS) await rm(join(parent, name), { recursive: true });
+    }),
+  );
+}
+
+async function flushAndList(content: string): Promise<InventoryItem[]> {
+  const inventory: InventoryItem[] = [];
+  for (const path of await readdir(content, { recursive: true })) {
+    const stats = await lstat(join(content, path));
+    if (!stats.isFile()) continue;
+    // After a power cut, a file that was never flushed can have the right size and hold zeros.
+    const file = await open(join(content, path));
+    await file.sync().finally(() => file.close());
+    inventory.push({ path, bytes: stats.size, executable: isExecutable(stats.mode) });
+  }
+  return inventory;
+}
+
+async function publish(staged: string, key: string): Promise<void> {
+  const entry = join(cacheRoot(), key);
+  await makeFolder(dirname(entry));
+  // The lock keeps one process from removing, as damaged, an entry that another has just replaced.
+  const release = await lock(entry, {
+    realpath: false,
+    retries: { retries: 600, factor: 1, minTimeout: 50 },
+    // The default throws from a timer. The rename is atomic with or without the lock.
+    onCompromised: () => undefined,
+  });
+  try {
+    if (await findCachedFolder(key)) return;
+    await rm(entry, { recursive: true, force: true });
+    await rename(staged, entry);
+  } finally {
+    await release();
+  }
+}
+
+function isExecutable(mode: number): boolean {
+  return (mode & 0o100) !== 0;
+}

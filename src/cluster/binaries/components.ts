@@ -1,0 +1,110 @@
+import type { Architecture, KubernetesBinaryName } from './binary.js';
+
+/** An official download. Addresses lack `https://`, so that they can also follow a mirror's. */
+export interface Release {
+  address: string;
+  checksumAddress: string;
+  /** A gzipped tar holding the programs, or else the one program itself. */
+  archive: boolean;
+}
+
+/** Programs that are released together, and where each source keeps them. */
+export interface Component {
+  name: string;
+  programs: readonly [string, ...string[]];
+  /** A semver range. */
+  accepts: string;
+  /** The version to download when no package offers one. */
+  version: string;
+  condaPackage?: string;
+  debianPackage?: string;
+  release: (architecture: Architecture) => Release;
+}
+
+export const KUBERNETES_RELEASES = 'dl.k8s.io/release';
+
+const ETCD = '3.6.5';
+const CONTAINERD = '2.1.5';
+const RUNC = '1.3.4';
+const CNI_PLUGINS = '1.8.0';
+
+export const CONDA_PACKAGES: Record<KubernetesBinaryName, string> = {
+  kubelet: 'kubernetes-node',
+  kubectl: 'kubernetes-client',
+  'kube-apiserver': 'kubernetes-server',
+  'kube-controller-manager': 'kubernetes-server',
+  'kube-scheduler': 'kubernetes-server',
+};
+
+export function kubernetesComponent(name: KubernetesBinaryName, version: string): Component {
+  return {
+    name,
+    programs: [name],
+    accepts: version,
+    version,
+    condaPackage: CONDA_PACKAGES[name],
+    release: (architecture) => {
+      const address = `${KUBERNETES_RELEASES}/v${version}/bin/linux/${architecture}/${name}`;
+      return { address, checksumAddress: `${address}.sha256`, archive: false };
+    },
+  };
+}
+
+export const NODE_COMPONENTS: readonly Component[] = [
+  {
+    name: 'etcd',
+    programs: ['etcd'],
+    accepts: '>=3.4',
+    version: ETCD,
+    condaPackage: 'etcd',
+    debianPackage: 'etcd-server',
+    release: (architecture) => {
+      const folder = githubRelease('etcd-io/etcd', ETCD);
+      const address = `${folder}/etcd-v${ETCD}-linux-${architecture}.tar.gz`;
+      return { address, checksumAddress: `${folder}/SHA256SUMS`, archive: true };
+    },
+  },
+  {
+    name: 'containerd',
+    programs: ['containerd', 'containerd-shim-runc-v2', 'ctr'],
+    // The first to serve CRI v1, which is all that kubelets speak since 1.26.
+    accepts: '>=1.6',
+    version: CONTAINERD,
+    debianPackage: 'containerd',
+    release: (architecture) => {
+      // The ordinary build needs a recent glibc; the static one runs on any distribution.
+      const file = `containerd-static-${CONTAINERD}-linux-${architecture}.tar.gz`;
+      const address = `${githubRelease('containerd/containerd', CONTAINERD)}/${file}`;
+      return { address, checksumAddress: `${address}.sha256sum`, archive: true };
+    },
+  },
+  {
+    name: 'runc',
+    programs: ['runc'],
+    accepts: '>=1.1',
+    version: RUNC,
+    debianPackage: 'runc',
+    release: (architecture) => {
+      const folder = githubRelease('opencontainers/runc', RUNC);
+      const address = `${folder}/runc.${architecture}`;
+      return { address, checksumAddress: `${folder}/runc.sha256sum`, archive: false };
+    },
+  },
+  {
+    name: 'cni-plugins',
+    programs: ['ptp', 'host-local', 'loopback'],
+    // Older plugins refuse a network list that says `cniVersion: 1.0.0`.
+    accepts: '>=1.0',
+    version: CNI_PLUGINS,
+    debianPackage: 'containernetworking-plugins',
+    release: (architecture) => {
+      const file = `cni-plugins-linux-${architecture}-v${CNI_PLUGINS}.tgz`;
+      const address = `${githubRelease('containernetworking/plugins', CNI_PLUGINS)}/${file}`;
+      return { address, checksumAddress: `${address}.sha256`, archive: true };
+    },
+  },
+];
+
+function githubRelease(repository: string, version: string): string {
+  return `github.com/${repository}/releases/download/v${version}`;
+}

@@ -1,0 +1,82 @@
+import { readdir, stat } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import semver from 'semver';
+import { cachedFolder } from '../../base/cache.js';
+import { digestOf } from '../../base/digest.js';
+import { hasErrno, messageOf, NodebenchError } from '../../base/errors.js';
+import type { Binary, BinaryOptions } from './binary.js';
+import { checkProgram, readVersion, UNKNOWN_VERSION } from './inspect.js';
+import { copyProgram, readRecord, writeRecord } from './store.js';
+
+/** Copies a user's file into the cache, so that rebuilding it cannot change a run under way. */
+export async function adoptProgram(name: string, path: string, options: BinaryOptions): Promise<Binary> {
+  try {
+    const stats = await stat(path);
+    if (!stats.isFile()) throw new Error('is not a file');
+    const identity = [name, resolve(path), stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs];
+    const id = digestOf(identity.join('\n')).slice(-24);
+    const folder = await cachedFolder(`binaries/${options.architecture}/own/${id}`, async (staged) => {
+      const copy = join(staged, name);
+      await checkProgram(path, options.architecture);
+      await copyProgram(path, copy);
+      const version = await readVersion(name, copy, options);
+      if (version === UNKNOWN_VERSION && name.startsWith('kube'))
+        throw new Error('states no Kubernetes version');
+      await writeRecord(staged, [name], version);
+    });
+    return (await readRecord(folder))[0]!;
+  } catch (cause) {
+    options.signal?.throwIfAborted();
+    if (cause instanceof NodebenchError) throw cause;
+    throw new NodebenchError('input', `${path} ${describeProblem(cause)}.`, {
+      hint: `Name a ${name} program built for linux/${options.architecture}.`,
+      cause,
+    });
+  }
+}
+
+/** Whichever of these programs lie directly in the user's folder. */
+export async function findOwnPrograms(names: readonly string[], options: BinaryOptions): Promise<Binary[]> {
+  const { folder } = options;
+  if (!folder) return [];
+  const entries = await listFolder(folder);
+  const present = names.filter((name) => entries.includes(name));
+  return Promise.all(present.map((name) => adoptProgram(name, join(folder, name), options)));
+}
+
+/** Looks in the user's folder and in its sub-folders named after versions, such as `v1.33.4`. */
+export async function findOwnKubernetes(
+  name: string,
+  range: string,
+  options: BinaryOptions,
+): Promise<Binary | undefined> {
+  const { folder } = options;
+  if (!folder) return undefined;
+  const versions = (await listFolder(folder)).filter((entry) => semver.satisfies(entry, range));
+  for (const place of [...semver.rsort(versions).map((version) => join(folder, version)), folder]) {
+    const [binary] = await findOwnPrograms([name], { ...options, folder: place });
+    if (!binary) continue;
+    // A vendor's 1.33.4-eks-1 or a local 1.33.4-dirty is what its owner means by 1.33.4.
+    if (binary.version === range || semver.satisfies(semver.coerce(binary.version) ?? '', range))
+      return binary;
+    options.onProgress?.(`Not using ${join(place, name)}: it is ${binary.version}, not ${range}`);
+  }
+  return undefined;
+}
+
+async function listFolder(folder: string): Promise<string[]> {
+  try {
+    return await readdir(folder);
+  } catch (cause) {
+    throw new NodebenchError('input', `The binaries folder ${folder} ${describeProblem(cause)}.`, {
+      hint: 'Name the folder that holds programs such as kubelet and etcd.',
+      cause,
+    });
+  }
+}
+
+function describeProblem(error: unknown): string {
+  if (hasErrno(error, 'ENOENT')) return 'does not exist';
+  if (hasErrno(error, 'ENOTDIR')) return 'is, or lies below, a plain file';
+  return error instanceof Error && 'errno' in error ? `cannot be used: ${error.message}` : messageOf(error);
+}
