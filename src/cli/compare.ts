@@ -1,0 +1,78 @@
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { parsePercent } from '../base/percent.js';
+import { printData, printWarnings } from './output.js';
+
+interface CompareFlags {
+  baseline?: string;
+  threshold?: number;
+  format: 'table' | 'markdown' | 'json';
+  force?: boolean;
+}
+
+const EXAMPLES = `
+Examples:
+  nodebench compare results/example
+  nodebench compare results/example --baseline static --format markdown
+  nodebench compare results/monday results/tuesday
+
+It exits 0 whatever it finds. To fail on a regression, use nodebench check.`;
+
+export function compareCommand(): Command {
+  return new Command('compare')
+    .description('Compare the variants of a run, or two runs.')
+    .argument('<dir>', 'a result set')
+    .argument('[later-dir]', 'a later result set, to compare with the first')
+    .addOption(baselineOption())
+    .addOption(thresholdOption())
+    .addOption(
+      new Option('--format <format>', 'how to print it')
+        .choices(['table', 'markdown', 'json'])
+        .default('table'),
+    )
+    .option('--force', 'compare two runs in spite of unlike hardware or changed workloads')
+    .addHelpText('after', EXAMPLES)
+    .action(compare);
+}
+
+export function baselineOption(): Option {
+  return new Option('--baseline <name>', 'the variant to compare the others with (default: the first)');
+}
+
+export function thresholdOption(): Option {
+  return new Option(
+    '--threshold <percent>',
+    "the smallest change that matters (default: the job's, or 2%)",
+  ).argParser((text) => {
+    const fraction = parsePercent(text);
+    if (fraction === undefined)
+      throw new InvalidArgumentError('Give a percentage with its % sign, such as 5% or 0.5%.');
+    return fraction;
+  });
+}
+
+async function compare(
+  directory: string,
+  laterDirectory: string | undefined,
+  flags: CompareFlags,
+): Promise<void> {
+  const [{ readResultSet }, { compareRuns, compareVariants }] = await Promise.all([
+    import('../result/reader.js'),
+    import('../analysis/compare.js'),
+  ]);
+  const set = await readResultSet(directory);
+  const analysis =
+    laterDirectory === undefined
+      ? compareVariants(set, flags)
+      : compareRuns(set, await readResultSet(laterDirectory), flags);
+  printWarnings(analysis.warnings);
+  if (flags.format === 'json') {
+    printWarnings(analysis.notices);
+    printData(JSON.stringify(analysis, null, 2));
+  } else if (flags.format === 'markdown') {
+    const { renderMarkdown } = await import('../report/markdown.js');
+    printData(renderMarkdown(analysis));
+  } else {
+    const { renderComparison, wantsColour } = await import('../report/terminal.js');
+    printData(renderComparison(analysis, { colour: wantsColour(process.stdout) }));
+  }
+}

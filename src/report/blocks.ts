@@ -1,0 +1,60 @@
+import { printable } from '../base/printable.js';
+
+/** What the terminal and Markdown both show, before either lays it out. All text in it is plain. */
+export type Block =
+  { type: 'title' | 'heading' | 'paragraph'; text: Text } | { type: 'list'; items: Text[] } | Table;
+
+export type Tone = 'good' | 'bad' | 'doubt' | 'quiet' | 'strong';
+export type Text = string | { text: string; tone: Tone | undefined };
+
+export interface Table {
+  type: 'table';
+  columns: Column[];
+  rows: Text[][];
+}
+
+export interface Column {
+  title: string;
+  /** `key` columns lead, and name the row. `number` columns align right. */
+  role: 'key' | 'number' | 'text';
+}
+
+export interface ColumnOf<Row> extends Column {
+  cell: (row: Row) => Text;
+}
+
+/** Leaves out the columns that no row fills. */
+export function tableOf<Row>(rows: readonly Row[], columns: readonly ColumnOf<Row>[]): Table {
+  const used = columns.filter(({ cell }) => rows.some((row) => plain(cell(row)) !== ''));
+  return {
+    type: 'table',
+    columns: used.map(({ title, role }) => ({ title, role })),
+    rows: rows.map((row) => used.map(({ cell }) => cell(row))),
+  };
+}
+
+/** A heading and its content, or nothing when there is no content. */
+export function section(heading: string, ...content: Block[]): Block[] {
+  const filled = content.filter(hasContent);
+  return filled.length > 0 ? [{ type: 'heading', text: heading }, ...filled] : [];
+}
+
+export function hasContent(block: Block): boolean {
+  if (block.type === 'table') return block.rows.length > 0 && block.columns.length > 0;
+  return block.type === 'list' ? block.items.length > 0 : plain(block.text) !== '';
+}
+
+export function note(text: string): Block {
+  return { type: 'paragraph', text: { text, tone: 'quiet' } };
+}
+
+/** On one line, and free of control characters: names and reasons come from users and their programs. */
+export function plain(text: Text): string {
+  return printable(typeof text === 'string' ? text : text.text)
+    .replace(/\s+/g, ' ')
+    .trim();
+}
+
+export function toneOf(text: Text): Tone | undefined {
+  return typeof text === 'string' ? undefined : text.tone;
+}
