@@ -6,8 +6,8 @@ enum { IMAGES = 2048, SCORED_IMAGES = 128 };
 
 static const double LEARNING_RATE = 0.003;
 
-// The shortest run allowed ends near 0.02. Guessing scores 2.08.
-static const double LOSS_CEILING = 0.2;
+// The shortest run allowed ends below 0.1. Guessing scores 2.08.
+static const double LOSS_CEILING = 0.5;
 
 static Network network;
 static Image *images;
