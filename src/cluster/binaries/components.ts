@@ -24,9 +24,9 @@ export interface Component {
 export const KUBERNETES_RELEASES = 'dl.k8s.io/release';
 
 const ETCD = '3.6.5';
-const CONTAINERD = '2.1.5';
-const RUNC = '1.3.4';
-const CNI_PLUGINS = '1.8.0';
+const CONTAINERD = '2.3.5';
+const RUNC = '1.5.1';
+const CNI_PLUGINS = '1.9.1';
 
 export const CONDA_PACKAGES: Record<KubernetesBinaryName, string> = {
   kubelet: 'kubernetes-node',

@@ -6,6 +6,8 @@ import { runPackageTool, type Source } from './source.js';
 
 const TOOLS = ['micromamba', 'mamba', 'conda'];
 const CHANNEL = ['--override-channels', '--channel', 'conda-forge'];
+// Keeps our short-lived environment out of the user's list of environments.
+const UNREGISTERED = { CONDA_REGISTER_ENVS: 'false', MAMBA_REGISTER_ENVS: 'false' };
 const SEARCH_TIMEOUT_MS = 2 * 60 * 1000;
 
 const packagesSchema = z.array(z.object({ version: z.string() }));
@@ -25,7 +27,10 @@ export const condaForge: Source = {
     options.onProgress?.(`Fetching ${name} ${version} from conda-forge`);
     // These Go programs need only the system's libc, so the packages' dependencies are dead weight.
     const create = [found.tool, 'create', '--yes', '--quiet', '--no-deps', '--prefix', join(folder, 'env')];
-    await runPackageTool([...create, ...CHANNEL, `${condaPackage}==${version}`], { signal: options.signal });
+    await runPackageTool([...create, ...CHANNEL, `${condaPackage}==${version}`], {
+      signal: options.signal,
+      env: UNREGISTERED,
+    });
     return version;
   },
 };

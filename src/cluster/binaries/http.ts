@@ -58,7 +58,9 @@ async function connect(): Promise<Dispatcher> {
   const httpsProxy = proxyIn('https_proxy');
   // undici 6 prints a warning that this agent is experimental; spare those who have no proxy.
   if (!httpProxy && !httpsProxy) return new Agent(TIMEOUTS);
-  return new EnvHttpProxyAgent({ ...TIMEOUTS, httpProxy, httpsProxy });
+  // Many proxies allow a tunnel only to port 443, so a plain-HTTP mirror is asked for without one.
+  const settings = { ...TIMEOUTS, httpProxy, httpsProxy, proxyTunnel: false };
+  return new EnvHttpProxyAgent(settings);
 }
 
 function proxyIn(variable: string): string {

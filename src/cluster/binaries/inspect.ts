@@ -27,10 +27,8 @@ export async function readVersion(
   if (!runsHere(architecture)) return name.startsWith('kube') ? stampedVersion(path) : UNKNOWN_VERSION;
   const { exitCode, stdout, stderr } = await localHost.run([path, ...versionArguments(name)], {
     signal,
-    input: '',
     timeoutMs: 60_000,
   });
-  signal?.throwIfAborted();
   if (exitCode !== 0)
     throw new Error(`does not run (exit code ${exitCode}): ${stderr.trim().split('\n')[0]}`);
   return new RegExp(VERSION).exec(`${stdout}\n${stderr}`)?.[0] ?? UNKNOWN_VERSION;

@@ -1,4 +1,4 @@
-import { readdir, stat } from 'node:fs/promises';
+import { lstat, readdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { cachedFolder, withScratchFolder } from '../../base/cache.js';
 import { messageOf, NodebenchError } from '../../base/errors.js';
@@ -72,7 +72,7 @@ function fetchFrom(
 async function findProgram(folder: string, name: string): Promise<string> {
   for (const path of await readdir(folder, { recursive: true })) {
     if (basename(path) !== name || path.includes('/share/')) continue;
-    if ((await stat(join(folder, path))).isFile()) return join(folder, path);
+    if ((await lstat(join(folder, path))).isFile()) return join(folder, path);
   }
   throw new Error(`its package holds no ${name}`);
 }

@@ -1,3 +1,4 @@
+import type { CommandOptions } from '../../host/host.js';
 import { localHost } from '../../host/local.js';
 import type { BinaryOptions } from './binary.js';
 import type { Component } from './components.js';
@@ -16,13 +17,12 @@ const PACKAGE_TOOL_TIMEOUT_MS = 10 * 60 * 1000;
 /** A package manager's output, or undefined when the machine does not have it. */
 export async function runPackageTool(
   command: readonly string[],
-  options: { signal: AbortSignal | undefined; cwd?: string; timeoutMs?: number },
+  options: CommandOptions,
 ): Promise<string | undefined> {
   const { exitCode, stdout, stderr } = await localHost.run(command, {
     timeoutMs: PACKAGE_TOOL_TIMEOUT_MS,
     ...options,
   });
-  options.signal?.throwIfAborted();
   if (exitCode === 127) return undefined;
   if (exitCode === 0) return stdout;
   const lastLines = (stderr.trim() || stdout.trim()).split('\n').slice(-3);
