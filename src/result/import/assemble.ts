@@ -1,0 +1,107 @@
+import { packageVersion } from '../../base/package.js';
+import type { Warning } from '../../base/warning.js';
+import { FORMAT_VERSION, type MetricInfo, type Run, type Trial, type WorkloadInfo } from '../format.js';
+import { badFile, quoted, type Measurement } from './measurement.js';
+
+/** A measurement that knows its file and its variant. */
+export interface Placed extends Measurement {
+  path: string;
+  variant: string;
+}
+
+const DEFAULT_SCENARIO = 'alone';
+
+/** One result set per `run`, in order of appearance. Baseline and primary metrics are the same in all. */
+export function assembleSets(
+  measurements: readonly Placed[],
+  warnings: Warning[],
+): { run: Run; trials: Trial[] }[] {
+  const variants = [...new Set(measurements.map(({ variant }) => variant))];
+  const primaries = new Map(
+    [...groupBy(measurements, ({ workload }) => workload)].map(([name, group]) => [name, primaryOf(group)]),
+  );
+  const nodebenchVersion = packageVersion();
+  return [...groupBy(measurements, ({ run }) => run)].map(([build, group], sequence) => {
+    const rounds = new Set(group.flatMap(({ round }) => round ?? [])).size;
+    const present = new Set(group.map(({ variant }) => variant));
+    const run: Run = {
+      formatVersion: FORMAT_VERSION,
+      status: 'complete',
+      // A fixed name, so that files imported one at a time make one history.
+      name: 'imported',
+      provider: group.some(({ noKubernetes }) => noKubernetes) ? 'process' : 'import',
+      nodebenchVersion,
+      ...(build !== undefined && { sequence, ci: { build } }),
+      ...(rounds > 0 && { rounds }),
+      variants: variants.filter((name) => present.has(name)).map((name) => ({ name })),
+      workloads: [...groupBy(group, ({ workload }) => workload)].map(([name, own]) =>
+        workloadOf(name, own, primaries.get(name) ?? ''),
+      ),
+      fingerprint: {},
+      warnings,
+    };
+    return { run, trials: trialsOf(group) };
+  });
+}
+
+function primaryOf(measurements: readonly Placed[]): string {
+  const marked = measurements.filter(({ primary }) => primary);
+  const first = marked[0] ?? measurements.find(({ primary }) => primary === undefined) ?? measurements[0];
+  const second = marked.find(({ metric }) => metric !== first?.metric);
+  if (first && second) {
+    const problem = `${quoted(second.workload)} has two primary metrics, ${quoted(first.metric)} and ${quoted(second.metric)}.`;
+    throw badFile(second.path, second.line, problem, 'Mark one metric of each workload as primary.');
+  }
+  return first?.metric ?? '';
+}
+
+function workloadOf(name: string, measurements: readonly Placed[], primary: string): WorkloadInfo {
+  const metrics = new Map<string, MetricInfo>();
+  for (const { metric, unit, better, path, line } of measurements) {
+    const known = metrics.get(metric);
+    if (!known) metrics.set(metric, { unit, better });
+    else if (known.unit !== unit || known.better !== better) {
+      const problem = `${quoted(metric)} is in ${quoted(unit)} and better ${better} here, but was in ${quoted(known.unit)} and better ${known.better} before.`;
+      throw badFile(path, line, problem, 'Give each metric one unit and one direction.');
+    }
+  }
+  const scenarios = [...new Set(measurements.map(({ scenario }) => scenario ?? DEFAULT_SCENARIO))];
+  return { name, scenarios, primary, metrics: Object.fromEntries(metrics) };
+}
+
+/** Without rounds, the nth value of each metric goes to the nth trial. */
+function trialsOf(measurements: readonly Placed[]): Trial[] {
+  const seen = new Map<string, number>();
+  const groups = groupBy(measurements, ({ round, variant, scenario, workload, metric, path, line }) => {
+    const trial = [round, variant, scenario ?? DEFAULT_SCENARIO, workload].join('\0');
+    const repeat = seen.get(`${trial}\0${metric}`) ?? 0;
+    if (repeat > 0 && round !== undefined) {
+      const problem = `round ${round} has a second ${quoted(metric)} for ${quoted(workload)} under ${quoted(variant)}.`;
+      throw badFile(
+        path,
+        line,
+        problem,
+        'Keep one value a round, or tell them apart with a scenario or run column.',
+      );
+    }
+    seen.set(`${trial}\0${metric}`, repeat + 1);
+    return `${trial}\0${repeat}`;
+  });
+  return [...groups.values()].map((group) => {
+    const [{ round, variant, scenario = DEFAULT_SCENARIO, workload, failure }] = group;
+    const metrics = Object.fromEntries(group.map(({ metric, value }) => [metric, value]));
+    const trial = { round, variant, scenario, workload, status: 'ok' as const, metrics };
+    return failure ? { ...trial, status: 'failed', reason: failure, cause: 'exit' } : trial;
+  });
+}
+
+function groupBy<T, Key>(items: readonly T[], keyOf: (item: T) => Key): Map<Key, [T, ...T[]]> {
+  const groups = new Map<Key, [T, ...T[]]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
