@@ -1,0 +1,130 @@
+import type { Run } from '../../result/format.js';
+import { findLevelShifts } from '../../stats/change-points.js';
+import { medianOf } from '../../stats/shift.js';
+import { describeDifference, runDifferences, type Difference } from '../comparability.js';
+import { groupBy, keyOf } from '../grouping.js';
+import { criterionFor } from '../rules.js';
+import { relativeChange, smallestChange } from './history.js';
+import type { Break, ChangePoint, History, HistoryRun, Point, Series } from './history.js';
+import type { Level, RunLevels } from './run-levels.js';
+import { concerns, Setups } from './setups.js';
+
+export interface HistoryOptions {
+  /** A fraction. Replaces the job's general threshold, but not those it gives single metrics. */
+  threshold?: number;
+}
+
+interface Track {
+  /** The newest run decides a series' unit and threshold. */
+  level: Level;
+  run: Run;
+  points: Point[];
+}
+
+type DifferencesBetween = (earlier: Point, later: Point) => Difference[];
+
+const TREND_RUNS = 5;
+
+/** Lines up runs, given oldest first, as series. Jobs stay apart, as do runs with and without Kubernetes. */
+export function buildHistory(runs: readonly RunLevels[], { threshold }: HistoryOptions = {}): History {
+  const tracks = new Map<string, Track>();
+  const setupsByFamily = new Map<string, Setups>();
+  for (const [index, { run, levels }] of runs.entries()) {
+    const family = keyOf(run.name, run.provider === 'process');
+    const setups = setupsByFamily.get(family) ?? new Setups();
+    setupsByFamily.set(family, setups);
+    const setupOf = setups.assign(run);
+    for (const level of levels) {
+      const key = keyOf(family, level.workload.name, level.scenario, level.variant, level.metric, level.kind);
+      const points = tracks.get(key)?.points ?? [];
+      points.push({ index, value: level.value, setup: setupOf.get(level.workload.name) ?? 0 });
+      tracks.set(key, { level, run, points });
+    }
+  }
+
+  const known = new Map<string, Difference[]>();
+  const differencesBetween: DifferencesBetween = (earlier, later) => {
+    const key = keyOf(earlier.index, later.index);
+    const found = known.get(key) ?? runDifferences(runs[earlier.index]!.run, runs[later.index]!.run);
+    known.set(key, found);
+    return found;
+  };
+  const series = [...tracks.values()].map((track) => seriesOf(track, threshold, differencesBetween));
+  return { runs: runs.map(overview), series, warnings: [] };
+}
+
+function overview({ directory, run, unmeasured }: RunLevels): HistoryRun {
+  const { name: job, provider, status, startedAt, ci } = run;
+  return { label: ci?.build ?? directory, directory, job, provider, status, startedAt, unmeasured };
+}
+
+function seriesOf(
+  { level, run, points }: Track,
+  threshold: number | undefined,
+  between: DifferencesBetween,
+): Series {
+  const { workload, scenario, variant, metric, kind, info } = level;
+  const gate = { ...run.gate, threshold: threshold ?? run.gate?.threshold };
+  const criterion = criterionFor(gate, workload, scenario, metric);
+  const series: Series = {
+    job: run.name,
+    workload: workload.name,
+    scenario,
+    variant,
+    metric,
+    kind,
+    ...info,
+    noKubernetes: run.provider === 'process',
+    // A threshold in the metric's unit says nothing about a ratio.
+    gates: criterion.gating && (kind === 'value' || criterion.absolute === undefined),
+    threshold: criterion.threshold,
+    absoluteThreshold: kind === 'value' ? criterion.absolute : undefined,
+    changePoints: [],
+    breaks: [],
+    trend: trendOf(points),
+    points,
+  };
+  return { ...series, changePoints: changePointsOf(series, between), breaks: breaksOf(series, between) };
+}
+
+function changePointsOf(series: Series, between: DifferencesBetween): ChangePoint[] {
+  const variants = series.kind === 'ratio' ? series.variant.split('/') : [series.variant];
+  const relevant = (difference: Difference): boolean =>
+    concerns(difference, series.workload) &&
+    (difference.variant === undefined || variants.includes(difference.variant));
+  const found = [...groupBy(series.points, ({ setup }) => setup).values()].flatMap((points) => {
+    const values = points.map(({ value }) => value);
+    const shifts = findLevelShifts(
+      values,
+      (before, after) => Math.abs(after - before) > smallestChange(series, before),
+    );
+    return shifts.map(({ index, before, after }): ChangePoint => ({
+      index: points[index]!.index,
+      before,
+      after,
+      change: relativeChange(before, after),
+      verdict: after > before === (series.better === 'higher') ? 'better' : 'worse',
+      differences: between(points[index - 1]!, points[index]!)
+        .filter(relevant)
+        .map(describeDifference),
+    }));
+  });
+  return found.sort((a, b) => a.index - b.index);
+}
+
+function breaksOf({ points, workload }: Series, between: DifferencesBetween): Break[] {
+  return points.flatMap((point, position) => {
+    const previous = points[position - 1];
+    if (!previous || previous.setup === point.setup) return [];
+    const causes = between(previous, point).filter((each) => each.blocking && concerns(each, workload));
+    const reason = causes.map(describeDifference).join('; ') || 'hardware or work differs from earlier runs';
+    return { index: point.index, reason };
+  });
+}
+
+function trendOf(points: readonly Point[]): number | null {
+  const values = points.filter(({ setup }) => setup === points.at(-1)?.setup).map(({ value }) => value);
+  const width = Math.min(TREND_RUNS, Math.floor(values.length / 2));
+  if (width < 3) return null;
+  return relativeChange(medianOf(values.slice(0, width)), medianOf(values.slice(-width)));
+}

@@ -1,0 +1,91 @@
+import type { Warning } from '../../base/warning.js';
+import type { MetricInfo, Run } from '../../result/format.js';
+import { caseName } from '../wording.js';
+
+/** Plain data: `history --format json` prints it as it is. Every `index` is a position in `runs`. */
+export interface History {
+  /** Oldest first. */
+  runs: HistoryRun[];
+  series: Series[];
+  warnings: Warning[];
+}
+
+export interface HistoryRun {
+  /** Its CI build or imported `run` value, else its folder. */
+  label: string;
+  /** Relative to the folder that was searched. */
+  directory: string;
+  job: string;
+  provider: string;
+  status: Run['status'];
+  startedAt?: string;
+  /** Gating metrics that fewer than half of their trials measured. */
+  unmeasured: string[];
+}
+
+export interface Series extends MetricInfo {
+  job: string;
+  workload: string;
+  scenario: string;
+  /** For a ratio, `candidate/baseline`. */
+  variant: string;
+  metric: string;
+  /** `ratio` is one variant over the baseline within each run, which cancels what the host did that day. */
+  kind: 'value' | 'ratio';
+  /** Measured by the `process` provider. */
+  noKubernetes: boolean;
+  /** A primary metric, or one that the job's gate names. The others only explain. */
+  gates: boolean;
+  /** The smallest change that counts, as a fraction. */
+  threshold: number;
+  /** In the metric's unit, when the job's gate gives one. Replaces `threshold`. */
+  absoluteThreshold?: number;
+  points: Point[];
+  changePoints: ChangePoint[];
+  breaks: Break[];
+  /** From the first few to the last few runs on the newest setup, as a fraction. Null with too few. */
+  trend: number | null;
+}
+
+export interface Point {
+  index: number;
+  /** The median of the run's valid trials. */
+  value: number;
+  /** Points with the same number share hardware and work. Only they are compared. */
+  setup: number;
+}
+
+export interface ChangePoint {
+  /** The first run after the change. */
+  index: number;
+  /** Medians of the level stretches on either side. */
+  before: number;
+  after: number;
+  /** 0.05 is +5%. Null when the level before was zero. */
+  change: number | null;
+  verdict: 'better' | 'worse';
+  /** What else differs from the run before, such as the kubelet's version. */
+  differences: string[];
+}
+
+export interface Break {
+  /** The first run on other hardware, or of other work. */
+  index: number;
+  reason: string;
+}
+
+/** As tables, charts and messages name it. `withJob` tells the series of several jobs apart. */
+export function seriesName(series: Series, withJob = false): string {
+  const name = `${withJob ? `${series.job}: ` : ''}${caseName(series)} ${series.variant} ${series.metric}`;
+  return series.noKubernetes ? `${name} (no Kubernetes)` : name;
+}
+
+export function relativeChange(before: number, after: number): number | null {
+  if (before === after) return 0;
+  return before === 0 ? null : (after - before) / Math.abs(before);
+}
+
+/** The series' threshold in its own unit, at this level. */
+export function smallestChange({ absoluteThreshold, threshold }: Series, level: number): number {
+  return absoluteThreshold ?? threshold * Math.abs(level);
+}

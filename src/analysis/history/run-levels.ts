@@ -1,0 +1,74 @@
+import type { MetricInfo, ResultSet, Run, Trial, WorkloadInfo } from '../../result/format.js';
+import { medianOf } from '../../stats/shift.js';
+import { groupBy, keyOf } from '../grouping.js';
+import { criterionFor } from '../rules.js';
+import { valuesOf } from '../summary.js';
+import { caseName } from '../wording.js';
+import type { Series } from './history.js';
+
+/** One run's point in one series. */
+export interface Level extends Pick<Series, 'scenario' | 'variant' | 'metric' | 'kind'> {
+  workload: WorkloadInfo;
+  info: MetricInfo;
+  value: number;
+}
+
+/** What history keeps of a result set, so that its trials need not stay in memory. */
+export interface RunLevels {
+  directory: string;
+  run: Run;
+  levels: Level[];
+  unmeasured: string[];
+}
+
+export function levelsOf({ directory, run, trials }: ResultSet): RunLevels {
+  const cells = groupBy(trials, ({ workload, scenario, variant }) => keyOf(workload, scenario, variant));
+  const levels: Level[] = [];
+  const unmeasured: string[] = [];
+  for (const workload of run.workloads) {
+    for (const scenario of workload.scenarios) {
+      const sides = run.variants.map(({ name }) => {
+        const all = cells.get(keyOf(workload.name, scenario, name)) ?? [];
+        return { variant: name, total: all.length, valid: all.filter(({ status }) => status === 'ok') };
+      });
+      const [baseline] = sides;
+      for (const [metric, info] of Object.entries(workload.metrics)) {
+        const { gating } = criterionFor(run.gate ?? {}, workload, scenario, metric);
+        for (const side of sides) {
+          const { variant, total, valid } = side;
+          const values = valuesOf(valid, metric);
+          if (gating && values.length < Math.max(1, total / 2)) {
+            unmeasured.push(`${caseName({ workload: workload.name, scenario })} ${variant} ${metric}`);
+          }
+          if (values.length === 0) continue;
+          levels.push({ workload, scenario, variant, metric, kind: 'value', info, value: medianOf(values) });
+          if (!gating || !baseline || side === baseline) continue;
+          const value = ratioOf(baseline.valid, valid, metric);
+          if (value === undefined) continue;
+          const ratio = {
+            variant: `${variant}/${baseline.variant}`,
+            info: { ...info, unit: 'ratio' },
+            value,
+          };
+          levels.push({ workload, scenario, metric, kind: 'ratio', ...ratio });
+        }
+      }
+    }
+  }
+  return { directory, run, levels, unmeasured };
+}
+
+/** The median of the rounds' ratios or, without rounds, the ratio of the medians. */
+function ratioOf(
+  baseline: readonly Trial[],
+  candidate: readonly Trial[],
+  metric: string,
+): number | undefined {
+  const baselineRounds = groupBy(baseline, ({ round }) => round);
+  const ratios = [...groupBy(candidate, ({ round }) => round)].flatMap(([round, trials]) => {
+    const [before, after] = [valuesOf(baselineRounds.get(round) ?? [], metric), valuesOf(trials, metric)];
+    return before.length > 0 && after.length > 0 ? [[medianOf(before), medianOf(after)] as const] : [];
+  });
+  if (ratios.length === 0 || !ratios.flat().every((value) => value > 0)) return undefined;
+  return medianOf(ratios.map(([before, after]) => after / before));
+}

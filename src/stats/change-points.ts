@@ -1,0 +1,132 @@
+import tCdf from '@stdlib/stats-base-dists-t-cdf';
+import { mean } from 'simple-statistics';
+import { medianOf } from './shift.js';
+
+export interface LevelShift {
+  /** The first value of the new level. */
+  index: number;
+  /** Medians of the stretches on either side. */
+  before: number;
+  after: number;
+}
+
+/** A level must hold this long; anything shorter is an outlier. */
+const MIN_STRETCH = 3;
+const SPIKE_SIGMAS = 3;
+/** Divided by the series' length, since any position could have been picked. */
+const ALPHA = 0.002;
+
+interface Sums {
+  values: number[];
+  squares: number[];
+}
+
+/**
+ * Lasting shifts that `matters` accepts, in order. Candidates come from binary
+ * segmentation over windows of every scale; the weakest is then dropped until each that
+ * remains passes a t-test between its two stretches.
+ */
+export function findLevelShifts(
+  values: readonly number[],
+  matters: (before: number, after: number) => boolean,
+): LevelShift[] {
+  if (values.length < 2 * MIN_STRETCH) return [];
+  const scaled = values.every((value) => value > 0) ? values.map(Math.log) : values;
+  const { sigma } = successiveNoise(scaled);
+  const sums = runningSums(clipSpikes(scaled, sigma));
+  const penalty = Math.max(2 * Math.log(values.length) * sigma ** 2, 1e-12 * (sums.squares.at(-1) ?? 0));
+  const edges = [0, ...candidates(sums, 0, values.length, penalty), values.length];
+
+  const score = (position: number): LevelShift & { p: number; holds: boolean } => {
+    const [start = 0, index = 0, end = 0] = edges.slice(position, position + 3);
+    const before = medianOf(values.slice(start, index));
+    const after = medianOf(values.slice(index, end));
+    const p = pooledTTest(sums, start, index, end);
+    return { index, before, after, p, holds: matters(before, after) && p < ALPHA / values.length };
+  };
+  const shifts = edges.slice(2).map((_, position) => score(position));
+  for (;;) {
+    const [weakest] = shifts.filter((shift) => !shift.holds).sort((a, b) => b.p - a.p);
+    if (!weakest) return shifts.map(({ index, before, after }) => ({ index, before, after }));
+    const position = shifts.indexOf(weakest);
+    shifts.splice(position, 1);
+    edges.splice(position + 1, 1);
+    for (const neighbour of [position - 1, position]) {
+      if (shifts[neighbour]) shifts[neighbour] = score(neighbour);
+    }
+  }
+}
+
+/**
+ * The noise of one value, from the differences between neighbours (von Neumann), so that neither a steady
+ * trend nor a few steps and spikes pass for noise. Needs three values.
+ */
+export function successiveNoise(values: readonly number[]): { sigma: number; degreesOfFreedom: number } {
+  const steps = values.slice(1).map((value, index) => value - (values[index] ?? value));
+  const trend = medianOf(steps);
+  const deviations = steps.map((step) => Math.abs(step - trend));
+  // A median of zero means rounded values, whose every real step would otherwise count as a spike.
+  const typical = medianOf(deviations) || mean(deviations) * 2;
+  const ordinary = deviations.filter((deviation) => deviation <= 10 * typical);
+  const squares = ordinary.reduce((sum, deviation) => sum + deviation ** 2, 0);
+  const free = Math.max(1, ordinary.length - 1);
+  // Neighbouring differences share a value, which leaves about two thirds of the degrees of freedom.
+  return { sigma: Math.sqrt(squares / free / 2), degreesOfFreedom: Math.max(1, (2 * free) / 3) };
+}
+
+/** Pulls each value to within a few sigmas of the median of the five around it, which keeps steps sharp. */
+function clipSpikes(values: readonly number[], sigma: number): number[] {
+  const width = 2 * MIN_STRETCH - 1;
+  return values.map((value, index) => {
+    const start = Math.min(Math.max(0, index - MIN_STRETCH + 1), values.length - width);
+    const local = medianOf(values.slice(start, start + width));
+    return Math.min(Math.max(value, local - SPIKE_SIGMAS * sigma), local + SPIKE_SIGMAS * sigma);
+  });
+}
+
+function runningSums(values: readonly number[]): Sums {
+  const centre = mean([...values]);
+  const sums: Sums = { values: [0], squares: [0] };
+  for (const value of values) {
+    sums.values.push((sums.values.at(-1) ?? 0) + value - centre);
+    sums.squares.push((sums.squares.at(-1) ?? 0) + (value - centre) ** 2);
+  }
+  return sums;
+}
+
+function between(running: readonly number[], start: number, end: number): number {
+  return (running[end] ?? 0) - (running[start] ?? 0);
+}
+
+/** The squared error that a step at `split` explains. */
+function gainOf({ values }: Sums, start: number, split: number, end: number): number {
+  const [left, right] = [split - start, end - split];
+  const step = between(values, start, split) / left - between(values, split, end) / right;
+  return (step ** 2 * left * right) / (left + right);
+}
+
+/** Windows are searched since a short bump hardly shows in a long series as a whole. */
+function candidates(sums: Sums, start: number, end: number, penalty: number): number[] {
+  let best = { gain: penalty, split: -1 };
+  for (let width = end - start; width >= 2 * MIN_STRETCH; width = Math.ceil(width / 2)) {
+    const stride = Math.ceil(width / 2);
+    for (let from = start; from + stride < end; from += stride) {
+      const to = Math.min(from + width, end);
+      for (let split = from + MIN_STRETCH; split <= to - MIN_STRETCH; split++) {
+        const gain = gainOf(sums, from, split, to);
+        if (gain > best.gain) best = { gain, split };
+      }
+    }
+  }
+  const { split } = best;
+  if (split < 0) return [];
+  return [...candidates(sums, start, split, penalty), split, ...candidates(sums, split, end, penalty)];
+}
+
+function pooledTTest(sums: Sums, start: number, split: number, end: number): number {
+  const count = end - start;
+  const gain = gainOf(sums, start, split, end);
+  const residual = between(sums.squares, start, end) - between(sums.values, start, end) ** 2 / count - gain;
+  if (residual <= 0) return gain > 0 ? 0 : 1;
+  return 2 * tCdf(-Math.sqrt((gain * (count - 2)) / residual), count - 2);
+}
