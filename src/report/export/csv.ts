@@ -1,0 +1,70 @@
+import { stringify } from 'csv-stringify/sync';
+import { compareVariants } from '../../analysis/compare.js';
+import { keyOf } from '../../analysis/grouping.js';
+import { printable } from '../../base/printable.js';
+import type { ResultSet, Run } from '../../result/format.js';
+import { lacksKubernetes, NO_KUBERNETES, samplesOf, validTrials } from './cells.js';
+
+type Row = (string | number | boolean | null | undefined)[];
+
+const TRIAL_COLUMNS = 'round,variant,scenario,workload,metric,value,better,primary';
+const SUMMARY_COLUMNS =
+  'workload,scenario,variant,metric,unit,better,primary,n,median,min,max,' +
+  'baseline,scale,change,change_low,change_high,p,p_adjusted,verdict';
+
+/** A row per valid trial and metric. `import` reads it back. */
+export function renderTrialsCsv(set: ResultSet): string {
+  const blocks = validTrials(set).map(({ variant, workload, scenario, trials }) => {
+    const declared = Object.entries(workload.metrics);
+    const rows = trials.flatMap(({ round, metrics }) =>
+      declared
+        .filter(([metric]) => Object.hasOwn(metrics, metric))
+        .map(([metric, { better }]): Row => {
+          return [
+            round,
+            variant,
+            scenario,
+            workload.name,
+            metric,
+            metrics[metric],
+            better,
+            metric === workload.primary,
+          ];
+        }),
+    );
+    return lines(set.run, rows);
+  });
+  return header(set.run, TRIAL_COLUMNS) + blocks.join('');
+}
+
+/** A row per variant and metric, with its comparison against the baseline. */
+export function renderSummaryCsv(set: ResultSet): string {
+  const comparisons = new Map(
+    compareVariants(set).comparisons.map((each) => [
+      keyOf(each.workload, each.scenario, each.candidate, each.metric),
+      each,
+    ]),
+  );
+  const rows = samplesOf(set).map((sample): Row => {
+    const { workload, scenario, variant, metric, unit, better, primary, n, median, min, max } = sample;
+    const { baseline, scale, change, interval, p, pAdjusted, verdict } =
+      comparisons.get(keyOf(workload, scenario, variant, metric)) ?? {};
+    const measured = [workload, scenario, variant, metric, unit, better, primary, n, median, min, max];
+    return [...measured, baseline, scale, change, interval?.[0], interval?.[1], p, pAdjusted, verdict];
+  });
+  return header(set.run, SUMMARY_COLUMNS) + lines(set.run, rows);
+}
+
+function header(run: Run, columns: string): string {
+  return lacksKubernetes(run) ? `${columns},note\n` : `${columns}\n`;
+}
+
+function lines(run: Run, rows: Row[]): string {
+  const noted = lacksKubernetes(run) ? rows.map((row) => [...row, NO_KUBERNETES]) : rows;
+  // Spreadsheets in many locales split on semicolons, which would start a new cell inside an unquoted name.
+  return stringify(noted, {
+    escape_formulas: true,
+    quoted_match: /[;\t]/,
+    cast: { boolean: String, string: printable },
+  });
+}

@@ -1,0 +1,30 @@
+import { groupBy, keyOf } from '../../analysis/grouping.js';
+import type { ResultSet } from '../../result/format.js';
+import { lacksKubernetes, NO_KUBERNETES, samplesOf } from './cells.js';
+
+/** perfdash reads any file with this prefix, space included, and titles it with the text up to the underscore. */
+export function perfDataFileName({ run }: ResultSet): string {
+  const job = run.name.replace(/[^\w.]+|_/g, '-').slice(0, 100);
+  return `GenericPrometheusQuery ${job}${lacksKubernetes(run) ? '-no-Kubernetes' : ''}_nodebench.json`;
+}
+
+/** Each variant is a bucket, so that perfdash draws their medians on one chart. */
+export function renderPerfData(set: ResultSet): string {
+  const { name, provider, variants } = set.run;
+  const note = lacksKubernetes(set.run) && { Note: NO_KUBERNETES };
+  const groups = groupBy(samplesOf(set), ({ workload, scenario, metric }) =>
+    keyOf(workload, scenario, metric),
+  );
+  const dataItems = [...groups.values()]
+    // perfdash plots a missing bucket as zero.
+    .filter((samples) => samples.length === variants.length)
+    .map((samples) => {
+      const { workload, scenario, metric, unit } = samples[0]!;
+      return {
+        data: Object.fromEntries(samples.map(({ variant, median }) => [variant, median])),
+        unit,
+        labels: { Workload: workload, Scenario: scenario, Metric: metric, ...note },
+      };
+    });
+  return `${JSON.stringify({ version: 'v1', dataItems, labels: { job: name, provider } }, null, 2)}\n`;
+}
