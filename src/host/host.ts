@@ -23,6 +23,11 @@ export interface RunningCommand {
   ended: Promise<Omit<CommandResult, 'stdout'>>;
 }
 
+export interface LocalFile {
+  path: string;
+  digest: string;
+}
+
 /** A machine that runs commands. */
 export interface Host {
   /** How messages name it. */
@@ -31,7 +36,7 @@ export interface Host {
   run(command: readonly string[], options?: CommandOptions): Promise<CommandResult>;
   start(command: readonly string[]): RunningCommand;
   /** Makes a file of this machine available on the host, and returns its path there. */
-  provide(file: { path: string; digest: string }, signal?: AbortSignal): Promise<string>;
+  provide(file: LocalFile, signal?: AbortSignal): Promise<string>;
   /** Returns a loopback port here that leads to a loopback port there. */
   forward(port: number): Promise<number>;
   /** The words that run a command as root without asking anything. Throws when there are none. */

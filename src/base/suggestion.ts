@@ -1,0 +1,15 @@
+import { closest, distance } from 'fastest-levenshtein';
+
+/** The known word that this one is probably a slip for. */
+export function likelyMeant(word: string, known: readonly string[]): string | undefined {
+  if (known.length === 0) return undefined;
+  const lowered = known.map((candidate) => candidate.toLowerCase());
+  const nearest = closest(word.toLowerCase(), lowered);
+  const tolerance = word.length < 5 ? 1 : 2;
+  return distance(word.toLowerCase(), nearest) <= tolerance ? known[lowered.indexOf(nearest)] : undefined;
+}
+
+export function suggest(word: string, known: readonly string[]): string {
+  const meant = likelyMeant(word, known);
+  return meant ? `Did you mean ${meant}?` : `Use one of: ${known.join(', ')}.`;
+}

@@ -1,0 +1,204 @@
+import { NodebenchError } from '../base/errors.js';
+import { packagePath } from '../base/package.js';
+import { digestOfFile } from '../base/digest.js';
+import { deferred, pollUntil, withDeadline, type Deferred } from '../base/waiting.js';
+import { runOrThrow, type Host, type LocalFile } from '../host/host.js';
+import type { KubeClient } from '../kube/client.js';
+import type { V1Node } from '@kubernetes/client-node';
+import { createCredentials, kubeconfigFor } from './credentials.js';
+import {
+  API_SERVER,
+  CONTAINERD,
+  daemonFiles,
+  ETCD,
+  ETCD_PORT,
+  KUBECONFIG_FILE,
+  KUBELET_CONFIG_FILE,
+  kubeletConfiguration,
+  kubeletDaemon,
+  type Daemon,
+  type KubeletSettings,
+} from './daemons.js';
+import { fatalLine } from './fatal-line.js';
+import { API_PORT, CONTAINERD_SOCKET, NODE_NAME, NODE_ROOT, nodeFile } from './layout.js';
+import { NodeShell } from './node-shell.js';
+
+const SCRIPTS = ['outside.sh', 'inside.sh', 'orders.sh', 'cgroups.sh'];
+const IMPORT_TIMEOUT_MS = 30 * 60_000;
+const POLL_MS = 50;
+
+export interface NodeOptions {
+  /** `init`, the daemons, their tools and every kubelet, by the name each has in the node. */
+  programs: Record<string, LocalFile>;
+  imageArchives: readonly LocalFile[];
+  sandboxImage: string;
+  reservedCpus: string;
+  timeoutMs: number;
+  signal: AbortSignal;
+}
+
+/** A single-node cluster in private namespaces of a host. It has no kubelet until `restartKubelet`. */
+export class EmbeddedNode {
+  readonly shell: NodeShell;
+  client!: KubeClient;
+  /** Opens the cluster from this machine. It is never stored with results. */
+  kubeconfig!: string;
+  readonly #lost = new AbortController();
+  readonly #signal: AbortSignal;
+  readonly #timeoutMs: number;
+  readonly #running = new Set<string>();
+  readonly #stopping = new Map<string, Deferred<void>>();
+  readonly #logs = new Map<string, string>();
+
+  static async start(host: Host, options: NodeOptions): Promise<EmbeddedNode> {
+    const files = await provideFiles(host, options);
+    const node = new EmbeddedNode(await NodeShell.open(host, { ...options, files }), options);
+    try {
+      await node.#boot(host, options);
+      return node;
+    } catch (error) {
+      await node.close();
+      throw error;
+    }
+  }
+
+  private constructor(shell: NodeShell, { signal, timeoutMs }: NodeOptions) {
+    this.shell = shell;
+    this.#timeoutMs = timeoutMs;
+    this.#signal = AbortSignal.any([signal, this.#lost.signal]);
+    shell.on('ended', (error) => this.#lost.abort(error));
+    shell.on('daemonEnded', (name) => void this.#noteEnd(name));
+  }
+
+  /** Aborts, with the cause, when the node or one of its daemons ends unasked. */
+  get lost(): AbortSignal {
+    return this.#lost.signal;
+  }
+
+  /** Starts a kubelet that inherits nothing: no checkpoint, cgroup or Node object. No pod may be running. */
+  async restartKubelet(program: string, settings: KubeletSettings): Promise<void> {
+    const nodePath = `/api/v1/nodes/${NODE_NAME}`;
+    await this.#stopDaemon('kubelet');
+    await Promise.all([
+      this.client.remove(nodePath),
+      this.shell.order('reset_kubelet_state'),
+      this.shell.order('write_file', KUBELET_CONFIG_FILE, JSON.stringify(kubeletConfiguration(settings))),
+    ]);
+    await this.startDaemon(kubeletDaemon(program));
+    await this.#await('the kubelet to be ready', async () => {
+      const { status } = await this.client.json<V1Node>(nodePath);
+      return status?.conditions?.some(
+        (condition) => condition.type === 'Ready' && condition.status === 'True',
+      );
+    });
+  }
+
+  async startDaemon({ name, cgroup, command }: Daemon): Promise<void> {
+    this.#running.add(name);
+    await this.shell.order('start_daemon', name, cgroup, ...command);
+  }
+
+  /** What each daemon has logged since the last call. */
+  async takeLogs(): Promise<Record<string, string>> {
+    for (const name of this.#running) await this.#readLog(name);
+    const logs = Object.fromEntries(this.#logs);
+    this.#logs.clear();
+    return logs;
+  }
+
+  async close(): Promise<void> {
+    this.client?.close();
+    await this.shell.close();
+  }
+
+  async #boot(host: Host, { imageArchives, sandboxImage, reservedCpus }: NodeOptions): Promise<void> {
+    const credentials = await createCredentials();
+    const files = {
+      ...daemonFiles(credentials, sandboxImage),
+      [KUBECONFIG_FILE]: kubeconfigFor(credentials, API_PORT),
+    };
+    await this.shell.order('mkdir', `${NODE_ROOT}/cni`);
+    await Promise.all(
+      Object.entries(files).map(([path, text]) => this.shell.order('write_file', path, text)),
+    );
+    await this.startDaemon(ETCD);
+    await this.startDaemon(CONTAINERD);
+    // The client takes a second to load, which the API server needs anyway.
+    const [{ KubeClient }] = await Promise.all([import('../kube/client.js'), this.#startApiServer()]);
+    this.kubeconfig = kubeconfigFor(credentials, await host.forward(await this.shell.apiPort()));
+    this.client = new KubeClient({ text: this.kubeconfig }, this.#timeoutMs);
+    await this.#importImages(imageArchives.length);
+    await this.#await('the API server to be ready', () => this.client.text('/readyz'));
+    await this.shell.order('confine_daemons', reservedCpus);
+  }
+
+  async #startApiServer(): Promise<void> {
+    // Started before etcd listens, it would back off for a second.
+    await this.#await('etcd to listen', () => this.shell.order('is_listening', `${ETCD_PORT}`));
+    await this.startDaemon(API_SERVER);
+  }
+
+  async #importImages(count: number): Promise<void> {
+    await this.#await('containerd to listen', () => this.shell.order('test', '-S', CONTAINERD_SOCKET));
+    for (let index = 0; index < count; index++) {
+      const command = ['ctr', '--namespace=k8s.io', 'images', 'import', nodeFile(`image-${index}.tar`)];
+      await withDeadline(
+        { what: 'an image to load', timeoutMs: IMPORT_TIMEOUT_MS, signal: this.#signal },
+        () =>
+          runOrThrow(this.shell, command, 'loading an image into the node', { timeoutMs: IMPORT_TIMEOUT_MS }),
+      );
+    }
+  }
+
+  /** Polls, taking a failed attempt to mean "not yet". */
+  async #await(what: string, attempt: () => Promise<unknown>): Promise<void> {
+    const deadline = { what, timeoutMs: this.#timeoutMs, intervalMs: POLL_MS, signal: this.#signal };
+    await pollUntil(deadline, () => attempt().catch(() => undefined));
+  }
+
+  async #stopDaemon(name: string): Promise<void> {
+    if (!this.#running.has(name)) return;
+    const ended = deferred<void>();
+    this.#stopping.set(name, ended);
+    await this.shell.order('kill_daemon', name);
+    await withDeadline(
+      { what: `${name} to stop`, timeoutMs: this.#timeoutMs, signal: this.#signal },
+      () => ended.promise,
+    );
+  }
+
+  async #noteEnd(name: string): Promise<void> {
+    this.#running.delete(name);
+    const asked = this.#stopping.get(name);
+    if (this.#stopping.delete(name)) return asked?.resolve();
+    const hint =
+      name === 'kubelet' ? "If it names a setting, correct that under the variant's `kubelet`." : undefined;
+    this.#lost.abort(
+      new NodebenchError('run', `${name} ended unexpectedly: ${fatalLine(await this.#readLog(name))}`, {
+        hint,
+      }),
+    );
+  }
+
+  async #readLog(name: string): Promise<string> {
+    // A node that is gone has no logs left, and that must not hide why it went.
+    const log = await this.shell.order('take_log', name).catch(() => '');
+    if (log) this.#logs.set(name, log);
+    return log;
+  }
+}
+
+async function provideFiles(
+  host: Host,
+  { programs, imageArchives, signal }: NodeOptions,
+): Promise<Record<string, string>> {
+  const files = { ...programs };
+  for (const script of SCRIPTS) {
+    const path = packagePath(`src/cluster/node/${script}`);
+    files[script] = { path, digest: await digestOfFile(path) };
+  }
+  imageArchives.forEach((archive, index) => (files[`image-${index}.tar`] = archive));
+  const paths: Record<string, string> = {};
+  for (const [name, file] of Object.entries(files)) paths[name] = await host.provide(file, signal);
+  return paths;
+}

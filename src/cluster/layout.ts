@@ -1,0 +1,13 @@
+/** Names and places inside the node. They are the same in every run, so that runs' configurations compare. */
+export const NODE_NAME = 'nodebench';
+// From a range reserved for documentation; it exists only in the node's own network namespace.
+export const NODE_ADDRESS = '192.0.2.1';
+export const API_PORT = 6443;
+export const NODE_ROOT = '/run/nodebench';
+export const CONTAINERD_SOCKET = '/run/containerd/containerd.sock';
+/** Starts the name of a node's folder, cgroups and systemd scope. */
+export const NODE_PREFIX = 'nodebench-node-';
+
+export function nodeFile(name: string): string {
+  return `${NODE_ROOT}/files/${name}`;
+}

@@ -1,0 +1,45 @@
+# shellcheck shell=sh
+# Cgroup helpers for both sides of the node's namespaces.
+
+is_cgroup_v2() { [ -f /sys/fs/cgroup/cgroup.controllers ]; }
+
+# Prints "MOUNT_POINT CONTROLLERS OWN_FOLDER" for each v1 hierarchy.
+v1_hierarchies() {
+  awk 'NR == FNR { split($0, part, ":"); if (part[2] != "") own[part[2]] = part[3]; next }
+    $(NF - 2) == "cgroup" && index($5, "/sys/fs/cgroup/") == 1 {
+      for (controllers in own) {
+        if (index("," $NF ",", "," controllers ",") == 0) continue
+        path = own[controllers]
+        if ($4 != "/" && index(path, $4) == 1) path = substr(path, length($4) + 1)
+        print $5, controllers, $5 (path == "/" ? "" : path)
+      }
+    }' /proc/self/cgroup /proc/self/mountinfo
+}
+
+# A new v1 cpuset admits no process until it has CPUs and memory nodes.
+make_cgroup() {
+  mkdir "$1" || return
+  if ! is_cgroup_v2 && [ -f "$1/cpuset.cpus" ]; then
+    read -r inherited <"$1/../cpuset.cpus" && echo "$inherited" >"$1/cpuset.cpus"
+    read -r inherited <"$1/../cpuset.mems" && echo "$inherited" >"$1/cpuset.mems"
+  fi
+}
+
+delegate_controllers() {
+  sed 's/[^ ][^ ]*/+&/g' "$1/cgroup.controllers" >"$1/cgroup.subtree_control"
+}
+
+# Cgroups outlive their processes, and stay busy for a moment after the last one is killed.
+remove_cgroups() {
+  for tree in "$@"; do
+    tries=0
+    while [ -d "$tree" ] && ! find "$tree" -depth -type d -exec rmdir {} + 2>/dev/null; do
+      tries=$((tries + 1))
+      if [ "$tries" -gt 200 ]; then
+        echo "could not remove cgroup $tree" >&2
+        return 1
+      fi
+      sleep 0.05
+    done
+  done
+}

@@ -1,0 +1,75 @@
+# shellcheck shell=sh disable=SC2154
+# What the harness can order inside the node. Those used around trials start no process, to stay cheap.
+
+write_file() { printf '%s' "$2" >"$1"; }
+
+# start_daemon NAME CGROUP COMMAND... Its end is announced on descriptor 3.
+start_daemon() {
+  daemon=$1 group=$2
+  shift 2
+  (
+    (
+      for hierarchy in $hierarchies; do echo 0 >"$hierarchy/$group/cgroup.procs"; done
+      exec "$@" 3>&-
+    ) &
+    echo $! >"$root/pids/$daemon"
+    wait $!
+    printf '\n@ended %s %s\n' "$daemon" "$?" >&3
+  ) >>"$root/logs/$daemon" 2>&1 &
+}
+
+kill_daemon() { read -r process <"$root/pids/$1" && kill -s KILL "$process"; }
+
+# Prints the end of a daemon's log and empties it, so that a long run does not fill memory.
+take_log() { tail -c 1000000 "$root/logs/$1" && : >"$root/logs/$1"; }
+
+reset_kubelet_state() {
+  rm -rf /var/lib/kubelet /var/log/pods /var/log/containers
+  for hierarchy in $hierarchies; do remove_cgroups "$hierarchy/kubepods" || return; done
+}
+
+# By cpuset and never by affinity, which containers would inherit.
+confine_daemons() {
+  for group in control kubelet runtime; do echo "$1" >"$cpuset/$group/cpuset.cpus" || return; done
+}
+
+# The runtime opens a container's log as it starts it.
+has_container_log() { [ -e "/var/log/pods/$1/0.log" ]; }
+
+# Prints the cgroups of the pods whose UIDs follow $1, or of their containers if $1 is '/*'.
+list_pod_cgroups() {
+  suffix=$1
+  shift
+  for uid in "$@"; do
+    # shellcheck disable=SC2231
+    for path in "$cpu"/kubepods/pod$uid$suffix "$cpu"/kubepods/*/pod$uid$suffix; do
+      if [ -d "$path" ]; then echo "$path"; fi
+    done
+  done
+}
+
+# Prints "LABEL LINE" for each line of the files that exist.
+show() {
+  label=$1
+  shift
+  for file in "$@"; do
+    if [ -f "$file" ]; then while read -r line; do echo "$label $line"; done <"$file"; fi
+  done
+}
+
+show_pod_cpu() {
+  for pod in "$cpu/kubepods/pod$1" "$cpu"/kubepods/*/"pod$1"; do
+    for name in cpu.max cpu.cfs_quota_us cpu.cfs_period_us cpu.stat; do show "$name" "$pod/$name"; done
+  done
+}
+
+show_daemon_usage() {
+  for group in kubelet runtime; do
+    show "$group usage_ns" "/sys/fs/cgroup/cpuacct/$group/cpuacct.usage"
+    show "$group" "/sys/fs/cgroup/$group/cpu.stat" "/sys/fs/cgroup/$group/memory.stat" \
+      "/sys/fs/cgroup/memory/$group/memory.stat"
+  done
+}
+
+# State 0A is LISTEN.
+is_listening() { grep -q ":$(printf %04X "$1") 00000000:0000 0A" /proc/net/tcp; }

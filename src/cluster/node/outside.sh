@@ -1,0 +1,67 @@
+#!/bin/sh
+# The host's side of the node, run as root: outside.sh FOLDER NODE_ADDRESS API_PORT
+# It makes the node's cgroups, runs the node until stdin closes, and removes the cgroups and FOLDER.
+set -eu
+folder=$1 node_address=$2 api_port=$3
+name=${folder##*/}
+PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
+# shellcheck source=src/cluster/node/cgroups.sh
+. "$folder/files/cgroups.sh"
+
+# systemd owns the v2 tree, so ask it for a scope to work in.
+if is_cgroup_v2 && [ -d /run/systemd/system ] && [ -z "${NODEBENCH_SCOPE:-}" ]; then
+  NODEBENCH_SCOPE=$name.scope exec systemd-run --quiet --collect --scope --unit "$name" --slice -.slice \
+    --property Delegate=yes --property TasksMax=infinity --property OOMPolicy=continue sh "$0" "$@"
+fi
+
+fail() {
+  echo "$1" >&2
+  exit 1
+}
+
+trees=''
+tear_down() {
+  # shellcheck disable=SC2086
+  remove_cgroups $trees && rm -rf "$folder"
+}
+trap tear_down EXIT
+# The node ends when its stdin closes. A signal here would only cut the teardown short.
+trap '' HUP INT TERM PIPE
+
+# Beside the folder's name, this tells `nodebench cleanup` that the node is alive.
+exec 8<"$folder"
+flock --nonblock 8
+# One lock for the machine that leaves no file behind.
+exec 9</sys/fs/cgroup
+flock --nonblock 9 || fail 'another nodebench node is running on this machine, and two would disturb each other'
+
+if is_cgroup_v2; then
+  parent=/sys/fs/cgroup
+  if [ -n "${NODEBENCH_SCOPE:-}" ]; then
+    parent=$parent$(sed -n 's/^0:://p' /proc/self/cgroup)
+    mkdir "$parent/supervisor"
+    echo $$ >"$parent/supervisor/cgroup.procs"
+    delegate_controllers "$parent"
+  fi
+  for controller in cpu cpuset memory pids; do
+    grep -qw "$controller" "$parent/cgroup.subtree_control" ||
+      fail "the $controller controller is not enabled in $parent/cgroup.subtree_control"
+  done
+  trees=$parent/$name
+else
+  trees=$(v1_hierarchies | awk -v name="$name" '{ print $3 "/" name }')
+fi
+for tree in $trees; do
+  for group in '' /control /kubelet /runtime; do make_cgroup "$tree$group"; done
+done
+
+# In a cgroup namespace the kubelet and runc take our subtree for the root, and cannot write above it. Its root is
+# where we stand when it is made; after that we step down, since v2 allows no process in a parent.
+# shellcheck disable=SC2016
+step_down='for tree in $0; do echo 0 >"$tree/control/cgroup.procs"; done; exec "$@"'
+(
+  for tree in $trees; do echo 0 >"$tree/cgroup.procs"; done
+  exec env -i PATH="$PATH" unshare --cgroup sh -ec "$step_down" "$trees" \
+    unshare --mount --uts --ipc --pid --fork --kill-child --mount-proc \
+    "$folder/files/init" "$node_address" "$api_port" sh "$folder/files/inside.sh" "$folder" 8<&- 9<&-
+)

@@ -1,0 +1,35 @@
+import type { MeasurementRecord } from './probe-record.js';
+import type { Readings } from './readings.js';
+
+// Threads are counted just before they exit, so a complete count still falls a little short of the CPU time.
+const COMPLETE_COUNT_SHARE = 0.9;
+
+export function addProbeMetrics(readings: Readings, record: MeasurementRecord): void {
+  const noCgroup = 'the workload has no readable cgroup of its own';
+  const noSchedulerCounters = 'the kernel does not show per-thread scheduler counters';
+  const noCpuTimes = '/proc/stat could not be read';
+  readings.add('wall_s', record.wall_s);
+  readings.add('cpu_s', record.cpu_s);
+  readings.add('runqueue_wait_s', record.runqueue_wait_s, noSchedulerCounters);
+  readings.add('migrations_count', record.migrations_count, noSchedulerCounters);
+  readings.add('throttled_s', record.throttled_s, noCgroup);
+  readings.add('throttled_periods_count', record.throttled_periods_count, noCgroup);
+  readings.add('voluntary_switches_count', record.voluntary_switches_count);
+  readings.add('involuntary_switches_count', record.involuntary_switches_count);
+  readings.add('peak_memory_bytes', record.cgroup_peak_bytes ?? record.largest_process_bytes);
+  readings.add('steal_s', record.steal_s, noCpuTimes);
+  // Busy time comes in clock ticks, so it can fall just below the workload's own.
+  readings.add(
+    'foreign_cpu_s',
+    record.busy_s === null ? null : Math.max(0, record.busy_s - record.cpu_s),
+    noCpuTimes,
+  );
+  readings.add('probe_cpu_s', record.probe_cpu_s);
+
+  if (record.cgroup_peak_bytes === null) readings.lowerBounds.push('peak_memory_bytes');
+  if (record.counted_cpu_s !== null && record.counted_cpu_s < COMPLETE_COUNT_SHARE * record.cpu_s) {
+    readings.lowerBounds.push(
+      ...['runqueue_wait_s', 'migrations_count'].filter((name) => name in readings.metrics),
+    );
+  }
+}

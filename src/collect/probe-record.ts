@@ -1,0 +1,57 @@
+import { z } from 'zod';
+import { parseCpuList, type CpuSet } from '../base/cpuset.js';
+
+export const PROBE_MARKER = '@nodebench-probe ';
+
+/** Null is a figure that the probe could not read. */
+const figure = z.number().nullable();
+
+const placementFields = {
+  cpus: z.string().transform((list): CpuSet => parseCpuList(list) ?? []),
+  memory_nodes: z.string(),
+  /** 0 means no quota. */
+  quota_cpus: figure,
+};
+
+const placementSchema = z.object({ kind: z.literal('placement'), ...placementFields, age_s: z.number() });
+
+const measurementSchema = z.object({
+  kind: z.literal('measurement'),
+  ...placementFields,
+  exit_code: figure,
+  signal: figure,
+  start_error: z.string(),
+  stopped: z.boolean(),
+  runs: z.number(),
+  oom_kills: figure,
+  wall_s: z.number(),
+  cpu_s: z.number(),
+  counted_cpu_s: figure,
+  runqueue_wait_s: figure,
+  migrations_count: figure,
+  throttled_s: figure,
+  throttled_periods_count: figure,
+  voluntary_switches_count: z.number(),
+  involuntary_switches_count: z.number(),
+  cgroup_peak_bytes: figure,
+  largest_process_bytes: z.number(),
+  steal_s: figure,
+  busy_s: figure,
+  probe_cpu_s: z.number(),
+});
+
+export type PlacementRecord = z.infer<typeof placementSchema>;
+export type MeasurementRecord = z.infer<typeof measurementSchema>;
+export type ProbeRecord = PlacementRecord | MeasurementRecord;
+
+const recordSchema = z.discriminatedUnion('kind', [placementSchema, measurementSchema]);
+
+/** Undefined for any line that is not a whole record. */
+export function parseProbeRecord(line: string): ProbeRecord | undefined {
+  if (!line.startsWith(PROBE_MARKER)) return undefined;
+  try {
+    return recordSchema.parse(JSON.parse(line.slice(PROBE_MARKER.length)));
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,79 @@
+import { z } from 'zod';
+import { isRecord } from '../base/record.js';
+import { suggest } from '../base/suggestion.js';
+
+export interface Problem {
+  path: readonly PropertyKey[];
+  message: string;
+  hint?: string | undefined;
+}
+
+const TYPE_NAMES: Record<string, string> = {
+  object: 'a mapping of keys to values',
+  record: 'a mapping of keys to values',
+  array: 'a list',
+  string: 'text',
+  number: 'a number',
+  int: 'a whole number',
+  boolean: 'true or false',
+};
+
+/** A schema's complaint, in the words of the file's author. */
+export function describeIssue(issue: z.core.$ZodIssue, schema: z.ZodType): Problem {
+  const { path } = issue;
+  const subject = path.length > 0 ? z.core.toDotPath(path) : 'the file';
+  const problem = (message: string, hint?: string): Problem => ({
+    path,
+    message: `${subject} ${message}.`,
+    hint,
+  });
+  const found = describeValue(issue.input);
+  if (issue.input === undefined && issue.code !== 'custom') return problem('is missing', 'Add it.');
+  switch (issue.code) {
+    case 'unrecognized_keys': {
+      const [key = ''] = issue.keys;
+      const hint = suggest(
+        key,
+        keysAt(z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' }), path),
+      );
+      return {
+        path: [...path, key],
+        message: `unknown key ${JSON.stringify(key)}${path.length > 0 ? ` in ${subject}` : ''}.`,
+        hint,
+      };
+    }
+    case 'invalid_type':
+      return problem(`must be ${TYPE_NAMES[issue.expected] ?? issue.expected}, and is ${found}`);
+    case 'invalid_value':
+      return problem(`cannot be ${found}`, suggest(String(issue.input), issue.values.map(String)));
+    case 'too_small':
+      return problem(
+        issue.origin === 'number'
+          ? `must be ${issue.inclusive ? 'at least' : 'above'} ${issue.minimum}, and is ${found}`
+          : 'must not be empty',
+      );
+    case 'too_big':
+      return problem(`is past the limit of ${issue.maximum}`);
+    case 'invalid_key':
+      return problem('is not a valid name', issue.issues[0]?.message);
+    default:
+      return problem(`cannot be ${found}`, issue.message);
+  }
+}
+
+function describeValue(value: unknown): string {
+  if (value === null) return 'empty';
+  if (Array.isArray(value)) return 'a list';
+  return isRecord(value) ? 'a mapping' : JSON.stringify(value)?.slice(0, 80);
+}
+
+function keysAt(schema: unknown, [key, ...rest]: readonly PropertyKey[]): string[] {
+  if (!isRecord(schema)) return [];
+  const options = schema.anyOf ?? schema.oneOf;
+  if (Array.isArray(options)) {
+    return [...new Set(options.flatMap((option) => keysAt(option, key === undefined ? [] : [key, ...rest])))];
+  }
+  const properties = isRecord(schema.properties) ? schema.properties : {};
+  if (key === undefined) return Object.keys(properties);
+  return keysAt(properties[String(key)] ?? schema.items ?? schema.additionalProperties, rest);
+}

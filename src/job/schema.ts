@@ -1,0 +1,108 @@
+import { z } from 'zod';
+import { targetSchema } from './target.js';
+import {
+  containerFields,
+  cpusValue,
+  durationValue,
+  envValue,
+  nameValue,
+  percentValue,
+  scenarioValue,
+  textValue,
+  threadsValue,
+  versionValue,
+} from './values.js';
+
+export const DEFAULT_KUBERNETES = '1.34.3';
+export const MAX_SEED = 2 ** 31 - 1;
+
+const kubeletSchema = z
+  .record(z.string(), z.unknown())
+  .nullish()
+  .transform((settings) => settings ?? {})
+  .describe('KubeletConfiguration fields.');
+
+const variantSchema = z.strictObject({
+  name: nameValue,
+  kubelet: kubeletSchema,
+  kubernetes: versionValue.optional().describe("This variant's kubelet version."),
+  kubeletBinary: z.string().min(1).optional().describe('Your own kubelet build.'),
+  threads: threadsValue.optional().describe("Overrides every workload's thread count."),
+  env: envValue.optional().describe("Added to every workload's environment."),
+});
+
+const workloadChoiceSchema = z.strictObject({
+  name: nameValue.optional().describe('A built-in workload, unless the entry says where the program is.'),
+  path: z.string().min(1).optional().describe('A folder with a workload.yaml.'),
+  params: z.record(z.string(), textValue).optional(),
+  ...containerFields,
+});
+
+const workloadEntrySchema = workloadChoiceSchema.extend({
+  as: nameValue.optional().describe('Its name in results, to list one workload twice.'),
+  scenarios: z.array(scenarioValue).min(1).optional(),
+  expect: z
+    .enum(['shared', 'rejected'])
+    .optional()
+    .describe('Allows a pod that the static policy will not pin, or that a kubelet will not admit.'),
+  neighbour: workloadChoiceSchema
+    .optional()
+    .describe('Its Burstable neighbour when colocated. Default: itself.'),
+});
+
+const ruleFields = { metric: z.string(), workload: nameValue.optional(), scenario: scenarioValue.optional() };
+
+const gateSchema = z.strictObject({
+  threshold: percentValue.optional(),
+  metrics: z
+    .array(
+      z.strictObject({
+        ...ruleFields,
+        threshold: percentValue.optional(),
+        absolute: z.number().min(0).optional(),
+      }),
+    )
+    .optional(),
+  limits: z
+    .array(
+      z
+        .strictObject({ ...ruleFields, min: z.number().optional(), max: z.number().optional() })
+        .refine(({ min, max }) => min !== undefined || max !== undefined, 'Give it a min or a max.'),
+    )
+    .optional(),
+});
+
+export const jobSchema = z.strictObject({
+  $schema: z.string().optional(),
+  apiVersion: z.literal('nodebench/v1').default('nodebench/v1'),
+  name: nameValue.optional().describe("Default: the file's name."),
+  description: z.string().optional(),
+  target: targetSchema.prefault({}),
+  kubernetes: versionValue.default(DEFAULT_KUBERNETES),
+  rounds: z.int().min(1).max(1000).optional().describe('Default: enough for a verdict, and at least 10.'),
+  seed: z.int().min(0).max(MAX_SEED).optional().describe('Decides the order of trials. Default: random.'),
+  kubelet: kubeletSchema.describe('KubeletConfiguration fields for every variant.'),
+  variants: z.array(variantSchema).min(1).max(32).describe('The first is the baseline.'),
+  scenarios: z.array(scenarioValue).min(1).default(['alone', 'aggressor']),
+  workloads: z.array(workloadEntrySchema).min(1).max(100),
+  aggressor: z
+    .strictObject({
+      workers: z.int().min(1).max(4096).optional().describe('Default: one for each CPU of the node.'),
+      cpus: cpusValue.optional().describe('Its request. Default: what the workload leaves.'),
+    })
+    .prefault({}),
+  gate: gateSchema.optional(),
+  timeouts: z
+    .strictObject({
+      node: durationValue.default('2m').describe('For each daemon to start or stop.'),
+      pod: durationValue.default('2m').describe('For a pod to start or go away.'),
+    })
+    .prefault({}),
+  binaries: z.strictObject({ folder: z.string().optional(), mirror: z.string().optional() }).prefault({}),
+  compiler: z.string().optional().describe('The C compiler for the target. Default: $CC, else cc.'),
+});
+
+export type JobSpec = z.infer<typeof jobSchema>;
+export type VariantSpec = z.infer<typeof variantSchema>;
+export type WorkloadChoice = z.infer<typeof workloadChoiceSchema>;
+export type WorkloadEntry = z.infer<typeof workloadEntrySchema>;

@@ -1,0 +1,132 @@
+import type { IncomingMessage } from 'node:http';
+import { Agent, request, type RequestOptions } from 'node:https';
+import type { Readable, Writable } from 'node:stream';
+import { text } from 'node:stream/consumers';
+import { Attach, KubeConfig } from '@kubernetes/client-node';
+import { messageOf, NodebenchError } from '../base/errors.js';
+import { deferred, withDeadline } from '../base/waiting.js';
+
+export interface ApiRequest {
+  method?: 'GET' | 'POST' | 'PATCH' | 'DELETE';
+  body?: unknown;
+  contentType?: string;
+  signal?: AbortSignal | undefined;
+}
+
+export interface Attachment {
+  closed: Promise<void>;
+  close: () => void;
+}
+
+export class ApiError extends NodebenchError {
+  readonly status: number;
+
+  constructor(status: number, message: string) {
+    super('run', message);
+    this.status = status;
+  }
+}
+
+/**
+ * Raw JSON over one kept-alive connection. The generated client opens a connection per call, which would count
+ * as pod start latency, and drops the fields that it does not know.
+ */
+export class KubeClient {
+  readonly #config = new KubeConfig();
+  readonly #agent = new Agent({ keepAlive: true, noDelay: true });
+  readonly #timeoutMs: number;
+
+  /** `kubeconfig` is a file's path or a document's text. Nothing ambient is ever read. */
+  constructor(kubeconfig: { path: string; context?: string } | { text: string }, timeoutMs: number) {
+    if ('text' in kubeconfig) this.#config.loadFromString(kubeconfig.text);
+    else {
+      this.#config.loadFromFile(kubeconfig.path);
+      if (kubeconfig.context) this.#config.setCurrentContext(kubeconfig.context);
+    }
+    this.#timeoutMs = timeoutMs;
+  }
+
+  async json<T>(path: string, options: ApiRequest = {}): Promise<T> {
+    return JSON.parse(await this.text(path, options)) as T;
+  }
+
+  text(path: string, options: ApiRequest = {}): Promise<string> {
+    const deadline = {
+      what: `the API server to answer ${path}`,
+      timeoutMs: this.#timeoutMs,
+      signal: options.signal,
+    };
+    return withDeadline(deadline, async (signal) => text(await this.stream(path, { ...options, signal })));
+  }
+
+  /** Succeeds also when the object is already gone. */
+  async remove(path: string, options: ApiRequest = {}): Promise<void> {
+    try {
+      await this.text(path, { ...options, method: 'DELETE' });
+    } catch (error) {
+      if (!(error instanceof ApiError && error.status === 404)) throw error;
+    }
+  }
+
+  /** The body of a successful response. It has no deadline. */
+  async stream(path: string, options: ApiRequest = {}): Promise<Readable> {
+    const response = await this.#send(path, options);
+    const status = response.statusCode ?? 0;
+    if (status < 300) return response;
+    const body = await text(response);
+    const isStatusObject = response.headers['content-type']?.startsWith('application/json');
+    const message = isStatusObject ? (JSON.parse(body) as { message?: string }).message : body.trim();
+    throw new ApiError(status, `The API server answered ${path} with ${status}: ${message}`);
+  }
+
+  /** Rejects until the container is running. */
+  async attach(
+    container: { namespace: string; pod: string; name: string },
+    streams: { stdin: Readable; stdout: Writable },
+  ): Promise<Attachment> {
+    const { namespace, pod, name } = container;
+    const socket = await new Attach(this.#config).attach(
+      namespace,
+      pod,
+      name,
+      streams.stdout,
+      null,
+      streams.stdin,
+      false,
+    );
+    const closed = deferred<void>();
+    socket.on('close', () => closed.resolve());
+    return { closed: closed.promise, close: () => socket.terminate() };
+  }
+
+  close(): void {
+    this.#agent.destroy();
+  }
+
+  async #send(path: string, { method, body, contentType, signal }: ApiRequest): Promise<IncomingMessage> {
+    const cluster = this.#config.getCurrentCluster();
+    if (!cluster)
+      throw new NodebenchError('input', `The kubeconfig has no context "${this.#config.currentContext}".`);
+    const options: RequestOptions = {
+      method,
+      headers: { 'content-type': contentType ?? 'application/json' },
+    };
+    await this.#config.applyToHTTPSOptions(options);
+    if (!cluster.proxyUrl) options.agent = this.#agent;
+    signal?.throwIfAborted();
+    return new Promise((resolve, reject) => {
+      const pending = request(cluster.server.replace(/\/$/, '') + path, options, resolve);
+      // Not the `signal` option: aborting after the response would destroy a connection that is back in the pool.
+      const abort = (): void => void pending.destroy();
+      signal?.addEventListener('abort', abort);
+      pending.on('response', (response) =>
+        response.on('end', () => signal?.removeEventListener('abort', abort)),
+      );
+      pending.on('close', () => signal?.removeEventListener('abort', abort));
+      pending.on('error', (cause) =>
+        reject(new NodebenchError('run', `Cannot reach the API server: ${messageOf(cause)}`, { cause })),
+      );
+      pending.end(body === undefined ? undefined : JSON.stringify(body));
+    });
+  }
+}

@@ -1,0 +1,94 @@
+import { createInterface } from 'node:readline';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { V1Pod, V1PodList } from '@kubernetes/client-node';
+import type { KubeClient } from './client.js';
+
+const RECONNECT_DELAY_MS = 200;
+
+export interface PodSighting {
+  /** Undefined once it is deleted. */
+  pod: V1Pod | undefined;
+  /** On the `performance.now()` clock. */
+  seenAtMs: number;
+}
+
+/** Follows one namespace's pods. After a dropped watch it lists them again, so no change is missed for good. */
+export class PodWatch {
+  /** When this changes, sightings may have come late. */
+  reconnects = 0;
+  readonly #client: KubeClient;
+  readonly #path: string;
+  readonly #stopped = new AbortController();
+  readonly #sightings = new Map<string, PodSighting>();
+  readonly #waiters = new Set<() => void>();
+
+  constructor(client: KubeClient, namespace: string) {
+    this.#client = client;
+    this.#path = `/api/v1/namespaces/${namespace}/pods`;
+  }
+
+  async start(): Promise<void> {
+    void this.#follow(await this.#list());
+  }
+
+  stop(): void {
+    this.#stopped.abort();
+  }
+
+  /** Resolves with the first value that `decide` gives for the named pod. */
+  until<T>(name: string, decide: (sighting: PodSighting) => T | undefined, signal: AbortSignal): Promise<T> {
+    return new Promise((resolve, reject) => {
+      const check = (): void => {
+        const value = decide(this.#sightings.get(name) ?? { pod: undefined, seenAtMs: performance.now() });
+        if (value === undefined && !signal.aborted) return;
+        this.#waiters.delete(check);
+        signal.removeEventListener('abort', check);
+        if (value === undefined) reject(signal.reason);
+        else resolve(value);
+      };
+      this.#waiters.add(check);
+      signal.addEventListener('abort', check);
+      check();
+    });
+  }
+
+  async #list(): Promise<string> {
+    const { items, metadata } = await this.#client.json<V1PodList>(this.#path, {
+      signal: this.#stopped.signal,
+    });
+    this.#sightings.clear();
+    for (const pod of items)
+      this.#sightings.set(pod.metadata?.name ?? '', { pod, seenAtMs: performance.now() });
+    for (const check of this.#waiters) check();
+    return metadata?.resourceVersion ?? '';
+  }
+
+  async #follow(firstVersion: string): Promise<void> {
+    for (let version: string | undefined = firstVersion; !this.#stopped.signal.aborted; version = undefined) {
+      try {
+        await this.#watch(version ?? (await this.#list()));
+      } catch {
+        // Every waiter has its own deadline, and reports a server that stays away.
+      }
+      this.reconnects++;
+      await sleep(RECONNECT_DELAY_MS, undefined, { ref: false });
+    }
+  }
+
+  async #watch(resourceVersion: string): Promise<void> {
+    const path = `${this.#path}?watch=true&resourceVersion=${resourceVersion}`;
+    const body = await this.#client.stream(path, { signal: this.#stopped.signal });
+    try {
+      for await (const line of createInterface({ input: body })) {
+        const seenAtMs = performance.now();
+        const { type, object: pod } = JSON.parse(line) as { type: string; object: V1Pod };
+        if (type === 'ERROR') return;
+        if (type === 'DELETED') this.#sightings.delete(pod.metadata?.name ?? '');
+        else this.#sightings.set(pod.metadata?.name ?? '', { pod, seenAtMs });
+        for (const check of this.#waiters) check();
+      }
+    } finally {
+      body.destroy();
+    }
+  }
+}

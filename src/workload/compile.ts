@@ -1,0 +1,109 @@
+import { readdir, readFile } from 'node:fs/promises';
+import { dirname, join, resolve } from 'node:path';
+import { cachedFolder } from '../base/cache.js';
+import { digestOf, digestOfFile } from '../base/digest.js';
+import { NodebenchError } from '../base/errors.js';
+import { packagePath } from '../base/package.js';
+import type { LocalFile } from '../host/host.js';
+import { localHost } from '../host/local.js';
+import type { BuildRecipe } from './definition.js';
+
+export interface CProgram {
+  name: string;
+  folder: string;
+  recipe: BuildRecipe;
+}
+
+/** Makes static Linux programs for one architecture. */
+export interface Compiler {
+  /** Differs between compilers that would give different programs. */
+  identity: string;
+  compile(program: CProgram, outputPath: string): Promise<void>;
+}
+
+export const PROBE = smallProgram('probe', 'workloads/probe', [
+  'probe.c',
+  'records.c',
+  'threads.c',
+  'cgroup.c',
+  'files.c',
+]);
+
+export function smallProgram(name: string, packageFolder: string, sources: string[]): CProgram {
+  return { name, folder: packagePath(packageFolder), recipe: { sources, flags: ['-Os'], libraries: [] } };
+}
+
+/** The compiler's arguments, for a run in the program's folder. */
+export function compilerArguments({ recipe }: CProgram, outputPath: string): string[] {
+  return [
+    '-static',
+    '-s',
+    ...recipe.flags,
+    '-o',
+    outputPath,
+    ...recipe.sources,
+    ...recipe.libraries.map((name) => `-l${name}`),
+  ];
+}
+
+export async function localCompiler(command = process.env.CC || 'cc'): Promise<Compiler> {
+  const words = command.trim().split(/\s+/);
+  const version = await localHost.run([...words, '--version']);
+  if (version.exitCode !== 0) {
+    throw new NodebenchError(
+      'run',
+      `The probe and built-in workloads need a C compiler, and ${command} does not run.`,
+      {
+        hint: 'Install gcc, or name a compiler with CC or `compiler` in the job.',
+      },
+    );
+  }
+  return {
+    identity: `${command} ${process.arch} ${version.stdout}`,
+    async compile(program, outputPath) {
+      const { exitCode, stderr } = await localHost.run(
+        [...words, ...compilerArguments(program, outputPath)],
+        { cwd: program.folder },
+      );
+      if (exitCode !== 0) throw compileError(program, stderr);
+    },
+  };
+}
+
+export function compileError({ name }: CProgram, stderr: string): NodebenchError {
+  const lacksLibrary = /cannot find -l|omp\.h/.test(stderr);
+  return new NodebenchError(
+    lacksLibrary ? 'run' : 'input',
+    `${name} does not compile:\n${stderr.split('\n').slice(0, 20).join('\n')}`,
+    {
+      hint: lacksLibrary
+        ? 'Programs are linked statically: install gcc with the static C library (libc6-dev or glibc-static).'
+        : undefined,
+    },
+  );
+}
+
+/** Compiles unless the cache holds this program from the same sources and compiler. */
+export async function buildProgram(program: CProgram, compiler: Compiler): Promise<LocalFile> {
+  const sources = await Promise.all(
+    (await sourceFiles(program)).map(async (path) => digestOf(await readFile(path))),
+  );
+  const key = digestOf(JSON.stringify([program.name, program.recipe, compiler.identity, sources])).slice(-32);
+  const folder = await cachedFolder(`builds/${key}`, (staging) =>
+    compiler.compile(program, join(staging, program.name)),
+  );
+  const path = join(folder, program.name);
+  return { path, digest: await digestOfFile(path) };
+}
+
+/** The sources, and the headers beside them or in the shared folder. */
+export async function sourceFiles({ folder, recipe }: CProgram): Promise<string[]> {
+  const sources = recipe.sources.map((source) => resolve(folder, source));
+  const headerFolders = new Set([...sources.map(dirname), packagePath('workloads/common')]);
+  const headers: string[] = [];
+  for (const headerFolder of headerFolders) {
+    const names = (await readdir(headerFolder)).filter((name) => name.endsWith('.h')).sort();
+    headers.push(...names.map((name) => join(headerFolder, name)));
+  }
+  return [...sources, ...headers];
+}

@@ -1,0 +1,26 @@
+import { createReadStream, createWriteStream } from 'node:fs';
+import { Readable, Writable } from 'node:stream';
+import { createTarPacker, type TarHeader } from 'modern-tar';
+
+export interface TarMember {
+  header: Pick<TarHeader, 'name' | 'size' | 'mode' | 'type' | 'linkname'>;
+  /** A file to copy, or the bytes themselves. */
+  body?: { path: string } | Uint8Array;
+}
+
+/** Times and owners are fixed, so the same members give the same bytes. */
+export async function writeTar(path: string, members: readonly TarMember[]): Promise<void> {
+  const { readable, controller } = createTarPacker();
+  const pack = async (): Promise<void> => {
+    for (const { header, body } of members) {
+      const sink = controller.add({ ...header, mtime: new Date(0), uid: 0, gid: 0 });
+      if (!body) await sink.close();
+      else
+        await Readable.toWeb(
+          'path' in body ? createReadStream(body.path, { highWaterMark: 1 << 20 }) : Readable.from([body]),
+        ).pipeTo(sink);
+    }
+    controller.finalize();
+  };
+  await Promise.all([pack(), readable.pipeTo(Writable.toWeb(createWriteStream(path)))]);
+}

@@ -1,0 +1,180 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { parseDurationMs } from '../base/duration.js';
+import { packagePath } from '../base/package.js';
+import { parseBytes } from '../base/quantity.js';
+import { mapValues } from '../base/record.js';
+import { suggest } from '../base/suggestion.js';
+import { pathFrom, requireDistinct, type Job } from '../job/load.js';
+import type { WorkloadChoice, WorkloadEntry } from '../job/schema.js';
+import { YamlFile, type KeyPath } from '../job/yaml-file.js';
+import { STANDARD_METRICS } from '../result/standard-metrics.js';
+import { definitionSchema, type BuildRecipe, type Definition } from './definition.js';
+import { readOwners } from './owners.js';
+import { resolveParams } from './params.js';
+
+const DEFAULTS = { memory: '512Mi', seconds: 5, timeout: '10m' };
+const AGGRESSOR = 'aggressor';
+const PATH_SOURCES = ['archive', 'rootfs', 'binary'] as const;
+
+export type Source =
+  | { kind: 'build'; folder: string; recipe: BuildRecipe }
+  | { kind: 'image'; reference: string }
+  | { kind: (typeof PATH_SOURCES)[number]; path: string }
+  | { kind: 'pod-starts' };
+
+/** A definition with a job's choices applied. Paths are absolute; `{{params}}` are not filled in yet. */
+export interface Workload extends Pick<Definition, 'command' | 'args' | 'cpus' | 'threads'> {
+  name: string;
+  definition: Definition;
+  source: Source;
+  params: Record<string, string>;
+  env: Record<string, string>;
+  files: Record<string, string>;
+  resources: Record<string, string>;
+  memoryBytes: number;
+  timeoutMs: number;
+  estimatedSeconds: number;
+  primary: string;
+  owners: string[];
+}
+
+/** One entry of a job's `workloads`. */
+export interface ListedWorkload {
+  entry: WorkloadEntry;
+  workload: Workload;
+  /** Its neighbour when colocated. */
+  neighbour: Workload;
+}
+
+export interface JobWorkloads {
+  listed: ListedWorkload[];
+  aggressor: Workload;
+}
+
+export function builtInWorkloadNames(): string[] {
+  return readdirSync(packagePath('workloads')).filter(
+    (name) => name !== AGGRESSOR && existsSync(packagePath(`workloads/${name}/workload.yaml`)),
+  );
+}
+
+export async function loadWorkloads({ spec, file }: Job): Promise<JobWorkloads> {
+  const listed: ListedWorkload[] = [];
+  for (const [index, entry] of spec.workloads.entries()) {
+    const workload = await loadWorkload(entry, file, ['workloads', index]);
+    workload.name = entry.as ?? workload.name;
+    const neighbour = entry.neighbour
+      ? await loadWorkload(entry.neighbour, file, ['workloads', index, 'neighbour'])
+      : workload;
+    listed.push({ entry, workload, neighbour });
+  }
+  const names = listed.map(({ workload }) => workload.name);
+  requireDistinct(file, names, (index) => ['workloads', index], 'Tell them apart with `as: another-name`.');
+  return { listed, aggressor: await loadWorkload({ path: packagePath(`workloads/${AGGRESSOR}`) }, file, []) };
+}
+
+async function loadWorkload(choice: WorkloadChoice, jobFile: YamlFile, path: KeyPath): Promise<Workload> {
+  const chosenSource = sourceIn(choice, jobFile, path);
+  const file = await findDefinition(choice, chosenSource !== undefined, jobFile, path);
+  // Without a definition, the entry is an unmodified program with only what the probe measures.
+  const definition = file?.parse(definitionSchema) ?? definitionSchema.parse({ name: choice.name });
+  const source = chosenSource ?? (file && sourceIn(definition, file, []));
+  if (!source)
+    throw (file ?? jobFile).errorAt(
+      [],
+      'nothing says what to run.',
+      'Add build, image, archive, rootfs or binary.',
+    );
+  const params = resolveParams(definition, choice.params ?? {}, jobFile, [...path, 'params']);
+  const sizes = Object.entries(params).map(([name, value]) => definition.params[name]?.choices?.[value]);
+  const size = <Key extends keyof typeof DEFAULTS>(key: Key): NonNullable<Definition[Key]> =>
+    (sizes.find((candidate) => candidate?.[key])?.[key] ?? definition[key] ?? DEFAULTS[key]) as NonNullable<
+      Definition[Key]
+    >;
+  return {
+    name: choice.name ?? definition.name,
+    definition,
+    source,
+    params,
+    command: choice.command ?? definition.command,
+    args: choice.args ?? (choice.command ? undefined : definition.args),
+    env: { ...definition.env, ...choice.env },
+    files: { ...(file && filesIn(definition, file, [])), ...filesIn(choice, jobFile, path) },
+    resources: { ...definition.resources, ...choice.resources },
+    cpus: choice.cpus ?? definition.cpus,
+    threads: choice.threads ?? definition.threads,
+    memoryBytes: parseBytes(choice.memory ?? size('memory'))!,
+    timeoutMs: parseDurationMs(choice.timeout ?? size('timeout'))!,
+    estimatedSeconds: size('seconds'),
+    primary: primaryOf(definition, file ?? jobFile),
+    owners: file ? await readOwners(dirname(file.path)) : [],
+  };
+}
+
+async function findDefinition(
+  { name, path: folder }: WorkloadChoice,
+  hasSource: boolean,
+  jobFile: YamlFile,
+  path: KeyPath,
+): Promise<YamlFile | undefined> {
+  if (folder !== undefined) {
+    const definitionPath = join(pathFrom(jobFile, folder.replace(/\/?workload\.yaml$/, '')), 'workload.yaml');
+    if (existsSync(definitionPath)) return YamlFile.read(definitionPath);
+    throw jobFile.errorAt(
+      [...path, 'path'],
+      `there is no ${definitionPath}.`,
+      'Paths are relative to this file; `nodebench init workload` writes a start.',
+    );
+  }
+  if (name === undefined)
+    throw jobFile.errorAt(path, 'this workload has no name.', 'Add a name, or a path to its folder.');
+  const builtIn = builtInWorkloadNames();
+  if (builtIn.includes(name)) return YamlFile.read(packagePath(`workloads/${name}/workload.yaml`));
+  if (hasSource) return undefined;
+  throw jobFile.errorAt(
+    [...path, 'name'],
+    `${name} is not a built-in workload.`,
+    `${suggest(name, builtIn)} For your own, add path or image.`,
+  );
+}
+
+function sourceIn(
+  fields: WorkloadChoice & Partial<Pick<Definition, 'build' | 'driver'>>,
+  file: YamlFile,
+  path: KeyPath,
+): Source | undefined {
+  const sources: Source[] = [];
+  if (fields.build) sources.push({ kind: 'build', folder: pathFrom(file, '.'), recipe: fields.build });
+  if (fields.driver) sources.push({ kind: fields.driver });
+  if (fields.image) sources.push({ kind: 'image', reference: fields.image });
+  for (const kind of PATH_SOURCES) {
+    const given = fields[kind];
+    if (given) sources.push({ kind, path: existingPath(file, [...path, kind], given) });
+  }
+  if (sources.length <= 1) return sources[0];
+  throw file.errorAt(
+    path,
+    `${sources.map(({ kind }) => kind).join(' and ')} each say what to run.`,
+    'Keep one of them.',
+  );
+}
+
+function filesIn(
+  { files = {} }: Pick<Definition, 'files'>,
+  file: YamlFile,
+  path: KeyPath,
+): Record<string, string> {
+  return mapValues(files, (source, target) => existingPath(file, [...path, 'files', target], source));
+}
+
+function existingPath(file: YamlFile, path: KeyPath, given: string): string {
+  const absolute = pathFrom(file, given);
+  if (existsSync(absolute)) return absolute;
+  throw file.errorAt(path, `${absolute} does not exist.`, 'Paths are relative to this file.');
+}
+
+function primaryOf({ primary, metrics }: Definition, file: YamlFile): string {
+  const known = [...Object.keys(metrics), ...Object.keys(STANDARD_METRICS)];
+  if (primary === undefined || known.includes(primary)) return primary ?? known[0]!;
+  throw file.errorAt(['primary'], `there is no metric ${primary}.`, suggest(primary, known));
+}

@@ -1,0 +1,117 @@
+import { digestOf } from '../base/digest.js';
+import { NodebenchError } from '../base/errors.js';
+import { mapValues } from '../base/record.js';
+import { buildProgram, type Compiler } from './compile.js';
+import { unpackedCopy } from './data-folder.js';
+import { readImageArchive } from './image/archive.js';
+import { buildLayer } from './image/layer.js';
+import { writeImage, type Image, type ImageContent } from './image/oci.js';
+import { pullImage } from './image/registry.js';
+import type { Workload } from './load.js';
+import { fillIn } from './params.js';
+
+const DEFAULT_PATH = 'PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
+
+export interface BuildContext {
+  architecture: string;
+  compiler: Compiler;
+  signal: AbortSignal;
+  onProgress: (message: string) => void;
+}
+
+/** A workload made ready to start. */
+export interface Runnable {
+  /** Absent for a plain process. */
+  image?: { reference: string; archive?: Image['archive'] };
+  command: string[];
+  env: Record<string, string>;
+  /** Equal digests mean the same program, data and arguments. */
+  digest: string;
+}
+
+export async function prepareImage(workload: Workload, context: BuildContext): Promise<Runnable> {
+  const base = await baseContent(workload, context);
+  const folders = await dataFolders(workload);
+  const pathOf = (param: string): string => `/data/${param}`;
+  const added = {
+    ...workload.files,
+    ...Object.fromEntries(Object.entries(folders).map(([param, folder]) => [pathOf(param), folder])),
+  };
+  const layers = Object.keys(added).length > 0 ? [...base.layers, await buildLayer(added)] : base.layers;
+  const image = await writeImage(workload.definition.name, context.architecture, {
+    config: base.config,
+    layers,
+  });
+  // Kubernetes' own rule: a command replaces the entry point and its default arguments; args replace only those.
+  const { Entrypoint, Cmd } = base.config;
+  const words = [
+    ...(workload.command ?? Entrypoint ?? []),
+    ...(workload.args ?? (workload.command ? [] : (Cmd ?? []))),
+  ];
+  if (words.length === 0) {
+    throw new NodebenchError(
+      'input',
+      `Workload ${workload.name} has no command, and its image has no entry point.`,
+      {
+        hint: 'Add `command: [program, ...]` to it.',
+      },
+    );
+  }
+  const invocation = fillInvocation(
+    workload,
+    words,
+    mapValues(folders, (_, param) => pathOf(param)),
+  );
+  return { image, ...invocation, digest: digestOf(JSON.stringify([image.archive.digest, invocation])) };
+}
+
+/** For workloads with a `build` or `binary`, run straight from this machine's files. */
+export async function prepareProcess(workload: Workload, context: BuildContext): Promise<Runnable> {
+  const path = await programPath(workload, context);
+  const words = [path, ...(workload.command?.slice(1) ?? []), ...(workload.args ?? [])];
+  return {
+    ...fillInvocation(workload, words, await dataFolders(workload)),
+    digest: (await prepareImage(workload, context)).digest,
+  };
+}
+
+/** An image that holds one program, as its entry point. */
+export async function programContent(name: string, path: string): Promise<ImageContent> {
+  return { config: { Entrypoint: [`/${name}`] }, layers: [await buildLayer({ [`/${name}`]: path })] };
+}
+
+async function baseContent(workload: Workload, context: BuildContext): Promise<ImageContent> {
+  const { source } = workload;
+  if (source.kind === 'image') return pullImage(source.reference, context);
+  if (source.kind === 'archive') return readImageArchive(source.path, context.architecture);
+  if (source.kind === 'rootfs')
+    return { config: { Env: [DEFAULT_PATH] }, layers: [await buildLayer({ '/': source.path })] };
+  return programContent(workload.definition.name, await programPath(workload, context));
+}
+
+async function programPath(
+  { name, definition, source }: Workload,
+  { compiler }: BuildContext,
+): Promise<string> {
+  if (source.kind === 'binary') return source.path;
+  if (source.kind === 'build')
+    return (await buildProgram({ name: definition.name, ...source }, compiler)).path;
+  throw new NodebenchError('input', `Workload ${name} is not a single program.`);
+}
+
+async function dataFolders({ definition, params }: Workload): Promise<Record<string, string>> {
+  const folders: Record<string, string> = {};
+  for (const [name, value] of Object.entries(params)) {
+    if (definition.params[name]?.type === 'folder' && value) folders[name] = await unpackedCopy(value);
+  }
+  return folders;
+}
+
+function fillInvocation(
+  { params, env }: Workload,
+  words: readonly string[],
+  folderPaths: Record<string, string>,
+): Pick<Runnable, 'command' | 'env'> {
+  const fill = (template: string): string => fillIn(template, { ...params, ...folderPaths });
+  return { command: words.map(fill), env: mapValues(env, fill) };
+}

@@ -1,0 +1,53 @@
+#include "cgroup.h"
+
+#include <limits.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "files.h"
+
+#ifndef CGROUP_ROOT
+#define CGROUP_ROOT "/sys/fs/cgroup"
+#endif
+
+static CgroupFigures read_v1(void) {
+  CgroupFigures figures;
+  double quota = number_after(read_text(CGROUP_ROOT "/cpu/cpu.cfs_quota_us"), "");
+  figures.quota_cpus =
+      quota < 0 ? 0 : quota / number_after(read_text(CGROUP_ROOT "/cpu/cpu.cfs_period_us"), "");
+  const char *stat = read_text(CGROUP_ROOT "/cpu/cpu.stat");
+  figures.throttled_s = number_after(stat, "throttled_time ") / 1e9;
+  figures.throttled_periods = number_after(stat, "nr_throttled ");
+  figures.peak_memory_bytes = number_after(read_text(CGROUP_ROOT "/memory/memory.max_usage_in_bytes"), "");
+  figures.oom_kills = number_after(read_text(CGROUP_ROOT "/memory/memory.oom_control"), "oom_kill ");
+  return figures;
+}
+
+static double quota_v2(const char *cpu_max) {
+  long quota, period;
+  if (strncmp(cpu_max, "max", 3) == 0) return 0;
+  return sscanf(cpu_max, "%ld %ld", &quota, &period) == 2 ? (double)quota / period : NAN;
+}
+
+static CgroupFigures read_v2(void) {
+  // The path is "/" in a cgroup namespace, and the full one in a container that has none.
+  char path[PATH_MAX] = "";
+  const char *own = text_after(read_text("/proc/self/cgroup"), "0::");
+  if (own) sscanf(own, "%4095[^\n]", path);
+  if (!*read_text(CGROUP_ROOT "%s/cgroup.controllers", path)) path[0] = '\0';
+
+  CgroupFigures figures;
+  figures.quota_cpus = quota_v2(read_text(CGROUP_ROOT "%s/cpu.max", path));
+  const char *stat = read_text(CGROUP_ROOT "%s/cpu.stat", path);
+  figures.throttled_s = number_after(stat, "throttled_usec ") / 1e6;
+  figures.throttled_periods = number_after(stat, "nr_throttled ");
+  figures.peak_memory_bytes = number_after(read_text(CGROUP_ROOT "%s/memory.peak", path), "");
+  figures.oom_kills = number_after(read_text(CGROUP_ROOT "%s/memory.events", path), "oom_kill ");
+  return figures;
+}
+
+CgroupFigures read_cgroup(void) {
+  return access(CGROUP_ROOT "/cgroup.controllers", F_OK) == 0 ? read_v2() : read_v1();
+}

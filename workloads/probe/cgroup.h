@@ -1,0 +1,12 @@
+// The container's own cgroup, v1 or v2.
+#pragma once
+
+typedef struct {
+  double quota_cpus;  // 0 when there is no quota.
+  double throttled_s;
+  double throttled_periods;
+  double peak_memory_bytes;
+  double oom_kills;
+} CgroupFigures;
+
+CgroupFigures read_cgroup(void);

@@ -1,0 +1,132 @@
+#define _GNU_SOURCE
+#include "records.h"
+
+#include <math.h>
+#include <sched.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "cgroup.h"
+#include "files.h"
+#include "threads.h"
+
+typedef struct {
+  double busy_s;
+  double steal_s;
+} CpuTimes;
+
+static bool own_cgroup;
+static double born_s, started_s, own_cpu_at_start_s;
+static CgroupFigures cgroup_at_start;
+static CpuTimes cpus_at_start;
+
+static double seconds_on(clockid_t clock) {
+  struct timespec now;
+  clock_gettime(clock, &now);
+  return now.tv_sec + now.tv_nsec / 1e9;
+}
+
+static double seconds_of(struct timeval time) { return time.tv_sec + time.tv_usec / 1e6; }
+
+static CgroupFigures own_cgroup_figures(void) {
+  return own_cgroup ? read_cgroup() : (CgroupFigures){NAN, NAN, NAN, NAN, NAN};
+}
+
+static CpuTimes times_of_allowed_cpus(void) {
+  cpu_set_t allowed[8];
+  const char *line = strstr(read_text("/proc/stat"), "\ncpu");
+  if (!line || sched_getaffinity(0, sizeof allowed, allowed) != 0) return (CpuTimes){NAN, NAN};
+  CpuTimes times = {0, 0};
+  double tick_s = 1.0 / sysconf(_SC_CLK_TCK);
+  for (; line; line = strstr(line + 1, "\ncpu")) {
+    long long cpu, user, nice, system, irq, softirq, steal;
+    if (sscanf(line, " cpu%lld %lld %lld %lld %*d %*d %lld %lld %lld", &cpu, &user, &nice, &system, &irq,
+               &softirq, &steal) != 7 ||
+        !CPU_ISSET_S(cpu, sizeof allowed, allowed))
+      continue;
+    times.busy_s += (user + nice + system + irq + softirq) * tick_s;
+    times.steal_s += steal * tick_s;
+  }
+  return times;
+}
+
+// The leading newline ends any line that the workload left open.
+static void open_record(const char *kind) { printf("\n@nodebench-probe {\"kind\":\"%s\"", kind); }
+
+static void close_record(void) {
+  puts("}");
+  fflush(stdout);
+}
+
+static void add_number(const char *name, double value) {
+  printf(isfinite(value) ? ",\"%s\":%.12g" : ",\"%s\":null", name, value);
+}
+
+static void add_list(const char *name, const char *list) {
+  printf(",\"%s\":\"%.*s\"", name, list ? (int)strspn(list, "0123456789,-") : 0, list ? list : "");
+}
+
+static void add_placement(CgroupFigures cgroup) {
+  const char *status = read_text("/proc/self/status");
+  add_list("cpus", text_after(status, "Cpus_allowed_list"));
+  add_list("memory_nodes", text_after(status, "Mems_allowed_list"));
+  add_number("quota_cpus", cgroup.quota_cpus);
+}
+
+void begin_records(bool has_own_cgroup) {
+  own_cgroup = has_own_cgroup;
+  born_s = seconds_on(CLOCK_MONOTONIC);
+}
+
+void print_placement(void) {
+  open_record("placement");
+  add_placement(own_cgroup_figures());
+  add_number("age_s", seconds_on(CLOCK_MONOTONIC) - born_s);
+  close_record();
+}
+
+void begin_measurement(void) {
+  cgroup_at_start = own_cgroup_figures();
+  cpus_at_start = times_of_allowed_cpus();
+  own_cpu_at_start_s = seconds_on(CLOCK_PROCESS_CPUTIME_ID);
+  started_s = seconds_on(CLOCK_MONOTONIC);
+}
+
+void print_measurement(Outcome outcome) {
+  double wall_s = seconds_on(CLOCK_MONOTONIC) - started_s;
+  double own_cpu_s = seconds_on(CLOCK_PROCESS_CPUTIME_ID) - own_cpu_at_start_s;
+  CpuTimes cpus = times_of_allowed_cpus();
+  CgroupFigures cgroup = own_cgroup_figures();
+  ThreadTotals threads = thread_totals();
+  struct rusage usage;
+  getrusage(RUSAGE_CHILDREN, &usage);
+  double cpu_s = seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime);
+
+  open_record("measurement");
+  add_placement(cgroup);
+  add_number("exit_code", WIFEXITED(outcome.wait_status) ? WEXITSTATUS(outcome.wait_status) : NAN);
+  add_number("signal", WIFSIGNALED(outcome.wait_status) ? WTERMSIG(outcome.wait_status) : NAN);
+  printf(",\"start_error\":\"%s\"", outcome.start_errno ? strerror(outcome.start_errno) : "");
+  printf(",\"stopped\":%s", outcome.stopped ? "true" : "false");
+  add_number("runs", outcome.runs);
+  add_number("oom_kills", cgroup.oom_kills - cgroup_at_start.oom_kills);
+  add_number("wall_s", wall_s);
+  add_number("cpu_s", cpu_s);
+  add_number("counted_cpu_s", threads.run_s);
+  add_number("runqueue_wait_s", threads.wait_s);
+  add_number("migrations_count", threads.migrations);
+  add_number("throttled_s", cgroup.throttled_s - cgroup_at_start.throttled_s);
+  add_number("throttled_periods_count", cgroup.throttled_periods - cgroup_at_start.throttled_periods);
+  add_number("voluntary_switches_count", usage.ru_nvcsw);
+  add_number("involuntary_switches_count", usage.ru_nivcsw);
+  add_number("cgroup_peak_bytes", cgroup.peak_memory_bytes);
+  add_number("largest_process_bytes", usage.ru_maxrss * 1024.0);
+  add_number("steal_s", cpus.steal_s - cpus_at_start.steal_s);
+  add_number("busy_s", cpus.busy_s - cpus_at_start.busy_s);
+  add_number("probe_cpu_s", own_cpu_s);
+  close_record();
+}
