@@ -1,5 +1,6 @@
 import tCdf from '@stdlib/stats-base-dists-t-cdf';
 import { mean } from 'simple-statistics';
+import { mannWhitneyTest } from './mann-whitney.js';
 import { medianOf } from './shift.js';
 
 export interface LevelShift {
@@ -13,8 +14,10 @@ export interface LevelShift {
 /** A level must hold this long; anything shorter is an outlier. */
 const MIN_STRETCH = 3;
 const SPIKE_SIGMAS = 3;
-/** Divided by the series' length, since any position could have been picked. */
-const ALPHA = 0.002;
+const OBVIOUS_SIGMAS = 5;
+// Both are divided by the series' length, since any position could have been picked.
+const T_ALPHA = 0.002;
+const RANK_ALPHA = 0.05;
 
 interface Sums {
   values: number[];
@@ -42,7 +45,11 @@ export function findLevelShifts(
     const before = medianOf(values.slice(start, index));
     const after = medianOf(values.slice(index, end));
     const p = pooledTTest(sums, start, index, end);
-    return { index, before, after, p, holds: matters(before, after) && p < ALPHA / values.length };
+    const holds =
+      matters(before, after) &&
+      p < T_ALPHA / values.length &&
+      outlastsSkew(scaled.slice(start, index), scaled.slice(index, end), sigma, RANK_ALPHA / values.length);
+    return { index, before, after, p, holds };
   };
   const shifts = edges.slice(2).map((_, position) => score(position));
   for (;;) {
@@ -129,4 +136,12 @@ function pooledTTest(sums: Sums, start: number, split: number, end: number): num
   const residual = between(sums.squares, start, end) - between(sums.values, start, end) ** 2 / count - gain;
   if (residual <= 0) return gain > 0 ? 0 : 1;
   return 2 * tCdf(-Math.sqrt((gain * (count - 2)) / residual), count - 2);
+}
+
+/** Skewed noise fools the t-test with a few slow runs close together, so a step must be plain or convince ranks. */
+function outlastsSkew(before: number[], after: number[], sigma: number, alpha: number): boolean {
+  const [from, to] = [medianOf(before), medianOf(after)];
+  const crossed = (value: number): boolean => Math.abs(value - to) < Math.abs(value - from);
+  const clean = !before.slice(-MIN_STRETCH).some(crossed) && after.slice(0, MIN_STRETCH).every(crossed);
+  return (clean && Math.abs(to - from) >= OBVIOUS_SIGMAS * sigma) || mannWhitneyTest(before, after).p < alpha;
 }

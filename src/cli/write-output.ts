@@ -1,0 +1,16 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { messageOf, NodebenchError } from '../base/errors.js';
+
+/** Writes a file that the user asked for with `flag`, making its folder if need be. */
+export async function writeOutput(path: string, text: string, flag: string): Promise<void> {
+  try {
+    await mkdir(dirname(path), { recursive: true });
+    await writeFile(path, text);
+  } catch (cause) {
+    throw new NodebenchError('input', `Cannot write ${path}: ${messageOf(cause)}`, {
+      hint: `Give ${flag} a place that you can write to.`,
+      cause,
+    });
+  }
+}

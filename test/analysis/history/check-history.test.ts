@@ -1,0 +1,87 @@
+import { expect, test } from 'vitest';
+import { checkHistory } from '../../../src/analysis/history/check-history.js';
+import { syntheticHistory } from '../../support/histories.js';
+import { MACHINE, seededNormal, syntheticSet } from '../../support/result-sets.js';
+
+const nights = (length, levelAt, noise = 0.01, seed = 1) => {
+  const normal = seededNormal(seed);
+  return syntheticHistory(length, (night) => ({
+    variants: { none: levelAt(night) * Math.exp(noise * normal()) },
+    rounds: 1,
+    noise: 0,
+  }));
+};
+const lastNight = (options) => checkHistory(syntheticHistory(12, (night) => (night === 11 ? options : {})));
+
+test.each([0, 0.01, 0.02])(
+  '+1%% a night for 20 nights fails the pinned baseline, with noise of %d',
+  (noise) => {
+    const { outcome, tests } = checkHistory(nights(21, (night) => 1.01 ** night, noise));
+    expect(outcome).toBe('regression');
+    expect(tests.find(({ against }) => against === 'pinned').regression).toBe(true);
+  },
+);
+
+test('losing a recent gain fails the rolling baseline alone', () => {
+  const { tests } = checkHistory(nights(30, (night) => (night < 10 || night === 29 ? 1 : 0.8)));
+  expect(tests.map(({ against, regression }) => [against, regression])).toEqual([
+    ['rolling', true],
+    ['pinned', false],
+  ]);
+});
+
+test('flat noise raises an alarm on about one night in a hundred', () => {
+  const outcomes = Array.from(
+    { length: 400 },
+    (_, seed) => checkHistory(nights(6 + (seed % 30), () => 1, 0.05, seed)).outcome,
+  );
+  expect(outcomes).not.toContain('incomplete');
+  expect(outcomes.filter((outcome) => outcome === 'regression').length).toBeLessThanOrEqual(8);
+});
+
+test('the same 8% fails a quiet history and passes a noisy one', () => {
+  const outcome = (swing) =>
+    checkHistory(nights(21, (night) => (night === 20 ? 1.08 : 1 + swing * Math.sin(night * 2)), 0)).outcome;
+  expect([outcome(0.005), outcome(0.1)]).toEqual(['regression', 'pass']);
+});
+
+test('a fall is the regression of a metric that is better high', () => {
+  const workloads = [
+    { ...syntheticSet().run.workloads[0], metrics: { time_s: { unit: '', better: 'higher' } } },
+  ];
+  const outcome = (last) =>
+    checkHistory(
+      syntheticHistory(12, (night) => ({ variants: { none: night < 11 ? 1 : last }, run: { workloads } })),
+    ).outcome;
+  expect([outcome(0.8), outcome(1.2)]).toEqual(['regression', 'pass']);
+});
+
+test('moving the baseline accepts a change', () => {
+  const history = nights(20, (night) => (night < 17 ? 1 : 1.3));
+  expect(checkHistory(history).outcome).toBe('regression');
+  expect(checkHistory(history, { baseline: 'results/night-17/' }).outcome).toBe('pass');
+  expect(() => checkHistory(history, { baseline: 'night-19' })).toThrow('No run before the newest');
+});
+
+test.each([
+  [
+    'another CPU',
+    { run: { fingerprint: { machine: { ...MACHINE, cpuModel: 'Other' } } } },
+    /incomparable.*CPU model/,
+  ],
+  ['an interrupted run', { run: { status: 'incomplete' } }, /is incomplete/],
+  ['a dropped workload', { workloads: ['npb-is'] }, /lacks npb-cg/],
+  [
+    'mostly invalid trials',
+    { trial: ({ round }) => (round > 2 ? { status: 'invalid' } : undefined) },
+    /too few valid/,
+  ],
+  ['no trials', { trial: () => null }, /no gating metric/],
+  ['no Kubernetes', { run: { provider: 'process' } }, /no Kubernetes.*0 comparable/],
+])('%s never passes', (_, options, problem) => {
+  expect(lastNight({}).outcome).toBe('pass');
+  expect(lastNight(options)).toMatchObject({
+    outcome: 'incomplete',
+    problems: expect.arrayContaining([expect.stringMatching(problem)]),
+  });
+});
