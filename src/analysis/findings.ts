@@ -37,9 +37,13 @@ type Observation = Pick<Finding, 'kind' | 'message'> & { regression?: boolean };
 const TOLERATED_SHARE = 0.2;
 
 const FAILURES: [Finding['kind'], string, (problem: TrialProblem) => boolean][] = [
-  ['placement-failure', 'failed the placement proof', ({ cause }) => cause === 'placement'],
-  ['admission', 'had its pod rejected', ({ status }) => status === 'rejected'],
-  ['failure', 'gave no valid result', ({ status, cause }) => status !== 'rejected' && cause !== 'placement'],
+  ['placement-failure', 'The placement proof failed', ({ cause }) => cause === 'placement'],
+  ['admission', 'The pod was rejected', ({ status }) => status === 'rejected'],
+  [
+    'failure',
+    'There was no valid result',
+    ({ status, cause }) => status !== 'rejected' && cause !== 'placement',
+  ],
 ];
 
 /** The gravest first. What was seen alike in several cases is one finding. */
@@ -83,8 +87,8 @@ function failures(summaries: Pair<Summary>): Observation[] {
     if (!candidateFails && !keepsFailing(before!, after!)) return [];
     const [bad, good] = candidateFails ? [after!, before!] : [before!, after!];
     const message =
-      `${bad.name} ${phrase} in ${bad.count} of ${bad.total} trials, ${good.name} in ` +
-      `${good.count} of ${good.total}: ${bad.reason?.replace(/\.$/, '')}.`;
+      `${phrase} in ${bad.count} of ${bad.total} trials under ${bad.name}, against ` +
+      `${good.count} of ${good.total} under ${good.name}: ${bad.reason?.replace(/\.$/, '')}.`;
     return { kind, message, regression: candidateFails && kind === 'placement-failure' };
   });
 }

@@ -28,5 +28,5 @@ export function describeShape({ cpus, exclusive }: Placement, machine: Machine |
 /** Undefined when the quota could not be read. */
 export function describeQuota(quotaCpus: Placement['quotaCpus']): string | undefined {
   if (quotaCpus === undefined) return undefined;
-  return quotaCpus === null ? 'none' : plural(Number(quotaCpus.toFixed(3)), 'CPU');
+  return quotaCpus === null ? 'unlimited' : plural(Number(quotaCpus.toFixed(3)), 'CPU');
 }

@@ -42,7 +42,7 @@ function scaled(value: number, scale: Scale): string {
 /** A measured fraction, without a sign: 0.053 is `5.3%`. */
 export function formatPercent(fraction: number): string {
   const percent = Math.abs(fraction) * 100;
-  return `${percent.toFixed(percent >= 100 ? 0 : 1)}%`;
+  return `${percent.toFixed(percent >= 99.95 ? 0 : 1)}%`;
 }
 
 /** What a change is measured in: a fraction of the baseline, or the metric's unit. */

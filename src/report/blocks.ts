@@ -1,5 +1,7 @@
 import { printable } from '../base/printable.js';
 
+const LONGEST_TITLE = 16;
+
 /** What the terminal and Markdown both show, before either lays it out. All text in it is plain. */
 export type Block =
   { type: 'title' | 'heading' | 'paragraph'; text: Text } | { type: 'list'; items: Text[] } | Table;
@@ -31,6 +33,12 @@ export function tableOf<Row>(rows: readonly Row[], columns: readonly ColumnOf<Ro
     columns: used.map(({ title, role }) => ({ title, role })),
     rows: rows.map((row) => used.map(({ cell }) => cell(row))),
   };
+}
+
+/** Two variants' names as column titles, or their roles when a name would stretch its column of numbers. */
+export function sideTitles(pair?: { baseline: string; candidate: string }): [string, string] {
+  const fits = pair && Math.max(pair.baseline.length, pair.candidate.length) <= LONGEST_TITLE;
+  return fits ? [pair.baseline, pair.candidate] : ['baseline', 'candidate'];
 }
 
 /** A heading and its content, or nothing when there is no content. */

@@ -4,7 +4,7 @@ import { distinct, groupBy, keyOf } from '../analysis/grouping.js';
 import { describeSetting } from '../analysis/settings.js';
 import { caseName, formatChange, formatInterval, formatP, formatThreshold } from '../analysis/wording.js';
 import { formatValue, listOf, plural } from '../analysis/wording.js';
-import { note, section, tableOf, type Block, type Text, type Tone } from './blocks.js';
+import { note, section, sideTitles, tableOf, type Block, type Text, type Tone } from './blocks.js';
 import { factorBlocks, leftOutBlocks, placementBlocks, spreadBlocks } from './evidence-blocks.js';
 
 const VERDICT_TONES: Record<Verdict, Tone | undefined> = {
@@ -41,7 +41,7 @@ export function headerBlocks({ runs, pairs, variants, notices, differences }: An
   );
   const asked = pairs.flatMap(({ candidate, settings }) => {
     const changes = settings.filter((setting) => setting.asked).map(describeSetting);
-    return changes.length > 0 ? `${candidate} sets ${listOf(changes, '; ')}` : [];
+    return changes.length > 0 ? `Settings of ${candidate}: ${listOf(changes, '; ')}` : [];
   });
   return [
     { type: 'title', text: `${distinct(runs.map(({ name }) => name)).join(', ')}: ${subject}` },
@@ -122,16 +122,17 @@ export function verdictBlocks({ comparisons, findings, threshold }: Analysis): B
     const heading = byPair.length > 1 ? `Verdicts: ${candidate} against ${baseline}` : 'Verdicts';
     return section(heading, verdictTable(rows, isConfounded));
   });
+  const tested = gating.filter(({ p }) => p !== null).length;
   const needs = gating.some(({ roundsNeeded }) => roundsNeeded !== null);
   const legend =
     `Values are medians; the threshold is ${formatThreshold(threshold)}. ` +
-    (gating.length > 1 ? `p is adjusted for ${gating.length} comparisons; the intervals are not. ` : '') +
+    (tested > 1 ? `p is adjusted for ${tested} comparisons; the intervals are not. ` : '') +
     (needs ? '"Needs" is about how many rounds a new run would take to resolve the threshold.' : '');
   return [...tables, note(legend)];
 }
 
 function verdictTable(rows: readonly Comparison[], isConfounded: (row: Comparison) => boolean): Block {
-  const { baseline, candidate } = rows[0]!;
+  const [baseline, candidate] = sideTitles(rows[0]);
   const value = (median: number | null, { unit }: Comparison): string =>
     median === null ? 'n/a' : formatValue(median, unit);
   const verdict = (row: Comparison): string =>

@@ -5,14 +5,10 @@ import { describeQuota } from '../analysis/placement.js';
 import { metricOf } from '../analysis/summary.js';
 import { caseName, formatAmount, formatChange, formatP, formatValue } from '../analysis/wording.js';
 import { listOf, plural } from '../analysis/wording.js';
-import { note, section, tableOf, type Block, type ColumnOf, type Text } from './blocks.js';
+import { note, section, sideTitles, tableOf, type Block, type ColumnOf, type Text } from './blocks.js';
 
 const MOST_PROBLEMS = 10;
 const LONGEST_REASON = 300;
-const SHORT_LABELS: Record<string, string> = {
-  runqueue_wait_s: 'queue wait',
-  neighbour_work_per_s: 'neighbour',
-};
 
 interface FactorRow {
   case: string;
@@ -35,7 +31,7 @@ export function factorBlocks(analysis: Analysis): Block[] {
     { title: 'workload', role: 'key', cell: (row) => row.case },
     { title: 'variant', role: 'key', cell: ({ label }) => label },
     ...FACTORS.map(({ metric, label }): ColumnOf<FactorRow> => ({
-      title: SHORT_LABELS[metric] ?? label,
+      title: label,
       role: 'number',
       cell: ({ cell }) => cell(metric),
     })),
@@ -46,8 +42,7 @@ export function factorBlocks(analysis: Analysis): Block[] {
   });
   const legend = [
     'The times overlap, and do not add up.',
-    shown.some((summary) => metricOf(summary, 'neighbour_work_per_s')) &&
-      '"Neighbour" is its work per second.',
+
     pairs.length > 0 && '~ is no clear change (p not adjusted).',
     shown.some(({ metrics }) => metrics.some(({ lowerBound }) => lowerBound)) && '≥ marks a lower bound.',
   ];
@@ -78,7 +73,7 @@ function medianText(summary: Summary, metric: string): string {
   const measured = metricOf(summary, metric);
   if (!measured) return summary.missing.some((each) => each.metric === metric) ? 'n/a' : '';
   return (
-    (measured.lowerBound ? '≥' : '') + formatValue(measured.median, measured.unit.replace(/^work\/s$/, ''))
+    (measured.lowerBound ? '≥' : '') + formatValue(measured.median, measured.unit).replace(' work/s', '/s')
   );
 }
 
@@ -138,19 +133,20 @@ export function placementBlocks({ summaries }: Analysis): Block[] {
 export function spreadBlocks({ spread, pairs }: Analysis): Block[] {
   if (spread.length === 0) return [];
   const only = pairs.length === 1 ? pairs[0] : undefined;
+  const [baseline, candidate] = sideTitles(only);
   const tones = { steadier: 'good', noisier: 'bad', inconclusive: 'quiet' } as const;
   return section(
     'Spread',
     tableOf(spread, [
       { title: 'workload', role: 'key', cell: caseName },
-      { title: 'variant', role: 'key', cell: ({ candidate }) => (only ? '' : candidate) },
+      { title: 'variant', role: 'key', cell: (row) => (only ? '' : row.candidate) },
       {
-        title: only?.baseline ?? 'baseline',
+        title: baseline,
         role: 'number',
         cell: (row) => `±${formatAmount(row.baselineSpread, row)}`,
       },
       {
-        title: only?.candidate ?? 'candidate',
+        title: candidate,
         role: 'number',
         cell: (row) => `±${formatAmount(row.candidateSpread, row)}`,
       },

@@ -63,33 +63,52 @@ function wrap(text: Text, lead: string, paint: Paint): string[] {
   );
 }
 
-/** A table that is too wide moves its leading keys onto lines of their own, above the rows that share them. */
-function tableLines({ columns, rows }: Table, paint: Paint): string[] {
-  const header = columns.map(({ title }): Text => ({ text: title, tone: 'quiet' }));
-  const widths = columns.map((_, at) =>
-    [header, ...rows].reduce((most, row) => Math.max(most, plain(row[at]!).length), 0),
-  );
-  const indentFor = (lifted: number): string => GAP.repeat(lifted > 0 ? 2 : 1);
-  const widthFor = (lifted: number): number =>
-    widths
-      .slice(lifted)
-      .reduce((sum, width) => sum + width + GAP.length, indentFor(lifted).length - GAP.length);
-  let lifted = 0;
-  while (widthFor(lifted) > WIDTH && columns[lifted]?.role === 'key') lifted++;
+interface Layout {
+  header: Text[][];
+  widths: number[];
+  /** How many leading keys stand on lines of their own, above the rows that share them. */
+  lifted: number;
+}
 
-  const line = (row: readonly Text[], hideFirst: boolean): string => {
+function tableLines(table: Table, paint: Paint): string[] {
+  const { columns, rows } = table;
+  const { header, widths, lifted } = layoutOf(table);
+  const line = (row: readonly Text[]): string => {
     const cells = row.map((cell, at) => {
-      const text = hideFirst && at === 0 ? '' : plain(cell);
+      const text = plain(cell);
       const padding = ' '.repeat(widths[at]! - text.length);
       const painted = text && paint(text, toneOf(cell));
       return columns[at]!.role === 'number' ? padding + painted : painted + padding;
     });
-    return (indentFor(lifted) + cells.slice(lifted).join(GAP)).trimEnd();
+    return (GAP.repeat(lifted + 1) + cells.slice(lifted).join(GAP)).trimEnd();
   };
-  const keyOf = (row: readonly Text[] = []): string => row.slice(0, Math.max(1, lifted)).map(plain).join(GAP);
   const body = rows.flatMap((row, index) => {
-    const repeats = columns[0]!.role === 'key' && keyOf(row) === keyOf(rows[index - 1]);
-    return [...(lifted > 0 && !repeats ? [GAP + keyOf(row)] : []), line(row, repeats)];
+    const above = rows[index - 1];
+    const firstNew = above ? row.findIndex((cell, at) => plain(cell) !== plain(above[at]!)) : 0;
+    const keys = row.slice(0, lifted).map((key, at) => GAP.repeat(at + 1) + paint(plain(key), toneOf(key)));
+    const repeatsKey = firstNew > 0 && columns[0]!.role === 'key';
+    return [...keys.slice(Math.max(0, firstNew)), line(repeatsKey ? row.with(0, '') : row)];
   });
-  return [line(header, false), ...body];
+  return [...header.map(line).filter(Boolean), ...body];
+}
+
+/** The first layout that fits: as it is, with titles on two lines, then with more and more keys lifted. */
+function layoutOf({ columns, rows }: Table): Layout {
+  const titles = columns.map(({ title }) => plain(title));
+  const stacked = titles.map((title) => /^(?:(.*) )?(.*)$/.exec(title)!);
+  const headers = [[titles], [stacked.map((parts) => parts[1] ?? ''), stacked.map((parts) => parts[2]!)]];
+  const cellWidths = columns.map((_, at) =>
+    rows.reduce((most, row) => Math.max(most, plain(row[at]!).length), 0),
+  );
+  const keyCount = columns.filter(({ role }) => role === 'key').length;
+  const layouts = Array.from({ length: keyCount + 1 }, (_, lifted) =>
+    headers.map((lines) => ({
+      header: lines.map((texts) => texts.map((text): Text => ({ text, tone: 'quiet' }))),
+      widths: cellWidths.map((width, at) => Math.max(width, ...lines.map((texts) => texts[at]!.length))),
+      lifted,
+    })),
+  ).flat();
+  const fits = ({ widths, lifted }: Layout): boolean =>
+    widths.slice(lifted).reduce((sum, width) => sum + GAP.length + width, GAP.length * lifted) <= WIDTH;
+  return layouts.find(fits) ?? layouts.at(-1)!;
 }

@@ -1,0 +1,90 @@
+import { readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { checkCommand } from '../../src/cli/check.js';
+import { compareCommand } from '../../src/cli/compare.js';
+import { runProgram } from '../../src/cli/program.js';
+import { savedSet, syntheticSet } from '../support/result-sets.js';
+
+const SLOWER = { variants: { none: 1, static: 2 } };
+
+// Otherwise these made-up verdicts would land in the summary of the job that runs the tests.
+beforeEach(() => void vi.stubEnv('GITHUB_STEP_SUMMARY', ''));
+afterEach(() => void vi.unstubAllEnvs());
+
+async function nodebench(...args) {
+  const output = { stdout: '', stderr: '' };
+  for (const name of ['stdout', 'stderr']) {
+    vi.spyOn(process[name], 'on').mockReturnThis();
+    vi.spyOn(process[name], 'write').mockImplementation((text) => Boolean((output[name] += String(text))));
+  }
+  await runProgram([compareCommand(), checkCommand()], args);
+  vi.restoreAllMocks();
+  const exitCode = process.exitCode ?? 0;
+  process.exitCode = undefined;
+  return { ...output, exitCode };
+}
+
+test('compare exits 0 on a regression, with data on stdout and warnings on stderr', async (context) => {
+  const directory = await savedSet(context, syntheticSet({ ...SLOWER, paired: false }));
+  const { stdout, stderr, exitCode } = await nodebench('compare', directory, '--format', 'json');
+  expect(exitCode).toBe(0);
+  expect(JSON.parse(stdout).comparisons).toMatchObject([{ verdict: 'worse', paired: false, n: 10 }]);
+  expect(stderr).toContain('warning: The trials are not paired');
+  expect((await nodebench('compare', directory, '--format', 'markdown')).stdout).toContain('| **worse** |');
+});
+
+test('compare exits 3 on incomparable runs, and shows the difference when forced', async (context) => {
+  const before = await savedSet(context, syntheticSet());
+  const after = await savedSet(context, syntheticSet({ run: { provider: 'process' } }));
+  expect(await nodebench('compare', before, after)).toMatchObject({
+    exitCode: 3,
+    stderr: expect.stringContaining('--force'),
+  });
+  expect((await nodebench('compare', before, after, '--force')).stdout).toContain(
+    'provider: local → process',
+  );
+});
+
+test.for([
+  [0, 'could still be hiding', {}, []],
+  [1, 'Owners: alice', SLOWER, []],
+  [0, 'PASS', SLOWER, ['--threshold', '150%']],
+  [0, 'PASS', SLOWER, ['--baseline', 'static']],
+  [2, 'such as 5%', {}, ['--threshold', '5']],
+  [3, 'could not have shown a regression', { rounds: 4 }, []],
+  [3, '--allow-unpaired', { paired: false }, []],
+  [1, 'FAIL', { ...SLOWER, paired: false }, ['--allow-unpaired']],
+  [4, 'INCONCLUSIVE', { noise: 0.1 }, ['--strict']],
+])('check exits %i and says "%s"', async ([code, words, options, flags], context) => {
+  const { stdout, stderr, exitCode } = await nodebench(
+    'check',
+    await savedSet(context, syntheticSet(options)),
+    ...flags,
+  );
+  expect(exitCode).toBe(code);
+  expect((stdout + stderr).replace(/\s+/g, ' ')).toContain(words);
+});
+
+test('check writes JUnit and adds to the step summary', async (context) => {
+  const directory = await savedSet(context, syntheticSet(SLOWER));
+  const [summary, junit] = [join(directory, 'summary.md'), join(directory, 'artifacts/junit.xml')];
+  await writeFile(summary, 'earlier step');
+  vi.stubEnv('GITHUB_STEP_SUMMARY', summary);
+  await nodebench('check', directory, '--junit', junit);
+  expect(await readFile(summary, 'utf8')).toMatch(/^earlier step\n## [^]*FAIL/);
+  expect(await readFile(junit, 'utf8')).toContain('<failure');
+});
+
+test('a JUnit file that cannot be written is bad input, but does not hide a regression', async (context) => {
+  for (const [options, exitCode] of [
+    [{}, 2],
+    [SLOWER, 1],
+  ]) {
+    const directory = await savedSet(context, syntheticSet(options));
+    expect(await nodebench('check', directory, '--junit', directory)).toMatchObject({
+      exitCode,
+      stderr: expect.stringContaining('Cannot write'),
+    });
+  }
+});
