@@ -139,7 +139,7 @@ async function findDefinition(
 }
 
 function sourceIn(
-  fields: WorkloadChoice & Partial<Pick<Definition, 'build' | 'driver'>>,
+  fields: Omit<WorkloadChoice, 'params'> & Partial<Pick<Definition, 'build' | 'driver'>>,
   file: YamlFile,
   path: KeyPath,
 ): Source | undefined {

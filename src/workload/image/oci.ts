@@ -25,6 +25,9 @@ export interface Image {
   archive: LocalFile;
 }
 
+/** Names the images made here. No such host exists. */
+export const OWN_REGISTRY = 'nodebench.local';
+
 const MANIFEST_TYPE = 'application/vnd.oci.image.manifest.v1+json';
 
 /** The same content gives the same bytes and the same reference. */
@@ -51,7 +54,7 @@ export async function writeImage(
     .replace(/[^a-z0-9]+/g, '-')
     .replace(/-$/, '');
   const tag = manifest.descriptor.digest.slice(-24);
-  const reference = `nodebench.local/${repository}:${tag}`;
+  const reference = `${OWN_REGISTRY}/${repository}:${tag}`;
   const index = {
     schemaVersion: 2,
     manifests: [{ ...manifest.descriptor, annotations: { 'io.containerd.image.name': reference } }],

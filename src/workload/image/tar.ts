@@ -1,5 +1,6 @@
 import { createReadStream, createWriteStream } from 'node:fs';
-import { Readable, Writable } from 'node:stream';
+import { Readable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
 import { createTarPacker, type TarHeader } from 'modern-tar';
 
 export interface TarMember {
@@ -22,5 +23,5 @@ export async function writeTar(path: string, members: readonly TarMember[]): Pro
     }
     controller.finalize();
   };
-  await Promise.all([pack(), readable.pipeTo(Writable.toWeb(createWriteStream(path)))]);
+  await Promise.all([pack(), pipeline(readable, createWriteStream(path))]);
 }
