@@ -1,13 +1,13 @@
+import { rename } from 'node:fs/promises';
 import { join } from 'node:path';
 import semver from 'semver';
 import { z } from 'zod';
+import { localHost } from '../../host/local.js';
 import { runsHere, type BinaryOptions } from './binary.js';
 import { runPackageTool, type Source } from './source.js';
 
 const TOOLS = ['micromamba', 'mamba', 'conda'];
 const CHANNEL = ['--override-channels', '--channel', 'conda-forge'];
-// Keeps our short-lived environment out of the user's list of environments.
-const UNREGISTERED = { CONDA_REGISTER_ENVS: 'false', MAMBA_REGISTER_ENVS: 'false' };
 const SEARCH_TIMEOUT_MS = 2 * 60 * 1000;
 
 const packagesSchema = z.array(z.object({ version: z.string() }));
@@ -25,12 +25,14 @@ export const condaForge: Source = {
     const version = semver.maxSatisfying(found.versions, accepts);
     if (!version) throw new Error(`it has no ${condaPackage} ${accepts}`);
     options.onProgress?.(`Fetching ${name} ${version} from conda-forge`);
+    const { signal } = options;
+    const environment = ['--yes', '--quiet', '--prefix', join(folder, 'env')];
     // These Go programs need only the system's libc, so the packages' dependencies are dead weight.
-    const create = [found.tool, 'create', '--yes', '--quiet', '--no-deps', '--prefix', join(folder, 'env')];
-    await runPackageTool([...create, ...CHANNEL, `${condaPackage}==${version}`], {
-      signal: options.signal,
-      env: UNREGISTERED,
-    });
+    const wanted = ['--no-deps', ...CHANNEL, `${condaPackage}==${version}`];
+    await runPackageTool([found.tool, 'create', ...environment, ...wanted], { signal });
+    await rename(join(folder, 'env', 'bin'), join(folder, 'bin'));
+    // Only takes the environment off the user's list, so a failure costs nothing.
+    await localHost.run([found.tool, 'env', 'remove', ...environment], { signal });
     return version;
   },
 };

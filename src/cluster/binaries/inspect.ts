@@ -31,7 +31,9 @@ export async function readVersion(
   });
   if (exitCode !== 0)
     throw new Error(`does not run (exit code ${exitCode}): ${stderr.trim().split('\n')[0]}`);
-  return new RegExp(VERSION).exec(`${stdout}\n${stderr}`)?.[0] ?? UNKNOWN_VERSION;
+  // Later lines give the versions of Go, libraries and protocols.
+  const [firstLine = ''] = (stdout || stderr).trim().split('\n');
+  return new RegExp(VERSION).exec(firstLine)?.[0] ?? UNKNOWN_VERSION;
 }
 
 function versionArguments(name: string): string[] {

@@ -7,6 +7,7 @@ const packages = ['1.98.9', '1.98.10', '1.99.0'].map((version) => ({ version }))
 /** Answers `search`, and for `create` installs a kubelet that prints the specification asked for. */
 const standIn = (searchReply: unknown) => `#!/bin/sh
 [ "$1" = search ] && echo '${JSON.stringify(searchReply)}' && exit
+[ "$1" = create ] || exit
 for word; do [ "$last" = --prefix ] && prefix=$word; last=$word; done
 /bin/mkdir -p "$prefix/bin"
 printf '#!/bin/sh\\necho %s\\n' "$last" >"$prefix/bin/kubelet"

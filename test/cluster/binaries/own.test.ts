@@ -83,6 +83,18 @@ describe.skipIf(process.platform !== 'linux')('on Linux', () => {
     expect(binaries).toMatchObject(names.map((name) => ({ name, version: '9.8.7' })));
   });
 
+  test("a CNI plugin's protocol versions are not taken for its own", async () => {
+    const { home, write } = await bareMachine();
+    for (const name of NODE_COMPONENTS.flatMap(({ programs }) => programs)) {
+      await write(
+        `own/${name}`,
+        script('CNI plugin version unknown\nCNI protocol versions supported: 0.1.0'),
+      );
+    }
+    const binaries = await resolveNodeBinaries({ architecture: native, folder: join(home, 'own') });
+    expect(binaries.at(-1)).toMatchObject({ name: 'loopback', version: 'unknown' });
+  });
+
   test('containerd is never mixed with the shim of another release', async () => {
     const { home, write } = await bareMachine();
     for (const name of ['etcd', 'containerd']) await write(`own/${name}`, script('9.8.7'));
