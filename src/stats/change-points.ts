@@ -48,7 +48,7 @@ export function findLevelShifts(
     const holds =
       matters(before, after) &&
       p < T_ALPHA / values.length &&
-      outlastsSkew(scaled.slice(start, index), scaled.slice(index, end), sigma, RANK_ALPHA / values.length);
+      outlastsSkew(scaled.slice(start, index), scaled.slice(index, end), RANK_ALPHA / values.length);
     return { index, before, after, p, holds };
   };
   const shifts = edges.slice(2).map((_, position) => score(position));
@@ -139,8 +139,12 @@ function pooledTTest(sums: Sums, start: number, split: number, end: number): num
 }
 
 /** Skewed noise fools the t-test with a few slow runs close together, so a step must be plain or convince ranks. */
-function outlastsSkew(before: number[], after: number[], sigma: number, alpha: number): boolean {
+function outlastsSkew(before: number[], after: number[], alpha: number): boolean {
   const [from, to] = [medianOf(before), medianOf(after)];
+  const { sigma } = successiveNoise([
+    ...before.map((value) => value - from),
+    ...after.map((value) => value - to),
+  ]);
   const crossed = (value: number): boolean => Math.abs(value - to) < Math.abs(value - from);
   const clean = !before.slice(-MIN_STRETCH).some(crossed) && after.slice(0, MIN_STRETCH).every(crossed);
   return (clean && Math.abs(to - from) >= OBVIOUS_SIGMAS * sigma) || mannWhitneyTest(before, after).p < alpha;

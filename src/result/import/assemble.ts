@@ -81,7 +81,7 @@ function trialsOf(measurements: readonly Placed[]): Trial[] {
         path,
         line,
         problem,
-        'Keep one value a round, or tell them apart with a scenario or run column.',
+        'Keep one value a round, or tell them apart with a variant, scenario or run column.',
       );
     }
     seen.set(`${trial}\0${metric}`, repeat + 1);
@@ -89,8 +89,11 @@ function trialsOf(measurements: readonly Placed[]): Trial[] {
   });
   return [...groups.values()].map((group) => {
     const [{ round, variant, scenario = DEFAULT_SCENARIO, workload, failure }] = group;
-    const metrics = Object.fromEntries(group.map(({ metric, value }) => [metric, value]));
-    const trial = { round, variant, scenario, workload, status: 'ok' as const, metrics };
+    const trial: Trial = { round, variant, scenario, workload, status: 'ok', metrics: {} };
+    for (const { metric, value } of group) {
+      if (value === undefined) (trial.missing ??= {})[metric] = 'The imported file has no value for it.';
+      else trial.metrics[metric] = value;
+    }
     return failure ? { ...trial, status: 'failed', reason: failure, cause: 'exit' } : trial;
   });
 }

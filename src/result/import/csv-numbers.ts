@@ -13,7 +13,7 @@ const SPELLINGS = {
 };
 
 export function parseNumber(text: string, mark: DecimalMark): number | undefined {
-  const signed = text.replace('−', '-');
+  const signed = text.normalize('NFKC').replace('−', '-');
   if (!SPELLINGS[mark].test(signed)) return undefined;
   const plain =
     mark === 'point' ? signed.replace(/[,\s'’]/g, '') : signed.replace(/[.\s'’]/g, '').replace(',', '.');

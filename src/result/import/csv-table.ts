@@ -1,5 +1,6 @@
 import { parse, type Options } from 'csv-parse/sync';
 import { messageOf } from '../../base/errors.js';
+import { printable } from '../../base/printable.js';
 import type { Warning } from '../../base/warning.js';
 import { badFile, quoted } from './measurement.js';
 
@@ -49,6 +50,9 @@ export function readTable(
   if (twice)
     throw badFile(path, headerLine, `two columns are named ${twice}.`, 'Rename or delete one of them.');
 
+  // Names come again on every row, so each is cleaned, and held in memory, once.
+  const known = new Map<string, string>();
+  const cleaned = (cell: string): string => known.get(cell) ?? known.set(cell, clean(cell)).get(cell)!;
   const rows: Row[] = [];
   let nextLine = headerLine;
   for (const cells of parseRecords(path, text.slice(offset), delimiter, headerLine)) {
@@ -64,8 +68,8 @@ export function readTable(
       throw badFile(path, row.line, problem, `Put quotes around any cell that holds ${quoted(delimiter)}.`);
     }
     columns.forEach((column, position) => {
-      const cell = cells[position]?.trim();
-      if (column && cell) row[column] = withoutFormulaGuard(cell);
+      const cell = column === 'value' ? cells[position]?.trim() : column && cleaned(cells[position] ?? '');
+      if (column && cell) row[column] = cell;
     });
     rows.push(row);
   }
@@ -117,7 +121,10 @@ function headerName(cell: string): string {
   return cell.trim().toLowerCase();
 }
 
-/** Undoes the apostrophe that keeps a spreadsheet from running a cell as a formula. */
-function withoutFormulaGuard(cell: string): string {
-  return cell.startsWith("'") ? cell.replace(/^'(?=[=+\-@＝＋－＠])/, '') : cell;
+/** Also undoes the apostrophe that keeps a spreadsheet from running a cell as a formula. */
+function clean(cell: string): string {
+  return printable(cell)
+    .normalize()
+    .trim()
+    .replace(/^'(?=[=+\-@＝＋－＠])/, '');
 }

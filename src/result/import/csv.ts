@@ -1,3 +1,4 @@
+import type { Warning } from '../../base/warning.js';
 import type { MetricInfo } from '../format.js';
 import { STANDARD_METRICS } from '../standard-metrics.js';
 import { decimalMarkOf, parseNumber, type DecimalMark } from './csv-numbers.js';
@@ -12,6 +13,7 @@ const BOOLEANS = new Map([
   ...['true', 'yes', 'y', '1'].map((word) => [word, true] as const),
   ...['false', 'no', 'n', '0'].map((word) => [word, false] as const),
 ]);
+const NOT_MEASURED = /^(#?n\/?a|nan|null)$/i;
 /** Once one row fills such a column, a blank in it would silently move a value elsewhere. */
 const IDENTIFYING = ['run', 'round', 'variant', 'scenario'] as const;
 
@@ -31,11 +33,10 @@ export function parseCsv(path: string, text: string, decimal?: DecimalMark): Par
   const valueless: number[] = [];
   for (const row of rows) {
     const { line, run, variant, scenario, workload = '', metric = '' } = row;
-    if (row.value === undefined) {
-      valueless.push(line);
-      continue;
-    }
+    const cell = NOT_MEASURED.test(row.value ?? '') ? undefined : row.value;
+    if (cell === undefined) valueless.push(line);
     const blank = required.find((column) => row[column] === undefined);
+    if (blank && cell === undefined) continue;
     if (blank)
       throw badFile(
         path,
@@ -43,10 +44,10 @@ export function parseCsv(path: string, text: string, decimal?: DecimalMark): Par
         `the ${blank} is blank.`,
         'Fill it in, or delete the row if it is a total or a note.',
       );
-    const value = parseNumber(row.value, mark);
-    if (value === undefined) {
+    const value = cell === undefined ? undefined : parseNumber(cell, mark);
+    if (cell !== undefined && value === undefined) {
       const hint = `Write a plain number with a decimal ${mark} and no unit, or leave the cell blank if it was not measured.`;
-      throw badFile(path, line, `the value ${quoted(row.value)} is not a number.`, hint);
+      throw badFile(path, line, `the value ${quoted(cell)} is not a number.`, hint);
     }
     measurements.push({
       line,
@@ -64,10 +65,30 @@ export function parseCsv(path: string, text: string, decimal?: DecimalMark): Par
     });
   }
   if (valueless.length > 0) {
-    const message = `${path}: left out ${valueless.length} row(s) with no value, the first on line ${valueless[0]}.`;
+    const message = `${path}: ${valueless.length} row(s) have no value, the first on line ${valueless[0]}.`;
     warnings.push({ code: 'blank-values', message });
   }
-  return { path, measurements, warnings };
+  return { path, measurements, warnings: [...warnings, ...lookAlikeWarnings(path, rows)] };
+}
+
+/** `Static` beside `static` is likely a slip, but `Mb` beside `MB` is not, so they stay apart. */
+function lookAlikeWarnings(path: string, rows: readonly Row[]): Warning[] {
+  return (['variant', 'scenario', 'workload', 'metric'] as const).flatMap((column) => {
+    const spellings = new Map<string, string>();
+    for (const name of new Set(rows.map((row) => row[column] ?? ''))) {
+      const folded = name
+        .normalize('NFKC')
+        .toLowerCase()
+        .replace(/\s|[.,;:]$/g, '');
+      const other = spellings.get(folded);
+      spellings.set(folded, name);
+      if (!other) continue;
+      const line = rows.find((row) => row[column] === name)?.line;
+      const message = `${path}, line ${line}: the ${column} ${quoted(name)} is kept apart from ${quoted(other)}. If they are the same, spell them alike.`;
+      return { code: 'look-alike-names', message };
+    }
+    return [];
+  });
 }
 
 /** People often state a metric's direction on its first row only. */

@@ -16,6 +16,7 @@ export interface ImportOptions {
 }
 
 const MAX_RUNS = 10_000;
+const WRITES_AT_ONCE = 32;
 const TAKEN_HINT = 'Give --out a new folder.';
 
 /** Turns other tools' files into result sets. Nothing is written unless every file can be read. */
@@ -44,14 +45,21 @@ export async function importFiles(
     return { directory: join(out, folder), run, trials, warnings: [] };
   });
 
-  for (const directory of new Set([out, ...sets.map((set) => set.directory)]))
-    await claimResultFolder(directory, TAKEN_HINT);
-  for (const { directory, run, trials } of sets) {
+  const folders = [...new Set([out, ...sets.map(({ directory }) => directory)])];
+  await inBatches(folders, (directory) => claimResultFolder(directory, TAKEN_HINT));
+  await inBatches(sets, async ({ directory, run, trials }) => {
     // run.json marks a result set, so it comes last.
     await writeTrials(directory, trials);
     await writeRun(directory, run);
-  }
+  });
   return sets;
+}
+
+/** Each file is synced to disk, and waiting for a thousand of them one by one takes most of an import. */
+async function inBatches<Item>(items: readonly Item[], action: (item: Item) => Promise<void>): Promise<void> {
+  for (let start = 0; start < items.length; start += WRITES_AT_ONCE) {
+    await Promise.all(items.slice(start, start + WRITES_AT_ONCE).map(action));
+  }
 }
 
 function requireInAllOrNone(files: readonly ParsedFile[], column: 'run' | 'round'): void {

@@ -13,7 +13,8 @@ export interface Measurement extends MetricInfo {
   scenario?: string;
   workload: string;
   metric: string;
-  value: number;
+  /** Undefined when the file says that it was not measured. */
+  value: number | undefined;
   primary?: boolean;
   /** Why its trial must not be counted. */
   failure?: string;

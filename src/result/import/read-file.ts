@@ -23,7 +23,7 @@ export async function readMeasurements(
   let parsed: ParsedFile;
   if (/^\s*(\{|\[\s*[{\]])/.test(text)) parsed = parseJson(path, text, fileIsVariant);
   else parsed = looksLikeGoBenchmark(text) ? parseGoBenchmark(path, text) : parseCsv(path, text, decimal);
-  if (parsed.measurements.length > 0) return parsed;
+  if (parsed.measurements.some(({ value }) => value !== undefined)) return parsed;
   throw badFile(path, undefined, 'it holds no values.', 'Import the file of a run that measured something.');
 }
 

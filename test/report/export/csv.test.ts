@@ -35,7 +35,7 @@ test.each([true, false])('importing trials.csv gives the same comparisons (paire
 
 test('any name survives the round trip, and none starts a formula', () => {
   const name = fc
-    .string({ unit: fc.constantFrom(...'=+-@";,\né a1'), minLength: 1 })
+    .string({ unit: fc.constantFrom(...'=+-@";,\né a1'.split('')), minLength: 1 })
     .filter((text) => text === text.trim());
   fc.assert(
     fc.property(name, (workload) => {

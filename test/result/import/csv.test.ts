@@ -57,10 +57,25 @@ test('a number that reads two ways needs --decimal', async () => {
   ]);
 });
 
-test('a blank value is missing, not zero', async () => {
-  const { run, trials } = await setOf(`${CLEAN}2,none,cg,time_s,\n`);
-  expect(trials).toHaveLength(2);
-  expect(run.warnings).toMatchObject([{ message: expect.stringContaining('line 4') }]);
+test.each(['', 'NA', '#N/A', 'NaN'])(
+  'the value %j is missing, and moves neither baseline nor primary',
+  async (cell) => {
+    const { run, trials } = await setOf(`${CLEAN.replace('1234.5', cell)}1,static,cg,other_s,1\n`);
+    expect([trials[0].metrics, Object.keys(trials[0].missing)]).toEqual([{}, ['time_s']]);
+    expect(run).toMatchObject({
+      variants: [{ name: 'none' }, { name: 'static' }],
+      workloads: [{ primary: 'time_s' }],
+      warnings: [{ message: expect.stringContaining('line 2') }],
+    });
+  },
+);
+
+test('two encodings of an accent are one name, and two cases of a name draw a warning', async () => {
+  const { run } = await setOf(`${HEADER}1,\u00e9,cg,t,1\n2,e\u0301,cg,t,1\n3,\u00e9,CG,t,1\n`);
+  expect(run.variants).toHaveLength(1);
+  expect(run.warnings).toMatchObject([
+    { message: expect.stringContaining('line 4: the workload "CG" is kept apart') },
+  ]);
 });
 
 test('better and primary may be stated once', async () => {
