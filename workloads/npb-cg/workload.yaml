@@ -11,11 +11,11 @@ params:
     description: Problem size.
     default: A
     choices:
-      S: { memory: 32Mi, seconds: 0.03 }
-      W: { memory: 48Mi, seconds: 0.15 }
+      S: { memory: 32Mi, seconds: 0.02 }
+      W: { memory: 48Mi, seconds: 0.13 }
       A: { memory: 64Mi, seconds: 0.6 }
-      B: { memory: 256Mi, seconds: 22, timeout: 30m }
-      C: { memory: 640Mi, seconds: 60, timeout: 30m }
+      B: { memory: 256Mi, seconds: 30, timeout: 30m }
+      C: { memory: 640Mi, seconds: 75, timeout: 30m }
 memory: 64Mi
 seconds: 0.6
 metrics:

@@ -11,13 +11,13 @@ params:
     description: Problem size.
     default: A
     choices:
-      S: { memory: 48Mi, seconds: 0.07 }
-      W: { memory: 48Mi, seconds: 0.14 }
-      A: { memory: 48Mi, seconds: 1.1 }
-      B: { memory: 48Mi, seconds: 4.5 }
-      C: { memory: 48Mi, seconds: 18 }
+      S: { memory: 48Mi, seconds: 0.09 }
+      W: { memory: 48Mi, seconds: 0.18 }
+      A: { memory: 48Mi, seconds: 1.4 }
+      B: { memory: 48Mi, seconds: 6 }
+      C: { memory: 48Mi, seconds: 22, timeout: 30m }
 memory: 48Mi
-seconds: 1.1
+seconds: 1.4
 metrics:
   time_s: { unit: s, better: lower }
   mop_per_s: { unit: Mop/s, better: higher }

@@ -11,13 +11,13 @@ params:
     description: Problem size.
     default: A
     choices:
-      S: { memory: 64Mi, seconds: 0.03 }
-      W: { memory: 80Mi, seconds: 0.06 }
-      A: { memory: 352Mi, seconds: 1 }
-      B: { memory: 1200Mi, seconds: 11 }
-      C: { memory: 4608Mi, seconds: 50, timeout: 30m }
+      S: { memory: 64Mi, seconds: 0.02 }
+      W: { memory: 80Mi, seconds: 0.05 }
+      A: { memory: 352Mi, seconds: 0.8 }
+      B: { memory: 1200Mi, seconds: 9 }
+      C: { memory: 4608Mi, seconds: 45, timeout: 30m }
 memory: 352Mi
-seconds: 1
+seconds: 0.8
 metrics:
   time_s: { unit: s, better: lower }
   mop_per_s: { unit: Mop/s, better: higher }

@@ -12,12 +12,12 @@ params:
     default: A
     choices:
       S: { memory: 32Mi, seconds: 0.01 }
-      W: { memory: 48Mi, seconds: 0.03 }
-      A: { memory: 96Mi, seconds: 0.3 }
-      B: { memory: 288Mi, seconds: 1.2 }
-      C: { memory: 1Gi, seconds: 5 }
+      W: { memory: 48Mi, seconds: 0.02 }
+      A: { memory: 96Mi, seconds: 0.2 }
+      B: { memory: 288Mi, seconds: 0.9 }
+      C: { memory: 1Gi, seconds: 4 }
 memory: 96Mi
-seconds: 0.3
+seconds: 0.2
 metrics:
   time_s: { unit: s, better: lower }
   mop_per_s: { unit: Mop/s, better: higher }

@@ -13,12 +13,12 @@ params:
     default: A
     choices:
       S: { memory: 32Mi, seconds: 0.01 }
-      W: { memory: 96Mi, seconds: 0.1 }
-      A: { memory: 544Mi, seconds: 0.9 }
-      B: { memory: 544Mi, seconds: 3 }
-      C: { memory: 3840Mi, seconds: 25, timeout: 30m }
+      W: { memory: 96Mi, seconds: 0.07 }
+      A: { memory: 544Mi, seconds: 0.6 }
+      B: { memory: 544Mi, seconds: 2.5 }
+      C: { memory: 3840Mi, seconds: 28, timeout: 30m }
 memory: 544Mi
-seconds: 0.9
+seconds: 0.6
 metrics:
   time_s: { unit: s, better: lower }
   mop_per_s: { unit: Mop/s, better: higher }
