@@ -1,12 +1,11 @@
-import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import { beforeAll, expect, test } from 'vitest';
+import { scratchFiles } from '../support/scratch-files.js';
 import { sharedData } from '../support/shared-data.js';
 import { builtBinary } from '../support/workloads.js';
-import { BUILD_TIMEOUT_MS, run, scratchFolder } from './training/drivers.js';
+import { BUILD_TIMEOUT_MS, run } from './training/drivers.js';
 
-const scratch = scratchFolder();
 const SHORTEST = ['--steps', 20, '--batch', 128];
 const ROWS = [
   '31, Private, 1000, HS-grad, 9, Divorced, Sales, Unmarried, White, Male, 0, 0, 35, ?, <=50K',
@@ -19,10 +18,8 @@ beforeAll(async () => {
   binary = await builtBinary('wide-deep');
 }, BUILD_TIMEOUT_MS);
 
-function trainOn(files, args = SHORTEST) {
-  const folder = mkdtempSync(join(scratch, 'adult data'));
-  for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, name), content);
-  return run(binary, ['--data', folder, ...args]);
+async function trainOn(files, args = SHORTEST) {
+  return run(binary, ['--data', await scratchFiles(files), ...args]);
 }
 
 test('the default settings reach 84% test accuracy on UCI Adult', { timeout: 30_000 }, async (context) => {

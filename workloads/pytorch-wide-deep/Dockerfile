@@ -3,7 +3,7 @@ FROM condaforge/miniforge3 AS build
 RUN conda create --yes --prefix /torch --channel conda-forge python=3.12 numpy=2 'pytorch-cpu=2.13=cpu_generic*'
 
 FROM debian:12-slim
-COPY --from=build /torch /torch
+# /usr/local/bin is on the default PATH, so the image also works when exported as a folder.
+COPY --from=build /torch /usr/local
 COPY pytorch-wide-deep/train.py /train.py
-ENV PATH=/torch/bin:$PATH
 ENTRYPOINT ["python3", "/train.py"]
