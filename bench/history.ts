@@ -33,6 +33,14 @@ const CASES: Record<string, (folder: string, scale: number) => string[]> = {
     }
     return ['history', folder, '--format', 'json'];
   },
+  'history of 1,000 runs whose work changes every night': (folder, scale) => {
+    for (let night = 0; night < 100 * scale; night++) {
+      const set = syntheticSet({ workloads: WORKLOADS, rounds: 1, seed: night, trial: probed });
+      for (const workload of set.run.workloads) workload.digest = `${night}`;
+      save(join(folder, `${night}`), set);
+    }
+    return ['history', folder];
+  },
   'import of 1,000 runs of one value': (folder, scale) => {
     const rows = Array.from({ length: 100 * scale }, (_, run) => `${run},npb-cg,time_s,${10 + normal()}\n`);
     writeFileSync(join(folder, 'in.csv'), `run,workload,metric,value\n${rows.join('')}`);

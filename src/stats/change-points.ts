@@ -1,6 +1,7 @@
 import tCdf from '@stdlib/stats-base-dists-t-cdf';
 import { mean } from 'simple-statistics';
 import { mannWhitneyTest } from './mann-whitney.js';
+import { successiveNoise } from './series-noise.js';
 import { medianOf } from './shift.js';
 
 export interface LevelShift {
@@ -62,23 +63,6 @@ export function findLevelShifts(
       if (shifts[neighbour]) shifts[neighbour] = score(neighbour);
     }
   }
-}
-
-/**
- * The noise of one value, from the differences between neighbours (von Neumann), so that neither a steady
- * trend nor a few steps and spikes pass for noise. Needs three values.
- */
-export function successiveNoise(values: readonly number[]): { sigma: number; degreesOfFreedom: number } {
-  const steps = values.slice(1).map((value, index) => value - (values[index] ?? value));
-  const trend = medianOf(steps);
-  const deviations = steps.map((step) => Math.abs(step - trend));
-  // A median of zero means rounded values, whose every real step would otherwise count as a spike.
-  const typical = medianOf(deviations) || mean(deviations) * 2;
-  const ordinary = deviations.filter((deviation) => deviation <= 10 * typical);
-  const squares = ordinary.reduce((sum, deviation) => sum + deviation ** 2, 0);
-  const free = Math.max(1, ordinary.length - 1);
-  // Neighbouring differences share a value, which leaves about two thirds of the degrees of freedom.
-  return { sigma: Math.sqrt(squares / free / 2), degreesOfFreedom: Math.max(1, (2 * free) / 3) };
 }
 
 /** Pulls each value to within a few sigmas of the median of the five around it, which keeps steps sharp. */

@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { findLevelShifts, successiveNoise } from '../../src/stats/change-points.js';
+import { findLevelShifts } from '../../src/stats/change-points.js';
+import { successiveNoise } from '../../src/stats/series-noise.js';
 import { seededNormal } from '../support/result-sets.js';
 import { sharedData } from '../support/shared-data.js';
 

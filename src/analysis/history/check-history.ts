@@ -1,6 +1,6 @@
 import tQuantile from '@stdlib/stats-base-dists-t-quantile';
 import { NodebenchError } from '../../base/errors.js';
-import { successiveNoise } from '../../stats/change-points.js';
+import { successiveNoise, upwardNoise } from '../../stats/series-noise.js';
 import { medianOf } from '../../stats/shift.js';
 import { listOf, plural } from '../wording.js';
 import { relativeChange, seriesName, smallestChange } from './history.js';
@@ -121,8 +121,9 @@ function testsOf(
   const recent = earlier
     .slice(-NOISE_RUNS)
     .map((point) => (logarithmic ? Math.log(point.value) : point.value));
-  const { sigma, degreesOfFreedom } = successiveNoise(recent);
+  const { sigma: bothWays, degreesOfFreedom } = successiveNoise(recent);
   const worse = series.better === 'lower' ? 1 : -1;
+  const sigma = Math.max(bothWays, upwardNoise(recent.map((each) => worse * each)));
   const baselines = { rolling: sincePin.slice(-ROLLING_RUNS), pinned: sincePin.slice(0, PINNED_RUNS) };
   return (['rolling', 'pinned'] as const).map((against) => {
     const points = baselines[against];

@@ -1,4 +1,4 @@
-import { stringify } from 'csv-stringify/sync';
+import { stringify, type Options } from 'csv-stringify/sync';
 import { compareVariants } from '../../analysis/compare.js';
 import { keyOf } from '../../analysis/grouping.js';
 import { printable } from '../../base/printable.js';
@@ -11,28 +11,29 @@ const TRIAL_COLUMNS = 'round,variant,scenario,workload,metric,value,better,prima
 const SUMMARY_COLUMNS =
   'workload,scenario,variant,metric,unit,better,primary,n,median,min,max,' +
   'baseline,scale,change,change_low,change_high,p,p_adjusted,verdict';
+const OPTIONS: Options = {
+  escape_formulas: true,
+  // Spreadsheets in many locales split on semicolons, which would start a new cell inside an unquoted name.
+  quoted_match: /[;\t]/,
+  cast: { boolean: String, string: printable },
+};
 
 /** A row per valid trial and metric. `import` reads it back. */
 export function renderTrialsCsv(set: ResultSet): string {
   const blocks = validTrials(set).map(({ variant, workload, scenario, trials }) => {
-    const declared = Object.entries(workload.metrics);
-    const rows = trials.flatMap(({ round, metrics }) =>
-      declared
-        .filter(([metric]) => Object.hasOwn(metrics, metric))
-        .map(([metric, { better }]): Row => {
-          return [
-            round,
-            variant,
-            scenario,
-            workload.name,
-            metric,
-            metrics[metric],
-            better,
-            metric === workload.primary,
-          ];
-        }),
+    // Only the numbers differ between trials, so the text around them is quoted once.
+    const columns = Object.entries(workload.metrics).map(([metric, { better }]) => ({
+      metric,
+      names: stringify([[variant, scenario, workload.name, metric]], { ...OPTIONS, eof: false }),
+      ending: lines(set.run, [[better, metric === workload.primary]]),
+    }));
+    const rows = trials.map(({ round = '', metrics }) =>
+      columns
+        .filter(({ metric }) => Object.hasOwn(metrics, metric))
+        .map(({ metric, names, ending }) => `${round},${names},${metrics[metric]},${ending}`)
+        .join(''),
     );
-    return lines(set.run, rows);
+    return rows.join('');
   });
   return header(set.run, TRIAL_COLUMNS) + blocks.join('');
 }
@@ -61,10 +62,5 @@ function header(run: Run, columns: string): string {
 
 function lines(run: Run, rows: Row[]): string {
   const noted = lacksKubernetes(run) ? rows.map((row) => [...row, NO_KUBERNETES]) : rows;
-  // Spreadsheets in many locales split on semicolons, which would start a new cell inside an unquoted name.
-  return stringify(noted, {
-    escape_formulas: true,
-    quoted_match: /[;\t]/,
-    cast: { boolean: String, string: printable },
-  });
+  return stringify(noted, OPTIONS);
 }

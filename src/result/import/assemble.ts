@@ -69,33 +69,32 @@ function workloadOf(name: string, measurements: readonly Placed[], primary: stri
   return { name, scenarios, primary, metrics: Object.fromEntries(metrics) };
 }
 
-/** Without rounds, the nth value of each metric goes to the nth trial. */
 function trialsOf(measurements: readonly Placed[]): Trial[] {
-  const seen = new Map<string, number>();
-  const groups = groupBy(measurements, ({ round, variant, scenario, workload, metric, path, line }) => {
-    const trial = [round, variant, scenario ?? DEFAULT_SCENARIO, workload].join('\0');
-    const repeat = seen.get(`${trial}\0${metric}`) ?? 0;
-    if (repeat > 0 && round !== undefined) {
+  const groups = groupBy(measurements, ({ round, variant, scenario, workload }) =>
+    [round, variant, scenario ?? DEFAULT_SCENARIO, workload].join('\0'),
+  );
+  return [...groups.values()].flatMap(repetitionsOf);
+}
+
+/** Without rounds, the nth value of each metric goes to the nth trial. */
+function repetitionsOf(measurements: readonly Placed[]): Trial[] {
+  const trials: Trial[] = [];
+  const counts = new Map<string, number>();
+  for (const measurement of measurements) {
+    const { round, variant, scenario = DEFAULT_SCENARIO, workload, metric, value, failure } = measurement;
+    const position = counts.get(metric) ?? 0;
+    counts.set(metric, position + 1);
+    if (position > 0 && round !== undefined) {
       const problem = `round ${round} has a second ${quoted(metric)} for ${quoted(workload)} under ${quoted(variant)}.`;
-      throw badFile(
-        path,
-        line,
-        problem,
-        'Keep one value a round, or tell them apart with a variant, scenario or run column.',
-      );
+      const hint = 'Keep one value a round, or tell them apart with a variant, scenario or run column.';
+      throw badFile(measurement.path, measurement.line, problem, hint);
     }
-    seen.set(`${trial}\0${metric}`, repeat + 1);
-    return `${trial}\0${repeat}`;
-  });
-  return [...groups.values()].map((group) => {
-    const [{ round, variant, scenario = DEFAULT_SCENARIO, workload, failure }] = group;
-    const trial: Trial = { round, variant, scenario, workload, status: 'ok', metrics: {} };
-    for (const { metric, value } of group) {
-      if (value === undefined) (trial.missing ??= {})[metric] = 'The imported file has no value for it.';
-      else trial.metrics[metric] = value;
-    }
-    return failure ? { ...trial, status: 'failed', reason: failure, cause: 'exit' } : trial;
-  });
+    const trial = (trials[position] ??= { round, variant, scenario, workload, status: 'ok', metrics: {} });
+    if (value === undefined) (trial.missing ??= {})[metric] = 'The imported file has no value for it.';
+    else trial.metrics[metric] = value;
+    if (failure) trials[position] = { ...trial, status: 'failed', reason: failure, cause: 'exit' };
+  }
+  return trials;
 }
 
 function groupBy<T, Key>(items: readonly T[], keyOf: (item: T) => Key): Map<Key, [T, ...T[]]> {

@@ -39,6 +39,15 @@ test('flat noise raises an alarm on about one night in a hundred', () => {
   expect(outcomes.filter((outcome) => outcome === 'regression').length).toBeLessThanOrEqual(8);
 });
 
+test('slow nights that keep coming widen the limit, and a single broken one does not', () => {
+  const outcome = (isSlow) =>
+    checkHistory(nights(41, (night) => (night === 40 || isSlow(night) ? 1.2 : 1), 0.005)).outcome;
+  expect([outcome((night) => night % 9 === 5), outcome((night) => night === 32)]).toEqual([
+    'pass',
+    'regression',
+  ]);
+});
+
 test('the same 8% fails a quiet history and passes a noisy one', () => {
   const outcome = (swing) =>
     checkHistory(nights(21, (night) => (night === 20 ? 1.08 : 1 + swing * Math.sin(night * 2)), 0)).outcome;
