@@ -32,3 +32,16 @@ export function countDistinct(cpus: readonly Cpu[], level: Exclude<keyof Cpu, 'i
 export function threadsPerCore({ cpus }: Machine): number {
   return Math.round(cpus.length / countDistinct(cpus, 'core'));
 }
+
+/** CPU numbers with the threads of each core side by side, in the order that the static policy takes them. */
+export function byCore({ cpus }: Machine): number[] {
+  return cpus
+    .toSorted((a, b) => a.numaNode - b.numaNode || a.socket - b.socket || a.core - b.core || a.id - b.id)
+    .map(({ id }) => id);
+}
+
+export function describeMachine(machine: Machine): string {
+  const { cpuModel, cpus, memoryBytes, cgroupVersion } = machine;
+  const layout = `sockets ${countDistinct(cpus, 'socket')}, NUMA nodes ${countDistinct(cpus, 'numaNode')}, threads per core ${threadsPerCore(machine)}`;
+  return `${cpuModel}, ${cpus.length} CPUs (${layout}), ${(memoryBytes / 2 ** 30).toFixed(1)} GiB, cgroup v${cgroupVersion}`;
+}

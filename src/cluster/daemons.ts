@@ -1,7 +1,6 @@
+import type { KubeletSettings } from '../job/kubelet-settings.js';
 import type { Credentials } from './credentials.js';
 import { API_PORT, CONTAINERD_SOCKET, NODE_ADDRESS, NODE_NAME, NODE_ROOT, nodeFile } from './layout.js';
-
-export type KubeletSettings = Record<string, unknown>;
 
 export interface Daemon {
   name: string;

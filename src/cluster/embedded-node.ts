@@ -3,6 +3,7 @@ import { packagePath } from '../base/package.js';
 import { digestOfFile } from '../base/digest.js';
 import { deferred, pollUntil, withDeadline, type Deferred } from '../base/waiting.js';
 import { runOrThrow, type Host, type LocalFile } from '../host/host.js';
+import type { KubeletSettings } from '../job/kubelet-settings.js';
 import type { KubeClient } from '../kube/client.js';
 import type { V1Node } from '@kubernetes/client-node';
 import { createCredentials, kubeconfigFor } from './credentials.js';
@@ -17,7 +18,6 @@ import {
   kubeletConfiguration,
   kubeletDaemon,
   type Daemon,
-  type KubeletSettings,
 } from './daemons.js';
 import { fatalLine } from './fatal-line.js';
 import { API_PORT, CONTAINERD_SOCKET, NODE_NAME, NODE_ROOT, nodeFile } from './layout.js';

@@ -5,7 +5,7 @@ const REQUIRED_TOOLS = ['unshare', 'setsid', 'flock', 'mount', 'awk', 'find'];
 
 // k3s and k0s embed their kubelet, so its socket is the only sign of it.
 const FIND_KUBELETS = `
-for process in $(grep -lsx -e kubelet -e kubelite /proc/[0-9]*/comm); do
+for process in $(grep -lsxE 'kubelet(-[0-9a-f]{7})?|kubelite' /proc/[0-9]*/comm); do
   process=\${process%/comm}
   grep -qs '^State:.Z' "$process/status" || echo "process \${process#/proc/}"
 done

@@ -36,13 +36,10 @@ confine_daemons() {
 # The runtime opens a container's log as it starts it.
 has_container_log() { [ -e "/var/log/pods/$1/0.log" ]; }
 
-# Prints the cgroups of the pods whose UIDs follow $1, or of their containers if $1 is '/*'.
-list_pod_cgroups() {
-  suffix=$1
-  shift
+# Prints the cgroups of the containers, sandboxes included, of the pods with these UIDs.
+list_containers() {
   for uid in "$@"; do
-    # shellcheck disable=SC2231
-    for path in "$cpu"/kubepods/pod$uid$suffix "$cpu"/kubepods/*/pod$uid$suffix; do
+    for path in "$cpu/kubepods/pod$uid"/*/ "$cpu"/kubepods/*/"pod$uid"/*/; do
       if [ -d "$path" ]; then echo "$path"; fi
     done
   done

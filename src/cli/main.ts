@@ -1,0 +1,27 @@
+#!/usr/bin/env node
+import { checkCommand } from './check.js';
+import { compareCommand } from './compare.js';
+import { exportCommand } from './export.js';
+import { historyCommand } from './history.js';
+import { importCommand } from './import.js';
+import { initCommand } from './init.js';
+import { planCommand } from './plan.js';
+import { runCommand } from './run.js';
+import { upCommand } from './up.js';
+import { runProgram } from './program.js';
+
+const commands = [
+  runCommand,
+  planCommand,
+  compareCommand,
+  checkCommand,
+  historyCommand,
+  exportCommand,
+  importCommand,
+  initCommand,
+  upCommand,
+];
+await runProgram(
+  commands.map((create) => create()),
+  process.argv.slice(2),
+);

@@ -1,0 +1,79 @@
+import { join } from 'node:path';
+import { Command, InvalidArgumentError } from 'commander';
+import { formatDuration, parseDurationMs } from '../base/duration.js';
+import { NodebenchError } from '../base/errors.js';
+import { interruptSignal } from './interrupt.js';
+import { addJobOptions, jobArguments, loadJobWithFlags, type JobFlags } from './job-options.js';
+import { printData, printNote } from './output.js';
+import { ProgressPrinter } from './progress.js';
+
+// Kept back from --timeout, to stop the node and write the report.
+const WIND_DOWN = { share: 0.25, maxMs: 60_000 };
+
+interface RunFlags extends JobFlags {
+  out?: string;
+  resume?: boolean;
+  timeout?: number;
+}
+
+export function runCommand(): Command {
+  return addJobOptions(new Command('run').description('run a job, and compare its variants'))
+    .option(
+      '--out <dir>',
+      'the folder for the result set (default: $ARTIFACTS, else a new one under results/)',
+    )
+    .option('--resume', 'finish a broken run')
+    .option('--timeout <duration>', 'end within this time, leaving a readable result', parseTimeout)
+    .addHelpText(
+      'after',
+      `
+Examples:
+  nodebench run quick
+  nodebench run job.yaml --out results/today --resume
+  nodebench run release-regression --variant old:kubernetes=1.33 --variant new:kubernetes=1.34
+  nodebench run cpu-manager --variant stock --variant patched:kubeletBinary=_output/bin/kubelet`,
+    )
+    .action(run);
+}
+
+async function run(jobName: string, flags: RunFlags): Promise<void> {
+  const signal = AbortSignal.any([interruptSignal(), ...(flags.timeout ? [timeLimit(flags.timeout)] : [])]);
+  const job = await loadJobWithFlags(jobName, flags);
+  const { runJob } = await import('../run/run.js');
+  const progress = new ProgressPrinter();
+  const set = await runJob(job, {
+    out: flags.out ?? (process.env.ARTIFACTS || undefined),
+    resume: flags.resume,
+    command: ['run', ...jobArguments(jobName, flags)],
+    signal,
+    onEvent: progress.onEvent,
+  }).finally(() => progress.clear());
+
+  const { compareVariants } = await import('../analysis/compare.js');
+  const { renderComparison, wantsColour } = await import('../report/terminal.js');
+  const { REPORT_FILE } = await import('../run/artefacts.js');
+  printData(renderComparison(compareVariants(set), { colour: wantsColour(process.stdout) }));
+  printNote(`Report: ${join(set.directory, REPORT_FILE)}`);
+  if (!set.trials.some(({ status }) => status === 'ok')) {
+    throw new NodebenchError('run', 'No trial was valid.', {
+      hint: `The reasons are above, and the logs in ${join(set.directory, 'logs')}.`,
+    });
+  }
+}
+
+function timeLimit(timeoutMs: number): AbortSignal {
+  const controller = new AbortController();
+  const reason = new NodebenchError(
+    'run',
+    `Stopped to stay within the time limit of ${formatDuration(timeoutMs)}.`,
+  );
+  const workMs = timeoutMs - Math.min(WIND_DOWN.maxMs, timeoutMs * WIND_DOWN.share) - performance.now();
+  setTimeout(() => controller.abort(reason), Math.max(0, workMs)).unref();
+  return controller.signal;
+}
+
+function parseTimeout(text: string): number {
+  const ms = parseDurationMs(text);
+  if (ms && ms < 2 ** 31) return ms;
+  throw new InvalidArgumentError('Give a duration like 50m or 1h30m, up to 596h.');
+}

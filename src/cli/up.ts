@@ -1,0 +1,54 @@
+import { resolve } from 'node:path';
+import { Command } from 'commander';
+import { interruptSignal } from './interrupt.js';
+import { loadJobWithFlags, providerOption } from './job-options.js';
+import { printData, printNote } from './output.js';
+import { ProgressPrinter } from './progress.js';
+
+interface UpFlags {
+  provider?: string;
+  variant?: string;
+  kubeconfig: string;
+}
+
+export function upCommand(): Command {
+  return new Command('up')
+    .description("hold a node open for kubectl, with a job's settings and images, until Ctrl-C")
+    .argument('[job]', 'a job file, or the name of a built-in job', 'quick')
+    .addOption(providerOption())
+    .option('--variant <name>', 'the variant to run (default: the baseline)')
+    .option(
+      '--kubeconfig <file>',
+      'where to write the kubeconfig; it is removed at the end',
+      'nodebench.kubeconfig',
+    )
+    .addHelpText(
+      'after',
+      '\nExample:\n  nodebench up --variant static\n  kubectl --kubeconfig nodebench.kubeconfig get nodes',
+    )
+    .action(up);
+}
+
+async function up(jobName: string, { provider, variant, kubeconfig }: UpFlags): Promise<void> {
+  const signal = interruptSignal();
+  const job = await loadJobWithFlags(jobName, { provider });
+  // Plain processes are no fallback for a cluster.
+  if (job.spec.target.provider === 'auto') job.spec.target = { provider: 'local' };
+  const [{ holdNode }, { shellQuote }] = await Promise.all([
+    import('../run/hold.js'),
+    import('../host/quote.js'),
+  ]);
+  const kubeconfigPath = resolve(kubeconfig);
+  await holdNode(job, {
+    variant,
+    kubeconfigPath,
+    signal,
+    onEvent: new ProgressPrinter().onEvent,
+    onReady(name) {
+      printNote(
+        `The node is up under variant ${name}. It has no scheduler, so give pods \`nodeName: nodebench\`. Ctrl-C ends it.`,
+      );
+      printData(`export KUBECONFIG=${shellQuote([kubeconfigPath])}`);
+    },
+  });
+}

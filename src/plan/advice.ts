@@ -1,0 +1,57 @@
+import { formatCpuList, sameCpus } from '../base/cpuset.js';
+import { countDistinct, threadsPerCore, type Machine } from '../base/machine.js';
+import type { Warning } from '../base/warning.js';
+import { hasCpuOption } from '../job/kubelet-settings.js';
+import type { PlannedVariant } from './variants.js';
+
+/** What the machine lacks for each setting to matter, or undefined when it has it. */
+const LACKS: Record<string, (machine: Machine) => string | undefined> = {
+  'full-pcpus-only': lacksSmt,
+  'distribute-cpus-across-cores': lacksSmt,
+  'distribute-cpus-across-numa': lacksNuma,
+  'align-by-socket': ({ cpus }) => (countDistinct(cpus, 'socket') === 1 ? 'one socket' : undefined),
+  'prefer-align-cpus-by-uncorecache': ({ cpus }) =>
+    countDistinct(cpus, 'l3') === 1 ? 'one L3 cache' : undefined,
+};
+
+/** Doubts about what the variants can show on this machine. */
+export function variantAdvice(variants: readonly PlannedVariant[], machine: Machine): Warning[] {
+  const warnings = variants.flatMap((variant) => idleSettings(variant, machine));
+  const [baseline] = variants;
+  for (const { name, reservation } of variants) {
+    if (!baseline || sameCpus(reservation.cpus, baseline.reservation.cpus)) continue;
+    const message = `Variant ${name} reserves CPUs ${formatCpuList(reservation.cpus)}, but the node's daemons stay on the baseline's, ${formatCpuList(baseline.reservation.cpus)}.`;
+    warnings.push({ code: 'reservation-differs', message });
+  }
+  if (machine.isolatedCpus) {
+    const message = `CPUs ${machine.isolatedCpus} are isolated (isolcpus), so the kernel does not spread a pod's threads over them.`;
+    warnings.push({ code: 'isolated-cpus', message });
+  }
+  return warnings;
+}
+
+function idleSettings({ name, kubelet }: PlannedVariant, machine: Machine): Warning[] {
+  const lacks = Object.entries(LACKS).filter(([option]) => hasCpuOption(kubelet, option));
+  if (kubelet.topologyManagerPolicy && kubelet.topologyManagerPolicy !== 'none')
+    lacks.push(['topologyManagerPolicy', lacksNuma]);
+  if (kubelet.memoryManagerPolicy === 'Static') lacks.push(['memoryManagerPolicy', lacksNuma]);
+  return lacks.flatMap(([setting, lack]) => {
+    const reason = lack(machine);
+    return reason
+      ? [
+          {
+            code: 'setting-without-effect',
+            message: `${setting} in variant ${name} cannot have an effect here: the node has ${reason}.`,
+          },
+        ]
+      : [];
+  });
+}
+
+function lacksSmt(machine: Machine): string | undefined {
+  return threadsPerCore(machine) === 1 ? 'one thread per core' : undefined;
+}
+
+function lacksNuma({ cpus }: Machine): string | undefined {
+  return countDistinct(cpus, 'numaNode') === 1 ? 'one NUMA node' : undefined;
+}

@@ -1,0 +1,55 @@
+import { parseDurationMs } from '../base/duration.js';
+import type { Job } from '../job/load.js';
+import type { Cell } from './cells.js';
+import type { PlannedVariant } from './variants.js';
+
+const DEFAULT_MAX_PODS = 110;
+
+export interface PodStarts {
+  pods: number;
+  batch: number;
+  intervalMs: number;
+  background: number;
+}
+
+/** The parameters of a `driver: pod-starts` workload. A wrong one is NaN. */
+export function podStartsOf({
+  pods = '1',
+  batch = '1',
+  interval = '0s',
+  background = '0',
+}: Record<string, string>): PodStarts {
+  const count = (text: string, least: number): number =>
+    /^\d+$/.test(text) && Number(text) >= least ? Number(text) : NaN;
+  return {
+    pods: count(pods, 1),
+    batch: count(batch, 1),
+    intervalMs: parseDurationMs(interval) ?? NaN,
+    background: count(background, 0),
+  };
+}
+
+export function refuseImpossibleStarts(
+  { file }: Job,
+  { index, pod: { workload } }: Cell,
+  { name, kubelet }: PlannedVariant,
+): void {
+  if (workload.source.kind !== 'pod-starts') return;
+  const path = ['workloads', index, 'params'];
+  const starts = podStartsOf(workload.params);
+  if (Object.values(starts).some(Number.isNaN)) {
+    throw file.errorAt(
+      path,
+      `${workload.name} has a parameter that it cannot use.`,
+      'pods and batch are whole numbers from 1, background from 0, and interval a duration like 100ms.',
+    );
+  }
+  const maxPods = typeof kubelet.maxPods === 'number' ? kubelet.maxPods : DEFAULT_MAX_PODS;
+  if (starts.pods + starts.background > maxPods) {
+    throw file.errorAt(
+      path,
+      `${workload.name} needs ${starts.pods + starts.background} pods, and variant ${name} allows ${maxPods}.`,
+      "Start fewer, or raise the kubelet's maxPods.",
+    );
+  }
+}

@@ -1,0 +1,112 @@
+import { formatCpuList } from '../../base/cpuset.js';
+import { parseDurationMs } from '../../base/duration.js';
+import { mapValues } from '../../base/record.js';
+import { pollUntil } from '../../base/waiting.js';
+import type { Binary } from '../../cluster/binaries/resolve.js';
+import { EmbeddedNode } from '../../cluster/embedded-node.js';
+import { NODE_NAME } from '../../cluster/layout.js';
+import { parseNodeUsage } from '../../collect/cgroup-figures.js';
+import type { Host } from '../../host/host.js';
+import type { Job } from '../../job/load.js';
+import type { Component } from '../../result/format.js';
+import { buildProgram, PROBE, smallProgram, type Compiler } from '../../workload/compile.js';
+import { writeImage } from '../../workload/image/oci.js';
+import { prepareImage, programContent } from '../../workload/prepare.js';
+import { readKubeletConfig } from '../kubernetes/configz.js';
+import { Pods } from '../kubernetes/pods.js';
+import type { Reporter } from '../provider.js';
+import { prepareAll } from '../runnables.js';
+import type { Testbed, TestbedSetup } from '../testbed.js';
+import { insightThrough } from './insight.js';
+import { resolveNodePrograms } from './node-programs.js';
+
+const NAMESPACE = 'nodebench';
+const INIT = smallProgram('init', 'src/cluster/node', ['init.c']);
+const PAUSE = smallProgram('pause', 'src/cluster/node', ['pause.c']);
+
+export interface EmbeddedTarget {
+  host: Host;
+  architecture: string;
+  compiler: Compiler;
+}
+
+/** Fetches and builds everything first, then starts the embedded cluster on the host. */
+export async function openEmbeddedTestbed(
+  { host, architecture, compiler }: EmbeddedTarget,
+  job: Job,
+  setup: TestbedSetup,
+  reporter: Reporter,
+): Promise<Testbed> {
+  const runnables = await prepareAll(setup.workloads, (workload) =>
+    prepareImage(workload, { architecture, compiler, ...reporter }),
+  );
+  const { shared, kubelets } = await resolveNodePrograms(job, setup.variants, architecture, reporter);
+  const [probe, init, pause] = await Promise.all([
+    buildProgram(PROBE, compiler),
+    buildProgram(INIT, compiler),
+    buildProgram(PAUSE, compiler),
+  ]);
+  const sandbox = await writeImage('pause', architecture, await programContent('pause', pause.path));
+  const archives = [sandbox.archive, ...[...runnables.values()].flatMap(({ image }) => image?.archive ?? [])];
+
+  reporter.onProgress(`Starting the node on ${host.name}`);
+  const timeoutMs = parseDurationMs(job.spec.timeouts.node)!;
+  const node = await EmbeddedNode.start(host, {
+    programs: Object.fromEntries([
+      ['init', init] as const,
+      ...shared.map((binary) => [binary.name, binary] as const),
+      ...Object.values(kubelets).map((binary) => [kubeletProgram(binary), binary] as const),
+    ]),
+    imageArchives: [...new Map(archives.map((archive) => [archive.digest, archive])).values()],
+    sandboxImage: sandbox.reference,
+    reservedCpus: formatCpuList(setup.reservedCpus),
+    timeoutMs,
+    signal: reporter.signal,
+  });
+  const { client, shell } = node;
+  const pods = new Pods({
+    client,
+    namespace: NAMESPACE,
+    timeoutMs: parseDurationMs(job.spec.timeouts.pod)!,
+    insight: insightThrough(shell),
+  });
+  const close = (): Promise<void> => {
+    pods.close();
+    return node.close();
+  };
+  try {
+    await client.text('/api/v1/namespaces', { method: 'POST', body: { metadata: { name: NAMESPACE } } });
+    await pods.open(probe.path);
+  } catch (error) {
+    await close();
+    throw error;
+  }
+
+  return {
+    components: Object.fromEntries(shared.map((binary) => [binary.name, asComponent(binary)])),
+    kubelets: mapValues(kubelets, asComponent),
+    lost: node.lost,
+    kubeconfig: node.kubeconfig,
+    workloadDigest: (workload) => runnables.get(workload)?.digest,
+    async switchTo({ name, kubelet }, signal) {
+      await node.restartKubelet(kubeletProgram(kubelets[name]!), kubelet);
+      const deadline = { what: "the kubelet's /configz", timeoutMs, intervalMs: 50, signal };
+      return pollUntil(deadline, () => readKubeletConfig(client, NODE_NAME, signal).catch(() => undefined));
+    },
+    launch: (request, signal) => pods.launch(NODE_NAME, request, runnables.get(request.workload)!, signal),
+    startIdlePod: (signal) => pods.startIdle(NODE_NAME, sandbox.reference, signal),
+    removePods: (signal) => pods.removeAll(signal),
+    readUsage: async () => parseNodeUsage(await shell.order('show_daemon_usage')),
+    takeLogs: () => node.takeLogs(),
+    close,
+  };
+}
+
+// The name is also the process's, which is how another run sees that a kubelet is here.
+function kubeletProgram({ digest }: Binary): string {
+  return `kubelet-${digest.slice(-7)}`;
+}
+
+function asComponent({ version, digest }: Binary): Component {
+  return { version, digest };
+}

@@ -1,0 +1,178 @@
+import { readFile } from 'node:fs/promises';
+import { PassThrough } from 'node:stream';
+import type { V1Pod, V1PodSpec } from '@kubernetes/client-node';
+import { DeadlineError, pollUntil, withDeadline } from '../../base/waiting.js';
+import type { PodCpu } from '../../collect/cgroup-figures.js';
+import { ProbeSession } from '../../collect/probe-session.js';
+import type { Attachment, KubeClient } from '../../kube/client.js';
+import { PodWatch } from '../../kube/pod-watch.js';
+import type { Runnable } from '../../workload/prepare.js';
+import { TrialFault, type HeldPod, type PodRequest } from '../testbed.js';
+import { barePod, CONTAINER_NAME, idlePodSpec, probeConfigMap, probedPodSpec } from './pod-spec.js';
+import { faultOf } from './pod-status.js';
+
+const ATTACH_RETRY_MS = 25;
+const STATUS_DELAY_MS = 10_000;
+
+export interface PodIdentity {
+  namespace: string;
+  name: string;
+  uid: string;
+}
+
+/** A view into the node. It sees containers come and go up to a second before the kubelet reports them. */
+export interface NodeInsight {
+  containerStarting(pod: PodIdentity, signal: AbortSignal): Promise<void>;
+  containersGone(pods: readonly PodIdentity[], signal: AbortSignal): Promise<void>;
+  readPodCpu(pod: PodIdentity): Promise<PodCpu>;
+}
+
+export interface PodsOptions {
+  client: KubeClient;
+  namespace: string;
+  timeoutMs: number;
+  insight?: NodeInsight;
+}
+
+/** Starts and removes trial pods on any Kubernetes node. */
+export class Pods {
+  readonly #options: PodsOptions;
+  readonly #watch: PodWatch;
+  readonly #path: string;
+  #live: PodIdentity[] = [];
+  #attachments: Attachment[] = [];
+  #count = 0;
+
+  constructor(options: PodsOptions) {
+    this.#options = options;
+    this.#watch = new PodWatch(options.client, options.namespace);
+    this.#path = `/api/v1/namespaces/${options.namespace}`;
+  }
+
+  async open(probePath: string): Promise<void> {
+    const body = probeConfigMap(await readFile(probePath));
+    await this.#options.client.text(`${this.#path}/configmaps`, { method: 'POST', body });
+    await this.#watch.start();
+  }
+
+  async launch(
+    nodeName: string,
+    request: PodRequest,
+    runnable: Runnable,
+    signal: AbortSignal,
+  ): Promise<HeldPod> {
+    const { insight } = this.#options;
+    const requestedAtMs = performance.now();
+    const pod = await this.#create(nodeName, probedPodSpec(request, runnable), signal);
+    const probe = await this.#unlessFaulty(pod, signal, async (waiting) => {
+      await (insight ? insight.containerStarting(pod, waiting) : this.#running(pod, waiting));
+      return this.#attach(pod, waiting);
+    });
+    return {
+      probe,
+      requestedAtMs,
+      explainSilence: (explaining) => this.#explainSilence(pod, explaining),
+      ...(insight && { readPodCpu: () => insight.readPodCpu(pod) }),
+    };
+  }
+
+  async startIdle(nodeName: string, image: string, signal: AbortSignal): Promise<number> {
+    const { reconnects } = this.#watch;
+    const requestedAtMs = performance.now();
+    const pod = await this.#create(nodeName, idlePodSpec(image), signal);
+    const runningAtMs = await this.#unlessFaulty(pod, signal, (waiting) => this.#running(pod, waiting));
+    if (this.#watch.reconnects === reconnects) return runningAtMs - requestedAtMs;
+    throw new TrialFault('invalid', 'node', 'the watch on pods dropped, so a start may have been seen late');
+  }
+
+  async removeAll(signal: AbortSignal): Promise<void> {
+    const { client, insight, timeoutMs } = this.#options;
+    const pods = this.#live.splice(0);
+    for (const attachment of this.#attachments.splice(0)) attachment.close();
+    // A forced delete returns before the containers are gone, so it needs the node's word that they are.
+    const query = insight ? '?gracePeriodSeconds=0' : '';
+    await Promise.all(
+      pods.map(({ name }) => client.remove(`${this.#path}/pods/${name}${query}`, { signal })),
+    );
+    await withDeadline({ what: "the last trial's containers to go", timeoutMs, signal }, async (waiting) => {
+      if (insight) return insight.containersGone(pods, waiting);
+      for (const { name } of pods)
+        await this.#watch.until(name, ({ pod }) => (pod ? undefined : true), waiting);
+    });
+  }
+
+  close(): void {
+    for (const attachment of this.#attachments) attachment.close();
+    this.#watch.stop();
+  }
+
+  async #create(nodeName: string, spec: V1PodSpec, signal: AbortSignal): Promise<PodIdentity> {
+    const { client, namespace } = this.#options;
+    const name = `pod-${++this.#count}`;
+    const { metadata } = await client.json<V1Pod>(`${this.#path}/pods`, {
+      method: 'POST',
+      body: barePod(name, nodeName, spec),
+      signal,
+    });
+    const pod = { namespace, name, uid: metadata?.uid ?? '' };
+    this.#live.push(pod);
+    return pod;
+  }
+
+  #running({ name }: PodIdentity, signal: AbortSignal): Promise<number> {
+    return this.#watch.until(
+      name,
+      ({ pod, seenAtMs }) => (pod?.status?.phase === 'Running' ? seenAtMs : undefined),
+      signal,
+    );
+  }
+
+  #fault({ name }: PodIdentity, signal: AbortSignal): Promise<TrialFault> {
+    return this.#watch.until(name, ({ pod }) => pod && faultOf(pod), signal);
+  }
+
+  async #unlessFaulty<T>(
+    pod: PodIdentity,
+    signal: AbortSignal,
+    start: (signal: AbortSignal) => Promise<T>,
+  ): Promise<T> {
+    try {
+      return await withDeadline(
+        { what: 'the pod to start', timeoutMs: this.#options.timeoutMs, signal },
+        (waiting) =>
+          Promise.race([start(waiting), this.#fault(pod, waiting).then((fault) => Promise.reject(fault))]),
+      );
+    } catch (error) {
+      throw error instanceof DeadlineError ? new TrialFault('failed', 'node', error.message) : error;
+    }
+  }
+
+  #attach({ namespace, name }: PodIdentity, signal: AbortSignal): Promise<ProbeSession> {
+    const { client, timeoutMs } = this.#options;
+    return pollUntil(
+      { what: 'the pod to accept an attach', timeoutMs, intervalMs: ATTACH_RETRY_MS, signal },
+      async () => {
+        const stdin = new PassThrough();
+        const probe = new ProbeSession((order) => stdin.write(order));
+        const attachment = await client
+          .attach({ namespace, pod: name, name: CONTAINER_NAME }, { stdin, stdout: probe.receiver })
+          .catch(() => undefined);
+        if (!attachment) return undefined;
+        this.#attachments.push(attachment);
+        void attachment.closed.then(() => probe.end());
+        return probe;
+      },
+    );
+  }
+
+  async #explainSilence(pod: PodIdentity, signal: AbortSignal): Promise<TrialFault> {
+    try {
+      return await withDeadline({ what: "the pod's status", timeoutMs: STATUS_DELAY_MS, signal }, (waiting) =>
+        this.#fault(pod, waiting),
+      );
+    } catch (error) {
+      if (!(error instanceof DeadlineError)) throw error;
+      return new TrialFault('failed', 'node', 'the connection to the pod dropped');
+    }
+  }
+}

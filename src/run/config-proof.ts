@@ -1,0 +1,49 @@
+import { parseCpuList } from '../base/cpuset.js';
+import { parseDurationMs } from '../base/duration.js';
+import { NodebenchError } from '../base/errors.js';
+import { parseMillicores } from '../base/quantity.js';
+import { isRecord } from '../base/record.js';
+import { KUBELET_FIELDS } from '../job/kubelet-fields.js';
+import type { KubeletSettings } from '../job/kubelet-settings.js';
+
+/** Throws unless the kubelet reports every setting that was asked for. It only warns of ones it does not know. */
+export function proveConfig(variant: string, asked: KubeletSettings, effective: KubeletSettings): void {
+  const mismatches = Object.entries(asked)
+    .filter(([field]) => field !== 'apiVersion' && field !== 'kind')
+    .flatMap(([field, value]) =>
+      field in effective || KUBELET_FIELDS.includes(field)
+        ? differences(field, value, effective[field])
+        : [`it does not know ${field}`],
+    );
+  if (mismatches.length === 0) return;
+  throw new NodebenchError(
+    'run',
+    `The kubelet of variant ${variant} is not configured as asked: ${mismatches.join('; ')}.`,
+    {
+      hint: "Check each setting's spelling, and that this kubelet version has it.",
+    },
+  );
+}
+
+function differences(path: string, asked: unknown, effective: unknown): string[] {
+  const isSameList = Array.isArray(asked) && Array.isArray(effective) && asked.length === effective.length;
+  if (isRecord(asked) || isSameList) {
+    const reported = new Map<string, unknown>(Object.entries(effective ?? {}));
+    return Object.entries(asked).flatMap(([key, value]) =>
+      differences(`${path}.${key}`, value, reported.get(key)),
+    );
+  }
+  if (effective === undefined ? isOmittedWhenEmpty(asked) : meanTheSame(asked, effective)) return [];
+  return [`${path} should be ${JSON.stringify(asked)}, and is ${JSON.stringify(effective) ?? 'not set'}`];
+}
+
+function isOmittedWhenEmpty(value: unknown): boolean {
+  return !value || (Array.isArray(value) && value.length === 0);
+}
+
+// The kubelet writes values back in its own spelling: 1m as 1m0s, 1024Mi as 1Gi, 0,1 as 0-1.
+function meanTheSame(asked: unknown, effective: unknown): boolean {
+  if (typeof asked !== 'string' || typeof effective !== 'string') return asked === effective;
+  const readings = [String, parseDurationMs, parseMillicores, (text: string) => parseCpuList(text)?.join()];
+  return readings.some((read) => read(asked) !== undefined && read(asked) === read(effective));
+}

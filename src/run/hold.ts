@@ -1,0 +1,59 @@
+import { once } from 'node:events';
+import { rm, writeFile } from 'node:fs/promises';
+import { messageOf, NodebenchError } from '../base/errors.js';
+import { suggest } from '../base/suggestion.js';
+import type { Job } from '../job/load.js';
+import { makePlan } from '../plan/plan.js';
+import { proveConfig } from './config-proof.js';
+import { reporterFor, type Observer } from './events.js';
+import { surveyJob, withTestbed } from './planning.js';
+
+export interface HoldOptions extends Observer {
+  /** Default: the baseline. */
+  variant?: string | undefined;
+  kubeconfigPath: string;
+  onReady: (variant: string) => void;
+}
+
+/** Keeps a node running under one of the job's variants, until the signal aborts. */
+export async function holdNode(job: Job, options: HoldOptions): Promise<void> {
+  const reporter = reporterFor(options);
+  const survey = await surveyJob(job, reporter);
+  const names = makePlan(survey).variants.map(({ name }) => name);
+  const { variant: name = names[0]!, kubeconfigPath } = options;
+  if (!names.includes(name))
+    throw new NodebenchError('input', `The job has no variant ${name}.`, { hint: suggest(name, names) });
+
+  await withTestbed(survey, reporter, async (testbed, plan) => {
+    if (!testbed.kubeconfig) {
+      throw new NodebenchError(
+        'input',
+        `The ${plan.provider.name} provider has no cluster of its own to hold open.`,
+        { hint: 'Use --provider local.' },
+      );
+    }
+    const signal = AbortSignal.any([reporter.signal, testbed.lost]);
+    const variant = plan.variants[names.indexOf(name)]!;
+    proveConfig(name, variant.kubelet, (await testbed.switchTo(variant, signal)) ?? {});
+    await writeKubeconfig(kubeconfigPath, testbed.kubeconfig);
+    try {
+      options.onReady(name);
+      if (!signal.aborted) await once(signal, 'abort');
+      if (!reporter.signal.aborted) throw signal.reason;
+    } finally {
+      await rm(kubeconfigPath, { force: true });
+    }
+  });
+}
+
+async function writeKubeconfig(path: string, text: string): Promise<void> {
+  try {
+    // Never over an existing file, which could be the key to a real cluster.
+    await writeFile(path, text, { mode: 0o600, flag: 'wx' });
+  } catch (cause) {
+    throw new NodebenchError('input', `Cannot write the kubeconfig: ${messageOf(cause)}`, {
+      hint: 'Give --kubeconfig a path that does not exist yet.',
+      cause,
+    });
+  }
+}

@@ -1,0 +1,51 @@
+import { randomInt } from 'node:crypto';
+import type { Job } from '../job/load.js';
+import { MAX_SEED } from '../job/schema.js';
+import { makePlan, type Plan, type PlanInput } from '../plan/plan.js';
+import type { Provider, Reporter } from '../provider/provider.js';
+import { selectProvider } from '../provider/select.js';
+import type { Testbed } from '../provider/testbed.js';
+import { loadWorkloads } from '../workload/load.js';
+import { reporterFor, type Observer } from './events.js';
+
+export type Survey = PlanInput & { provider: Provider };
+
+/** Validates a job against its target and decides its trials. Changes nothing and needs no root. */
+export async function planJob(job: Job, observer: Observer = {}): Promise<Plan> {
+  return makePlan(await surveyJob(job, reporterFor(observer)));
+}
+
+export async function surveyJob(job: Job, reporter: Reporter, seed = randomInt(MAX_SEED)): Promise<Survey> {
+  const workloads = await loadWorkloads(job);
+  const provider = await selectProvider(job.spec.target, reporter);
+  return { job, workloads, provider, machine: await provider.inspect(job, reporter), seed };
+}
+
+/** Lends a running node, and leaves nothing of it behind however `use` ends. */
+export async function withTestbed<T>(
+  survey: Survey,
+  reporter: Reporter,
+  use: (testbed: Testbed, plan: Plan) => Promise<T>,
+): Promise<T> {
+  const site = await survey.provider.acquire(survey.job, reporter);
+  try {
+    // Planned again, since a machine that had to be created was known only by its description.
+    const plan = makePlan({ ...survey, machine: site.machine });
+    for (const warning of plan.warnings) reporter.onWarning(warning);
+    const launched = plan.cells.flatMap(({ pod, neighbour }) =>
+      neighbour ? [pod.workload, neighbour.workload] : [pod.workload],
+    );
+    const testbed = await site.open({
+      variants: plan.variants,
+      workloads: [...new Set([...launched, plan.warmUp])],
+      reservedCpus: plan.reservedCpus,
+    });
+    try {
+      return await use(testbed, plan);
+    } finally {
+      await testbed.close();
+    }
+  } finally {
+    await site.release();
+  }
+}

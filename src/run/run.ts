@@ -1,0 +1,80 @@
+import { messageOf } from '../base/errors.js';
+import type { Job } from '../job/load.js';
+import { makePlan } from '../plan/plan.js';
+import type { ResultSet } from '../result/format.js';
+import { readResultSet } from '../result/reader.js';
+import { claimResultFolder, writeRun } from '../result/writer.js';
+import { writeArtefacts } from './artefacts.js';
+import { reporterFor, type Observer } from './events.js';
+import { surveyJob, withTestbed } from './planning.js';
+import {
+  defaultDirectory,
+  describeRun,
+  findResumable,
+  refuseChangedPlan,
+  resumeRecording,
+  startRecording,
+} from './recording.js';
+import { runRounds, type Recording } from './rounds.js';
+
+export interface RunOptions extends Observer {
+  /** The result set's folder. Default: a new one under results/. */
+  out?: string | undefined;
+  /** Finishes the run in `out`, or else this job's newest under results/. */
+  resume?: boolean | undefined;
+  /** The arguments to nodebench that would repeat this run, for the report. */
+  command?: readonly string[] | undefined;
+}
+
+/** Runs a job to its end. If it fails or is aborted, the result set is left incomplete, readable and resumable. */
+export async function runJob(job: Job, options: RunOptions = {}): Promise<ResultSet> {
+  const reporter = reporterFor(options);
+  const earlier = options.resume ? await findResumable(job.spec.name, options.out) : undefined;
+  const survey = await surveyJob(job, reporter, earlier?.run.seed);
+  // Bad input is refused here, before anything starts.
+  const draft = makePlan(survey);
+  const directory = earlier?.directory ?? options.out ?? defaultDirectory(job.spec.name);
+  if (earlier?.run.status === 'complete') {
+    refuseChangedPlan(earlier, draft);
+    return finishResultSet(directory);
+  }
+  if (!earlier) await claimResultFolder(directory, 'Choose another --out, or finish that run with --resume.');
+
+  let recording: Recording | undefined;
+  try {
+    await withTestbed(survey, reporter, async (testbed, plan) => {
+      if (earlier) refuseChangedPlan(earlier, plan);
+      const run = describeRun(plan, testbed, options.command, reporter.warnings);
+      recording = earlier ? await resumeRecording(earlier, run, plan) : await startRecording(directory, run);
+      await runRounds(plan, testbed, recording, options);
+      recording.run.status = 'complete';
+      await stamp(recording);
+    });
+  } catch (thrown) {
+    const error: unknown = reporter.signal.aborted ? reporter.signal.reason : thrown;
+    // The first error is the one to report, also when the disk is too full to record it.
+    if (recording) await recordFailure(recording, error).catch(() => undefined);
+    if (recording?.run.status === 'incomplete')
+      reporter.onProgress(`The run is incomplete. Finish it with --resume --out ${directory}`);
+    throw error;
+  }
+  return finishResultSet(directory);
+}
+
+async function recordFailure(recording: Recording, error: unknown): Promise<void> {
+  if (recording.run.status === 'running') {
+    Object.assign(recording.run, { status: 'incomplete', reason: messageOf(error) });
+    await stamp(recording);
+  }
+  await finishResultSet(recording.directory);
+}
+
+function stamp({ directory, run }: Recording): Promise<void> {
+  return writeRun(directory, { ...run, finishedAt: new Date().toISOString() });
+}
+
+async function finishResultSet(directory: string): Promise<ResultSet> {
+  const set = await readResultSet(directory);
+  await writeArtefacts(set);
+  return set;
+}

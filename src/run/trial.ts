@@ -1,0 +1,35 @@
+import { printable } from '../base/printable.js';
+import { TrialFault } from '../provider/testbed.js';
+import type { Trial } from '../result/format.js';
+import { Evidence, type TrialContext } from './evidence.js';
+import { measurePodStarts } from './pod-starts-trial.js';
+import { measureProgram } from './program-trial.js';
+
+/** Runs one trial and leaves its pods for the caller to remove. A fault of the trial is a result, not an error. */
+export async function runTrial(context: TrialContext, round: number): Promise<{ trial: Trial; log: string }> {
+  const { variant, cell, signal } = context;
+  const { workload } = cell.pod;
+  const startedAt = new Date().toISOString();
+  const evidence = new Evidence();
+  let fault: TrialFault | undefined;
+  try {
+    await (workload.source.kind === 'pod-starts' ? measurePodStarts : measureProgram)(context, evidence);
+  } catch (error) {
+    if (!(error instanceof TrialFault)) throw error;
+    fault = error;
+  }
+  // Whatever it measured, a trial during which the node failed counts for nothing.
+  signal.throwIfAborted();
+  const { metrics, missing, lowerBounds, placement, neighbour, labels } = evidence;
+  const trial: Trial = {
+    ...{ round, variant: variant.name, scenario: cell.scenario, workload: workload.name },
+    ...(fault
+      ? { status: fault.status, reason: printable(fault.message).slice(0, 1000), cause: fault.kind }
+      : { status: 'ok' }),
+    metrics,
+    ...(Object.keys(missing).length > 0 && { missing }),
+    ...(lowerBounds.length > 0 && { lowerBounds }),
+    ...{ placement, neighbour, labels, startedAt },
+  };
+  return { trial, log: evidence.log };
+}
