@@ -21,6 +21,7 @@ const names = (count: number) => Array.from({ length: count }, (_, index) => `wo
 const SHAPES: Record<string, (trials: number) => SyntheticOptions> = {
   'many rounds': (trials) => ({ workloads: names(10), rounds: trials / 20 }),
   'many workloads': (trials) => ({ workloads: names(trials / 100), rounds: 50 }),
+  'unpaired, many workloads': (trials) => ({ paired: false, workloads: names(trials / 100), rounds: 50 }),
   'unpaired, one workload': (trials) => ({ paired: false, rounds: trials / 2 }),
 };
 
@@ -81,7 +82,10 @@ function errorRates() {
   for (const [name, nextTime] of machines) {
     const rates = simulate(nextTime, { experiments: 20_000 });
     const shown = Object.entries(rates).map(([rate, share]) => `${rate} ${(share * 100).toFixed(1)}%`);
-    report(`${name} noise: ${shown.join(', ')}`, rates.alarms < 0.06 && rates.covered > 0.94);
+    report(
+      `${name} noise: ${shown.join(', ')}`,
+      Math.max(rates.alarms, rates.spreadAlarms) < 0.06 && rates.covered > 0.94,
+    );
   }
 }
 

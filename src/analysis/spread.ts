@@ -5,7 +5,8 @@ import { allPositive, contrastOf, type Contrast } from './comparison.js';
 import { samplesOf, type Cell, type Pair } from './sides.js';
 import type { ChangeScale } from './wording.js';
 
-const FEWEST_VALUES = 3;
+// With fewer, no permutation within rounds is rare enough to be significant.
+const FEWEST_VALUES = 6;
 
 /** How much a primary metric varies from trial to trial. It never gates. */
 export interface SpreadComparison extends Contrast, ChangeScale {

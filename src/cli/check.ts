@@ -1,10 +1,10 @@
-import { appendFile, mkdir, writeFile } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { appendFile } from 'node:fs/promises';
 import { Command } from 'commander';
 import type { CheckOptions, GateResult, Outcome } from '../analysis/gate.js';
-import { messageOf, NodebenchError } from '../base/errors.js';
+import { messageOf } from '../base/errors.js';
 import { baselineOption, thresholdOption } from './compare.js';
 import { EXIT, printData, printWarnings } from './output.js';
+import { writeOutput } from './write-output.js';
 
 interface CheckFlags extends CheckOptions {
   junit?: string;
@@ -67,14 +67,5 @@ async function addStepSummary(path: string, result: GateResult): Promise<void> {
 
 async function writeJunit(path: string, result: GateResult, options: CheckOptions): Promise<void> {
   const { renderGateJunit } = await import('../report/junit.js');
-  const xml = renderGateJunit(result, options);
-  try {
-    await mkdir(dirname(path), { recursive: true });
-    await writeFile(path, xml);
-  } catch (cause) {
-    throw new NodebenchError('input', `Cannot write ${path}: ${messageOf(cause)}`, {
-      hint: 'Give --junit a file that you can write to.',
-      cause,
-    });
-  }
+  await writeOutput(path, renderGateJunit(result, options), '--junit');
 }

@@ -17,7 +17,7 @@ export function mannWhitneyTest(baseline: readonly number[], candidate: readonly
 }
 
 export function smallestUnpairedP(n: number, m: number): number {
-  return Math.min(1, 2 / binomial(n + m, Math.min(n, m)));
+  return Math.min(1, 2 / binomial(n + m, n));
 }
 
 function pValue(first: Float64Array, second: Float64Array): number {
@@ -33,14 +33,20 @@ function pValue(first: Float64Array, second: Float64Array): number {
     const variance = ((n * m) / 12) * (n + m + 1 - tieTerm / ((n + m) * (n + m - 1)));
     return approximateP((twiceU - n * m) / 2, variance);
   }
+  if (tieTerm === 0) return exactP(untiedDistribution(n, m), twiceU);
+  // Ties need a distribution of their own. Seen from the nearer end, little of it has to be worked out.
+  if (twiceU > n * m) return pValue(second, first);
   const sizes = groups.map(({ size }) => size);
-  return exactP(tieTerm === 0 ? untiedDistribution(n, m) : distribution(sizes, n, m), twiceU);
+  return exactP(distribution(sizes, n, m, twiceU), twiceU);
 }
 
-/** How many ways of dealing these tie groups into samples of n and m give each value of 2U. */
-function distribution(groupSizes: readonly number[], n: number, m: number): Float64Array {
+/**
+ * How many ways of dealing these tie groups into samples of n and m give each value of 2U up to `limit`.
+ * One more entry holds all the higher values together.
+ */
+function distribution(groupSizes: readonly number[], n: number, m: number, limit = 2 * n * m): Float64Array {
   // ways[k] is the distribution once k of the values dealt so far have gone to the first sample.
-  const ways = Array.from({ length: n + 1 }, (_, k) => new Float64Array(2 * k * m + 1));
+  const ways = Array.from({ length: n + 1 }, (_, k) => new Float64Array(Math.min(2 * k * m, limit) + 2));
   ways[0]![0] = 1;
   let dealt = 0;
   for (const size of groupSizes) {
@@ -50,13 +56,17 @@ function distribution(groupSizes: readonly number[], n: number, m: number): Floa
       for (let taken = Math.max(1, inSecond + size - m); taken <= Math.min(size, n - k); taken++) {
         const to = ways[k + taken]!;
         const gain = taken * (2 * inSecond + size - taken);
+        const leastStillToCome = 2 * (n - k - taken) * (inSecond + size - taken);
         const choices = binomial(size, taken);
-        for (let u = 2 * k * inSecond; u >= 0; u--) to[u + gain]! += choices * from[u]!;
+        const highest = Math.min(2 * k * inSecond, limit - gain - leastStillToCome);
+        for (let u = 0; u <= highest; u++) to[u + gain]! += choices * from[u]!;
       }
     }
     dealt += size;
   }
-  return ways[n]!;
+  const counts = ways[n]!;
+  counts[limit + 1] = Math.max(0, binomial(n + m, n) - counts.reduce((sum, count) => sum + count, 0));
+  return counts;
 }
 
 const untiedDistribution = memoized((n: number, m: number): Float64Array =>
@@ -72,6 +82,6 @@ const rejections = memoized((n: number, m: number): number =>
 
 function binomial(n: number, k: number): number {
   let result = 1;
-  for (let i = 1; i <= k; i++) result = (result * (n - k + i)) / i;
+  for (let i = 1; i <= Math.min(k, n - k); i++) result = (result * (n + 1 - i)) / i;
   return result;
 }

@@ -31,7 +31,8 @@ export function tieGroups(first: Float64Array, second: Float64Array): TieGroup[]
   const groups: TieGroup[] = [];
   for (let i = 0, j = 0; i < first.length || j < second.length;) {
     const value = Math.min(first[i] ?? Infinity, second[j] ?? Infinity);
-    const [startI, startJ] = [i, j];
+    const startI = i;
+    const startJ = j;
     while (first[i] === value) i++;
     while (second[j] === value) j++;
     if (i === startI && j === startJ) throw new RangeError('Cannot rank NaN.');
@@ -52,11 +53,14 @@ export function exactP(weights: Float64Array, observed: number): number {
   return Math.min(1, (2 * Math.min(below, above)) / total);
 }
 
-/** With continuity correction. */
+/** For a statistic that counts, and so with continuity correction. */
 export function approximateP(distanceFromMean: number, variance: number): number {
-  const excess = Math.abs(distanceFromMean) - 0.5;
-  if (excess <= 0 || variance <= 0) return 1;
-  return Math.min(1, 2 * normalDistribution(-excess, 0, Math.sqrt(variance), true));
+  return normalP(Math.abs(distanceFromMean) - 0.5, variance);
+}
+
+export function normalP(distance: number, variance: number): number {
+  if (distance <= 0 || variance <= 0) return 1;
+  return Math.min(1, 2 * normalDistribution(-distance, 0, Math.sqrt(variance), true));
 }
 
 /** How many of the lowest values of a statistic the test rejects. `weights` is by twice the value. */

@@ -1,7 +1,9 @@
-import { mean, medianSorted, sampleVariance } from 'simple-statistics';
+import { mean, medianSorted, sampleVariance, sumSimple } from 'simple-statistics';
 import { mannWhitneyTest } from './mann-whitney.js';
-import { ascending, type RankTest } from './ranks.js';
+import { ascending, normalP, type RankTest } from './ranks.js';
 import { signedRankTest } from './signed-rank.js';
+
+const ROUNDING = 1e-9;
 
 /** When paired, equal positions hold the same round. */
 export interface Samples {
@@ -38,11 +40,28 @@ export function differenceVariance(samples: Samples): number {
   return sampleVariance(samples.baseline) + sampleVariance(samples.candidate);
 }
 
-/** Centres each side on its median, then tests the distances from it, permuting within rounds if paired. */
+/**
+ * Centres each side on its median, then asks whether permuting the distances from it, within rounds if paired,
+ * could give so large a difference in their means. The permutation's variance is exact and its shape taken as
+ * normal. Ranking the distances instead would raise twice the false alarms on skewed times.
+ */
 export function testSpread(samples: Samples): SpreadTest {
-  const [baseline, candidate] = [deviations(samples.baseline), deviations(samples.candidate)];
-  const { p } = testShift({ baseline, candidate, paired: samples.paired });
-  return { baseline: mean(baseline), candidate: mean(candidate), p };
+  const distances = {
+    ...samples,
+    baseline: deviations(samples.baseline),
+    candidate: deviations(samples.candidate),
+  };
+  const [baseline, candidate] = [mean(distances.baseline), mean(distances.candidate)];
+  const gap = Math.abs(candidate - baseline);
+  // Sides that differ by a constant have distances that differ by rounding alone.
+  const p = gap > ROUNDING * (baseline + candidate) ? normalP(gap, permutationVariance(distances)) : 1;
+  return { baseline, candidate, p };
+}
+
+function permutationVariance(samples: Samples): number {
+  const { baseline, candidate, paired } = samples;
+  if (paired) return sumSimple(differences(samples).map((value) => value ** 2)) / baseline.length ** 2;
+  return sampleVariance([...baseline, ...candidate]) * (1 / baseline.length + 1 / candidate.length);
 }
 
 function deviations(values: readonly number[]): number[] {

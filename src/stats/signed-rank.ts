@@ -23,8 +23,8 @@ export function smallestPairedP(pairs: number): number {
 }
 
 function pValue(sorted: Float64Array): number {
-  const positive = sorted.filter((value) => value > 0);
-  const others = sorted.subarray(0, sorted.length - positive.length).map(Math.abs);
+  const split = sorted.findLastIndex((value) => value <= 0) + 1;
+  const [positive, others] = [sorted.subarray(split), sorted.subarray(0, split).map((value) => -value)];
   // Ranks are doubled, so that the mean rank of a tie is whole too.
   const ranks: number[] = [];
   let [ranked, observed, total, squares] = [0, 0, 0, 0];

@@ -60,7 +60,7 @@ test.for([
   const { stdout, stderr, exitCode } = await nodebench(
     'check',
     await savedSet(context, syntheticSet(options)),
-    ...flags,
+    ...(flags as string[]),
   );
   expect(exitCode).toBe(code);
   expect((stdout + stderr).replace(/\s+/g, ' ')).toContain(words);

@@ -41,7 +41,7 @@ test('behaviour comes first, then verdicts, then where the time went and where e
 
     Spread
       workload           none  static      p  verdict
-      npb-cg/aggressor  ±3.0%   ±2.9%  0.846  inconclusive
+      npb-cg/aggressor  ±3.0%   ±2.9%  0.942  inconclusive
       A trial's mean distance from the median. Spread never gates.
 
     Result: 1 better, 2 changes in behaviour.

@@ -14,11 +14,9 @@ const sample = fc.array(fc.integer({ min: -6, max: 6 }), { minLength: 1, maxLeng
 const seeded = { seed: 1, numRuns: 200 };
 
 function scipyAnswer({ p, shift, interval }) {
-  return {
-    p: expect.closeTo(p, 6),
-    shift: expect.closeTo(shift, 9),
-    ...(interval !== undefined && { interval: interval && interval.map((end) => expect.closeTo(end, 9)) }),
-  };
+  const close = (value) => expect.closeTo(value, 9);
+  const answer = { p: expect.closeTo(p, 6), shift: close(shift) };
+  return interval === undefined ? answer : { ...answer, interval: interval && interval.map(close) };
 }
 
 test.each(reference.paired)('the signed-rank test agrees with SciPy: $name', (expected) => {

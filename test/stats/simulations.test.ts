@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { roundsForPower } from '../../src/stats/rounds.js';
+import { testSpread } from '../../src/stats/shift.js';
 import { seededNormal } from '../support/result-sets.js';
 import { sharedData } from '../support/shared-data.js';
 import { NOISES, replay, simulate } from '../support/simulations.js';
@@ -29,6 +30,11 @@ test("a real machine's noise raises no more alarms, and intervals still cover", 
   const { alarms, covered } = simulate(replay(times));
   expect(alarms).toBeLessThan(MOST_ALARMS);
   expect(covered).toBeGreaterThan(1 - MOST_ALARMS);
+});
+
+test('a change of centre alone is no change of spread, even to the last bit', () => {
+  const baseline = [0.11, 0.23, 0.37, 0.41, 0.59, 0.61, 0.73, 0.89];
+  expect(testSpread({ baseline, candidate: baseline.map((value) => value + 0.7), paired: true }).p).toBe(1);
 });
 
 test('the rounds said to be needed find a change of the threshold about four times in five', () => {
