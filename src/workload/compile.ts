@@ -1,4 +1,5 @@
-import { readdir, readFile } from 'node:fs/promises';
+import { statSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { cachedFolder } from '../base/cache.js';
 import { digestOf, digestOfFile } from '../base/digest.js';
@@ -7,6 +8,9 @@ import { packagePath } from '../base/package.js';
 import type { LocalFile } from '../host/host.js';
 import { localHost } from '../host/local.js';
 import type { BuildRecipe } from './definition.js';
+
+const INCLUDE_FLAG = /(?:^|\0)-I\0?([^\0]+)/g;
+const INCLUDE_LINE = /#[ \t]*include[ \t]*["<]([^">\n]+)/g;
 
 export interface CProgram {
   name: string;
@@ -71,7 +75,7 @@ export async function localCompiler(command = process.env.CC || 'cc'): Promise<C
 }
 
 export function compileError({ name }: CProgram, stderr: string): NodebenchError {
-  const lacksLibrary = /cannot find -l|omp\.h/.test(stderr);
+  const lacksLibrary = /cannot find -l(c|m|gomp|pthread)\b|omp\.h/.test(stderr);
   return new NodebenchError(
     lacksLibrary ? 'run' : 'input',
     `${name} does not compile:\n${stderr.split('\n').slice(0, 20).join('\n')}`,
@@ -96,14 +100,19 @@ export async function buildProgram(program: CProgram, compiler: Compiler): Promi
   return { path, digest: await digestOfFile(path) };
 }
 
-/** The sources, and the headers beside them or in the shared folder. */
+/** The sources, and the files that they include from beside them or from an `-I` folder, however indirectly. */
 export async function sourceFiles({ folder, recipe }: CProgram): Promise<string[]> {
-  const sources = recipe.sources.map((source) => resolve(folder, source));
-  const headerFolders = new Set([...sources.map(dirname), packagePath('workloads/common')]);
-  const headers: string[] = [];
-  for (const headerFolder of headerFolders) {
-    const names = (await readdir(headerFolder)).filter((name) => name.endsWith('.h')).sort();
-    headers.push(...names.map((name) => join(headerFolder, name)));
+  const searched = Array.from(recipe.flags.join('\0').matchAll(INCLUDE_FLAG), (flag) =>
+    resolve(folder, flag[1]!),
+  );
+  const files = new Set(recipe.sources.map((source) => resolve(folder, source)));
+  for (const file of files) {
+    for (const [, name = ''] of (await readFile(file, 'latin1')).matchAll(INCLUDE_LINE)) {
+      const found = [dirname(file), ...searched]
+        .map((place) => resolve(place, name))
+        .find((path) => statSync(path, { throwIfNoEntry: false })?.isFile());
+      if (found) files.add(found);
+    }
   }
-  return [...sources, ...headers];
+  return [...files];
 }

@@ -24,7 +24,13 @@ const metricSchema = z.strictObject({
   unit: z.string().min(1),
   better: z.enum(['lower', 'higher']).default('lower'),
   field: z.string().optional().describe("Its field in a JSON line. Default: the metric's name."),
-  pattern: patternValue.optional().describe('A regular expression whose first group is the number.'),
+  pattern: patternValue
+    .refine(
+      (source) => !isPattern(source) || hasGroup(source),
+      'Put brackets around the number, like `took ([0-9.]+) s`.',
+    )
+    .optional()
+    .describe('A regular expression whose first group is the number.'),
   optional: z.boolean().optional().describe('A trial without it stays valid.'),
 });
 
@@ -32,7 +38,7 @@ const metricName = z
   .string()
   .regex(/^[a-z][a-z0-9_]*$/, 'Use lower-case letters, digits and _, ending in the unit: time_s.')
   .refine(
-    (name) => !(name in STANDARD_METRICS),
+    (name) => !Object.hasOwn(STANDARD_METRICS, name),
     'nodebench measures a metric of this name itself; choose another.',
   );
 
@@ -65,6 +71,11 @@ export const definitionSchema = z.strictObject({
 
 export type Definition = z.infer<typeof definitionSchema>;
 export type BuildRecipe = z.infer<typeof buildSchema>;
+
+/** With an empty alternative any pattern matches, and the match has a slot for each group. */
+function hasGroup(source: string): boolean {
+  return new RegExp(`${source}|`).exec('')!.length > 1;
+}
 
 function isPattern(source: string): boolean {
   try {

@@ -3,25 +3,18 @@ import { dirname, join } from 'node:path';
 import { parseDurationMs } from '../base/duration.js';
 import { packagePath } from '../base/package.js';
 import { parseBytes } from '../base/quantity.js';
-import { mapValues } from '../base/record.js';
 import { suggest } from '../base/suggestion.js';
 import { pathFrom, requireDistinct, type Job } from '../job/load.js';
 import type { WorkloadChoice, WorkloadEntry } from '../job/schema.js';
 import { YamlFile, type KeyPath } from '../job/yaml-file.js';
 import { STANDARD_METRICS } from '../result/standard-metrics.js';
-import { definitionSchema, type BuildRecipe, type Definition } from './definition.js';
+import { definitionSchema, type Definition } from './definition.js';
 import { readOwners } from './owners.js';
-import { resolveParams } from './params.js';
+import { refuseMisspeltParams, resolveParams } from './params.js';
+import { filesIn, sourceIn, type Source } from './source.js';
 
 const DEFAULTS = { memory: '512Mi', seconds: 5, timeout: '10m' };
 const AGGRESSOR = 'aggressor';
-const PATH_SOURCES = ['archive', 'rootfs', 'binary'] as const;
-
-export type Source =
-  | { kind: 'build'; folder: string; recipe: BuildRecipe }
-  | { kind: 'image'; reference: string }
-  | { kind: (typeof PATH_SOURCES)[number]; path: string }
-  | { kind: 'pod-starts' };
 
 /** A definition with a job's choices applied. Paths are absolute; `{{params}}` are not filled in yet. */
 export interface Workload extends Pick<Definition, 'command' | 'args' | 'cpus' | 'threads'> {
@@ -74,11 +67,11 @@ export async function loadWorkloads({ spec, file }: Job): Promise<JobWorkloads> 
 }
 
 async function loadWorkload(choice: WorkloadChoice, jobFile: YamlFile, path: KeyPath): Promise<Workload> {
-  const chosenSource = sourceIn(choice, jobFile, path);
+  const chosenSource = await sourceIn(choice, jobFile, path);
   const file = await findDefinition(choice, chosenSource !== undefined, jobFile, path);
   // Without a definition, the entry is an unmodified program with only what the probe measures.
   const definition = file?.parse(definitionSchema) ?? definitionSchema.parse({ name: choice.name });
-  const source = chosenSource ?? (file && sourceIn(definition, file, []));
+  const source = chosenSource ?? (file && (await sourceIn(definition, file, [])));
   if (!source)
     throw (file ?? jobFile).errorAt(
       [],
@@ -86,6 +79,8 @@ async function loadWorkload(choice: WorkloadChoice, jobFile: YamlFile, path: Key
       'Add build, image, archive, rootfs or binary.',
     );
   const params = resolveParams(definition, choice.params ?? {}, jobFile, [...path, 'params']);
+  if (file) refuseMisspeltParams(definition, definition, file, []);
+  refuseMisspeltParams(definition, choice, jobFile, path);
   const sizes = Object.entries(params).map(([name, value]) => definition.params[name]?.choices?.[value]);
   const size = <Key extends keyof typeof DEFAULTS>(key: Key): NonNullable<Definition[Key]> =>
     (sizes.find((candidate) => candidate?.[key])?.[key] ?? definition[key] ?? DEFAULTS[key]) as NonNullable<
@@ -136,41 +131,6 @@ async function findDefinition(
     `${name} is not a built-in workload.`,
     `${suggest(name, builtIn)} For your own, add path or image.`,
   );
-}
-
-function sourceIn(
-  fields: Omit<WorkloadChoice, 'params'> & Partial<Pick<Definition, 'build' | 'driver'>>,
-  file: YamlFile,
-  path: KeyPath,
-): Source | undefined {
-  const sources: Source[] = [];
-  if (fields.build) sources.push({ kind: 'build', folder: pathFrom(file, '.'), recipe: fields.build });
-  if (fields.driver) sources.push({ kind: fields.driver });
-  if (fields.image) sources.push({ kind: 'image', reference: fields.image });
-  for (const kind of PATH_SOURCES) {
-    const given = fields[kind];
-    if (given) sources.push({ kind, path: existingPath(file, [...path, kind], given) });
-  }
-  if (sources.length <= 1) return sources[0];
-  throw file.errorAt(
-    path,
-    `${sources.map(({ kind }) => kind).join(' and ')} each say what to run.`,
-    'Keep one of them.',
-  );
-}
-
-function filesIn(
-  { files = {} }: Pick<Definition, 'files'>,
-  file: YamlFile,
-  path: KeyPath,
-): Record<string, string> {
-  return mapValues(files, (source, target) => existingPath(file, [...path, 'files', target], source));
-}
-
-function existingPath(file: YamlFile, path: KeyPath, given: string): string {
-  const absolute = pathFrom(file, given);
-  if (existsSync(absolute)) return absolute;
-  throw file.errorAt(path, `${absolute} does not exist.`, 'Paths are relative to this file.');
 }
 
 function primaryOf({ primary, metrics }: Definition, file: YamlFile): string {

@@ -25,7 +25,8 @@ export function parseOutput(
   const labels = [...fields]
     .filter(
       ([name, value]) =>
-        name === 'threads' || (typeof value === 'string' && name !== 'reason' && !(name in metrics)),
+        name === 'threads' ||
+        (typeof value === 'string' && name !== 'reason' && !Object.hasOwn(metrics, name)),
     )
     .slice(0, MAX_LABELS)
     .map(
@@ -61,8 +62,9 @@ function checkAnswer(
 
 function jsonFields(output: string): Map<string, unknown> {
   const fields = new Map<string, unknown>();
-  for (const line of output.split('\n')) {
-    if (!/^\s*\{.*\}\s*$/.test(line)) continue;
+  // A progress bar ends in a bare carriage return.
+  for (const line of output.split(/[\r\n]/).map((text) => text.trim())) {
+    if (!line.startsWith('{') || !line.endsWith('}')) continue;
     try {
       const parsed: unknown = JSON.parse(line);
       if (isRecord(parsed)) for (const [name, value] of Object.entries(parsed)) fields.set(name, value);

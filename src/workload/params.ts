@@ -1,9 +1,10 @@
-import { existsSync } from 'node:fs';
 import { mapValues } from '../base/record.js';
-import { suggest } from '../base/suggestion.js';
-import { pathFrom } from '../job/load.js';
+import { likelyMeant, suggest } from '../base/suggestion.js';
 import type { KeyPath, YamlFile } from '../job/yaml-file.js';
 import type { Definition } from './definition.js';
+import { existingPath } from './source.js';
+
+const PLACEHOLDER = /\{\{\s*([\w-]+)\s*\}\}/g;
 
 /** Every parameter's value. A folder is an absolute path, or empty. */
 export function resolveParams(
@@ -21,12 +22,7 @@ export function resolveParams(
   return mapValues(definition.params, (param, name) => {
     const refuse = (message: string, hint?: string): Error => file.errorAt([...path, name], message, hint);
     const value = given[name] ?? param.default;
-    if (param.type === 'folder') {
-      const folder = value ? pathFrom(file, value) : '';
-      if (folder && !existsSync(`${folder}/.`))
-        throw refuse(`there is no folder ${folder}.`, 'Paths are relative to this file.');
-      return folder;
-    }
+    if (param.type === 'folder') return value ? existingPath(file, [...path, name], value, 'folder') : '';
     if (value === undefined)
       throw refuse(`${definition.name} needs the parameter ${name}.`, 'Add it under params.');
     const choices = Object.keys(param.choices ?? {});
@@ -40,9 +36,27 @@ export function resolveParams(
   });
 }
 
+/** Other `{{words}}` pass through, as they may be the program's own templates. */
+export function refuseMisspeltParams(
+  { params }: Definition,
+  fields: Pick<Definition, 'command' | 'args' | 'env'>,
+  file: YamlFile,
+  path: KeyPath,
+): void {
+  for (const key of ['command', 'args', 'env'] as const) {
+    for (const [, name = ''] of Object.values(fields[key] ?? {})
+      .join('\0')
+      .matchAll(PLACEHOLDER)) {
+      const meant = Object.hasOwn(params, name) ? undefined : likelyMeant(name, Object.keys(params));
+      if (meant)
+        throw file.errorAt([...path, key], `there is no parameter ${name}.`, `Did you mean ${meant}?`);
+    }
+  }
+}
+
 /** Replaces each `{{name}}` that is a parameter. */
 export function fillIn(template: string, params: Readonly<Record<string, string>>): string {
-  return template.replace(/\{\{\s*([\w-]+)\s*\}\}/g, (whole, name: string) =>
+  return template.replace(PLACEHOLDER, (whole, name: string) =>
     Object.hasOwn(params, name) ? params[name]! : whole,
   );
 }

@@ -1,6 +1,8 @@
+import { basename } from 'node:path';
 import { digestOf } from '../base/digest.js';
 import { NodebenchError } from '../base/errors.js';
 import { mapValues } from '../base/record.js';
+import { runnableCopy } from './binary.js';
 import { buildProgram, type Compiler } from './compile.js';
 import { unpackedCopy } from './data-folder.js';
 import { readImageArchive } from './image/archive.js';
@@ -45,7 +47,7 @@ export async function prepareImage(workload: Workload, context: BuildContext): P
   // Kubernetes' own rule: a command replaces the entry point and its default arguments; args replace only those.
   const { Entrypoint, Cmd } = base.config;
   const words = [
-    ...(workload.command ?? Entrypoint ?? []),
+    ...(commandOf(workload, Entrypoint?.[0]) ?? Entrypoint ?? []),
     ...(workload.args ?? (workload.command ? [] : (Cmd ?? []))),
   ];
   if (words.length === 0) {
@@ -68,7 +70,16 @@ export async function prepareImage(workload: Workload, context: BuildContext): P
 /** For workloads with a `build` or `binary`, run straight from this machine's files. */
 export async function prepareProcess(workload: Workload, context: BuildContext): Promise<Runnable> {
   const path = await programPath(workload, context);
-  const words = [path, ...(workload.command?.slice(1) ?? []), ...(workload.args ?? [])];
+  const words = [...(commandOf(workload, path) ?? [path]), ...(workload.args ?? [])];
+  if (words[0] !== path || Object.keys(workload.files).length > 0) {
+    throw new NodebenchError(
+      'input',
+      `Workload ${workload.name} needs a container for its files or command.`,
+      {
+        hint: 'Use a provider with Kubernetes. A plain process takes args, and folders as params.',
+      },
+    );
+  }
   return {
     ...fillInvocation(workload, words, await dataFolders(workload)),
     digest: (await prepareImage(workload, context)).digest,
@@ -80,20 +91,29 @@ export async function programContent(name: string, path: string): Promise<ImageC
   return { config: { Entrypoint: [`/${name}`] }, layers: [await buildLayer({ [`/${name}`]: path })] };
 }
 
+/** A single program's command may name it in any way, such as by its path on the user's machine. */
+function commandOf({ command, source }: Workload, programAt = ''): string[] | undefined {
+  const isSingle = source.kind === 'build' || source.kind === 'binary';
+  if (!command || !isSingle || basename(command[0]!) !== basename(programAt)) return command;
+  return [programAt, ...command.slice(1)];
+}
+
 async function baseContent(workload: Workload, context: BuildContext): Promise<ImageContent> {
   const { source } = workload;
   if (source.kind === 'image') return pullImage(source.reference, context);
   if (source.kind === 'archive') return readImageArchive(source.path, context.architecture);
   if (source.kind === 'rootfs')
     return { config: { Env: [DEFAULT_PATH] }, layers: [await buildLayer({ '/': source.path })] };
-  return programContent(workload.definition.name, await programPath(workload, context));
+  // It keeps its file name, which tells a multi-call program such as BusyBox what to do.
+  const path = await programPath(workload, context);
+  return programContent(basename(path), path);
 }
 
 async function programPath(
   { name, definition, source }: Workload,
-  { compiler }: BuildContext,
+  { compiler, architecture }: BuildContext,
 ): Promise<string> {
-  if (source.kind === 'binary') return source.path;
+  if (source.kind === 'binary') return runnableCopy(source.path, architecture);
   if (source.kind === 'build')
     return (await buildProgram({ name: definition.name, ...source }, compiler)).path;
   throw new NodebenchError('input', `Workload ${name} is not a single program.`);

@@ -1,0 +1,85 @@
+import { lstatSync } from 'node:fs';
+import { mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
+import { basename, dirname, join, relative, resolve } from 'node:path';
+import { Argument, Command } from 'commander';
+import { messageOf, NodebenchError } from '../base/errors.js';
+import { packagePath } from '../base/package.js';
+import { shellQuote } from '../host/quote.js';
+import { printNote } from './output.js';
+
+const TEMPLATE_NAME = 'my-workload';
+
+const EXAMPLES = `
+Examples:
+  nodebench init                    writes job.yaml
+  nodebench init job numa.yaml
+  nodebench init workload sieve     writes sieve/, with a job that runs it
+
+It never overwrites a file.`;
+
+/** Texts by their paths. */
+type Files = Map<string, string>;
+
+export function initCommand(): Command {
+  return new Command('init')
+    .description('Write a job file or a workload to start from.')
+    .addArgument(new Argument('[kind]', 'what to write').choices(['job', 'workload']).default('job'))
+    .argument(
+      '[path]',
+      `the job's file (default: job.yaml) or the workload's folder (default: ${TEMPLATE_NAME})`,
+    )
+    .addHelpText('after', EXAMPLES)
+    .action((kind: string, path?: string) =>
+      kind === 'job' ? initJob(path || 'job.yaml') : initWorkload(path || TEMPLATE_NAME),
+    );
+}
+
+async function initJob(path: string): Promise<void> {
+  if (/\.json$|\/$/i.test(path))
+    throw new NodebenchError('input', `${path} is no name for a YAML file.`, { hint: 'End it in .yaml.' });
+  await writeNew(new Map([[path, await template('job.yaml', path)]]));
+  printNote(`Wrote ${path}. Next: nodebench plan ${shellQuote([path])}`);
+}
+
+async function initWorkload(folder: string): Promise<void> {
+  const files: Files = new Map();
+  for (const name of await readdir(packagePath('templates/workload'))) {
+    const path = join(folder, name);
+    files.set(path, (await template(`workload/${name}`, path)).replaceAll(TEMPLATE_NAME, nameOf(folder)));
+  }
+  await writeNew(files);
+  printNote(`Wrote ${folder}. Next: nodebench run ${shellQuote([join(folder, 'job.yaml')])}`);
+}
+
+/** Starts with a letter, so that YAML reads it as text. */
+function nameOf(folder: string): string {
+  const name = basename(resolve(folder)).replace(/[^\w.+-]+/g, '-');
+  return /^(?!(?:null|true|false)$)[a-z].{0,62}/i.exec(name)?.[0] ?? TEMPLATE_NAME;
+}
+
+/** Editors find the schema by a path from the file to this installation. */
+async function template(name: string, target: string): Promise<string> {
+  const text = await readFile(packagePath(`templates/${name}`), 'utf8');
+  return text.replace(/(?<=\$schema=)[./]+schemas/, () => relative(dirname(target), packagePath('schemas')));
+}
+
+async function writeNew(files: Files): Promise<void> {
+  const taken = [...files.keys()].find(isTaken);
+  if (taken) throw new NodebenchError('input', `${taken} exists already.`, { hint: 'Name another path.' });
+  for (const [path, text] of files) {
+    try {
+      await mkdir(dirname(path), { recursive: true });
+      await writeFile(path, text, { flag: 'wx' });
+    } catch (cause) {
+      throw new NodebenchError('input', `Cannot write ${path}: ${messageOf(cause)}.`, { cause });
+    }
+  }
+}
+
+function isTaken(path: string): boolean {
+  try {
+    return Boolean(lstatSync(path));
+  } catch {
+    return false;
+  }
+}

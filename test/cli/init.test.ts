@@ -1,0 +1,70 @@
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { initCommand } from '../../src/cli/init.js';
+import { parseOutput } from '../../src/workload/output.js';
+import { prepareProcess } from '../../src/workload/prepare.js';
+import { runCommands } from '../support/commands.js';
+import { run } from '../support/images.js';
+import { scratchFiles } from '../support/scratch-files.js';
+import { buildContext, workloadIn } from '../workload/fixtures.js';
+
+const init = (...args) => runCommands([initCommand()], ['init', ...args]);
+
+test('a bare init writes a job that loads', async () => {
+  const [folder, before] = [await scratchFiles(), process.cwd()];
+  process.chdir(folder);
+  onTestFinished(() => process.chdir(before));
+  expect(await init()).toEqual({
+    exitCode: 0,
+    stdout: '',
+    stderr: 'Wrote job.yaml. Next: nodebench plan job.yaml\n',
+  });
+  expect((await workloadIn(folder)).name).toBe('npb-cg');
+});
+
+test(
+  'the workload builds and passes its check, which catches a wrong sieve',
+  { timeout: 30_000 },
+  async () => {
+    const folder = join(await scratchFiles(), 'new', 'my sieve');
+    expect((await init('workload', folder)).stderr).toContain(`nodebench run '${folder}/job.yaml'`);
+    const workload = await workloadIn(folder);
+    expect(workload.name).toBe('my-sieve');
+    const trial = async () => {
+      const [program, ...args] = (
+        await prepareProcess({ ...workload, params: { passes: '1' } }, await buildContext())
+      ).command;
+      return parseOutput(workload.definition, (await run(program, args)).stdout);
+    };
+    expect(await trial()).toEqual({
+      metrics: { time_s: expect.any(Number), passes_per_s: expect.any(Number) },
+      labels: {},
+    });
+    const source = join(folder, 'main.c');
+    writeFileSync(source, readFileSync(source, 'utf8').replace('n = 2', 'n = 3'));
+    expect((await trial()).answer).toMatchObject({ stated: true });
+  },
+);
+
+test('each file points its editor at a schema that exists', async () => {
+  const folder = await scratchFiles();
+  await init('job', join(folder, 'a/b.yaml'));
+  await init('workload', join(folder, '2024'));
+  for (const path of ['a/b.yaml', '2024/job.yaml', '2024/workload.yaml'].map((name) => join(folder, name)))
+    expect(existsSync(resolve(dirname(path), /\$schema=(.+)/.exec(readFileSync(path, 'utf8'))![1]))).toBe(
+      true,
+    );
+});
+
+test('one file in the way stops everything, and is left as it was', async () => {
+  const folder = await scratchFiles({ 'main.c': 'mine' });
+  for (const args of [
+    ['workload', folder],
+    ['job', join(folder, 'main.c')],
+    ['workload', join(folder, 'main.c')],
+    ['wrokload'],
+  ])
+    expect((await init(...args)).exitCode).toBe(2);
+  expect([readdirSync(folder), readFileSync(join(folder, 'main.c'), 'utf8')]).toEqual([['main.c'], 'mine']);
+});

@@ -1,0 +1,30 @@
+import { join } from 'node:path';
+import { loadJob } from '../../src/job/load.js';
+import { localCompiler } from '../../src/workload/compile.js';
+import { loadWorkloads } from '../../src/workload/load.js';
+import { scratchFiles } from '../support/scratch-files.js';
+
+export const NATIVE = process.arch === 'x64' ? 'amd64' : process.arch;
+
+/** A folder with these files and a job whose entries, from line 3, are these. */
+export function jobFolder(entries: string | string[], files = {}) {
+  const lines = [entries].flat().map((entry) => `  - ${entry}\n`);
+  return scratchFiles({ 'job.yaml': `variants: [{ name: a }]\nworkloads:\n${lines.join('')}`, ...files });
+}
+
+export async function workloadIn(folder) {
+  return (await loadWorkloads(await loadJob(join(folder, 'job.yaml')))).listed[0].workload;
+}
+
+export async function load(entries, files?) {
+  return workloadIn(await jobFolder(entries, files));
+}
+
+export async function buildContext(architecture = NATIVE) {
+  return {
+    architecture,
+    compiler: await localCompiler(),
+    signal: new AbortController().signal,
+    onProgress() {},
+  };
+}
