@@ -10,6 +10,8 @@ import { levelsOf, type RunLevels } from './run-levels.js';
 
 export const UNREADABLE_RUN = 'unreadable-run';
 
+/** Enough to overlap waiting for the disk with parsing, while few runs' trials are in memory. */
+const READS_AT_ONCE = 4;
 const naturally = new Intl.Collator('en', { numeric: true }).compare;
 
 /** The history of every result set below a folder. One that cannot be read is left out, with a warning. */
@@ -17,15 +19,18 @@ export async function readHistory(root: string, options: HistoryOptions = {}): P
   const runs: RunLevels[] = [];
   const warnings: Warning[] = [];
   let firstError: NodebenchError | undefined;
-  for (const directory of await findResultSets(root, warnings)) {
-    try {
-      const set = await readResultSet(directory);
-      warnings.push(...set.warnings);
-      runs.push(levelsOf({ ...set, directory: relative(root, directory) || '.' }));
-    } catch (error) {
-      if (!(error instanceof NodebenchError)) throw error;
-      firstError ??= error;
-      warnings.push({ code: UNREADABLE_RUN, message: `Left out ${directory}: ${error.message}` });
+  const directories = await findResultSets(root, warnings);
+  for (let start = 0; start < directories.length; start += READS_AT_ONCE) {
+    const batch = directories.slice(start, start + READS_AT_ONCE);
+    for (const [position, read] of (await Promise.allSettled(batch.map(readResultSet))).entries()) {
+      const directory = batch[position]!;
+      if (read.status === 'fulfilled') {
+        warnings.push(...read.value.warnings);
+        runs.push(levelsOf({ ...read.value, directory: relative(root, directory) || '.' }));
+      } else if (read.reason instanceof NodebenchError) {
+        firstError ??= read.reason;
+        warnings.push({ code: UNREADABLE_RUN, message: `Left out ${directory}: ${read.reason.message}` });
+      } else throw read.reason;
     }
   }
   if (runs.length > 0) return { ...buildHistory(runs.sort(oldestFirst), options), warnings };

@@ -2,7 +2,7 @@ import type { Run } from '../../result/format.js';
 import { runDifferences, type Difference } from '../comparability.js';
 
 /** Enough for a CI pool that alternates between a few kinds of machine, and keeps the work linear. */
-const REMEMBERED_SETUPS = 8;
+const REMEMBERED_SETUPS = 4;
 
 interface Setup {
   id: number;
