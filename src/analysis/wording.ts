@@ -25,8 +25,9 @@ type Scale = [size: number, suffix: string][];
 /** Three significant digits, in the multiple of the unit that reads best. */
 export function formatValue(value: number, unit: string): string {
   if (value === 0) return '0';
-  const seconds = SECONDS_IN.get(unit);
-  if (seconds) return scaled(value * seconds, TIME_UNITS);
+  const [numerator = ''] = unit.split('/');
+  const seconds = SECONDS_IN.get(numerator);
+  if (seconds) return scaled(value * seconds, TIME_UNITS) + unit.slice(numerator.length);
   if (unit === 'bytes') return scaled(value, BYTE_UNITS);
   if (unit === 'count' && Math.abs(value) < 1000) return String(Number(value.toPrecision(THREE_DIGITS)));
   return scaled(value, MULTIPLES) + (['count', 'ratio', ''].includes(unit) ? '' : ` ${unit}`);
