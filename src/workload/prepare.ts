@@ -7,6 +7,7 @@ import { buildProgram, type Compiler } from './compile.js';
 import { unpackedCopy } from './data-folder.js';
 import { readImageArchive } from './image/archive.js';
 import { buildLayer } from './image/layer.js';
+import { throughLinks } from './image/links.js';
 import { writeImage, type Image, type ImageContent } from './image/oci.js';
 import { pullImage } from './image/registry.js';
 import type { Workload } from './load.js';
@@ -39,7 +40,8 @@ export async function prepareImage(workload: Workload, context: BuildContext): P
     ...workload.files,
     ...Object.fromEntries(Object.entries(folders).map(([param, folder]) => [pathOf(param), folder])),
   };
-  const layers = Object.keys(added).length > 0 ? [...base.layers, await buildLayer(added)] : base.layers;
+  const layers = [...base.layers];
+  if (Object.keys(added).length > 0) layers.push(await buildLayer(await throughLinks(base.layers, added)));
   const image = await writeImage(workload.definition.name, context.architecture, {
     config: base.config,
     layers,
@@ -71,14 +73,10 @@ export async function prepareImage(workload: Workload, context: BuildContext): P
 export async function prepareProcess(workload: Workload, context: BuildContext): Promise<Runnable> {
   const path = await programPath(workload, context);
   const words = [...(commandOf(workload, path) ?? [path]), ...(workload.args ?? [])];
-  if (words[0] !== path || Object.keys(workload.files).length > 0) {
-    throw new NodebenchError(
-      'input',
-      `Workload ${workload.name} needs a container for its files or command.`,
-      {
-        hint: 'Use a provider with Kubernetes. A plain process takes args, and folders as params.',
-      },
-    );
+  if (words[0] !== path) {
+    throw new NodebenchError('input', `Workload ${workload.name} needs a container for its command.`, {
+      hint: 'Use a provider with Kubernetes, or give the program args alone.',
+    });
   }
   return {
     ...fillInvocation(workload, words, await dataFolders(workload)),

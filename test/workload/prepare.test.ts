@@ -79,6 +79,18 @@ test('files and data folders go on top of the image, and a folder parameter beco
   ]);
 });
 
+test("added files follow the image's links to folders instead of hiding them", async () => {
+  const folder = await jobFolder(
+    '{ name: a, rootfs: root, command: [a], files: { /bin/x: x, /sbin: more, /usr/bin/sh: x } }',
+    { 'root/usr/bin/dash': 'shell', x: '', 'more/y': '' },
+  );
+  const links = { bin: 'usr/bin', sbin: '/usr/../bin', 'usr/bin/sh': 'dash' };
+  for (const [name, target] of Object.entries(links)) await symlink(target, join(folder, 'root', name));
+  const { layers } = await readImageArchive((await prepare(workloadIn(folder))).image!.archive!.path, NATIVE);
+  const names = (await entriesOf(layers[1].path)).map(({ header }) => header.name);
+  expect(names).toEqual(['usr/bin/', 'usr/bin/y', 'usr/bin/sh', 'usr/bin/x']);
+});
+
 test('in a data folder a plain file wins over its .gz, and an unreadable one is named', async () => {
   const copy = await unpackedCopy(await scratchFiles({ a: 'edited', 'a.gz': gzipSync('old') }));
   expect([await readdir(copy), await readFile(join(copy, 'a'), 'utf8')]).toEqual([['a'], 'edited']);
@@ -99,6 +111,5 @@ test('a binary keeps its file name, and its command may name it as on this machi
   expect((await prepare(entry('command: [./say, hi]'))).command).toEqual(['/say', 'hi']);
   const [program, ...args] = (await asProcess('command: [./say, hi]')).command;
   expect((await run(program, args)).stdout).toBe('hi\n');
-  for (const keys of ['command: [/wrapper, /say]', 'files: { /a: job.yaml }'])
-    await expect(asProcess(keys)).rejects.toThrow('needs a container');
+  await expect(asProcess('command: [/wrapper, /say]')).rejects.toThrow('needs a container');
 });

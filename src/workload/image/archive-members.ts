@@ -1,12 +1,11 @@
 import { readFile, rename, stat, writeFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
-import { Readable } from 'node:stream';
-import { createTarDecoder } from 'modern-tar';
 import { cachedFolder } from '../../base/cache.js';
 import { digestOf } from '../../base/digest.js';
 import { hasErrno, messageOf, NodebenchError } from '../../base/errors.js';
 import { hexOf, readUnzipped, saveBlob } from './blob.js';
 import { notAnImage, type Descriptor } from './manifest.js';
+import { tarEntries } from './tar.js';
 
 const LISTING = 'members.json';
 export const SAVE_HINT = 'Write it with `docker save -o FILE IMAGE`; it may be gzipped.';
@@ -49,8 +48,7 @@ async function saveMembers(
   const members = new Map<string, Descriptor>();
   const links = new Map<string, string>();
   const incoming = join(folder, 'incoming');
-  const source = Readable.toWeb(Readable.from(bytes, { objectMode: false }));
-  for await (const { header, body } of source.pipeThrough(createTarDecoder({ strict: true }))) {
+  for await (const { header, body } of tarEntries(bytes, { strict: true })) {
     const name = posix.normalize(header.name);
     if (header.type === 'file') {
       const digest = await saveBlob(body, incoming);

@@ -1,12 +1,26 @@
 import { createReadStream, createWriteStream } from 'node:fs';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import { createTarPacker, type TarHeader } from 'modern-tar';
+import {
+  createTarDecoder,
+  createTarPacker,
+  type DecoderOptions,
+  type ParsedTarEntry,
+  type TarHeader,
+} from 'modern-tar';
 
 export interface TarMember {
   header: Pick<TarHeader, 'name' | 'size' | 'mode' | 'type' | 'linkname'>;
   /** A file to copy, or the bytes themselves. */
   body?: { path: string } | Uint8Array;
+}
+
+/** Each entry's body must be read or cancelled before the next one comes. */
+export function tarEntries(
+  bytes: AsyncIterable<Uint8Array>,
+  options: DecoderOptions,
+): AsyncIterable<ParsedTarEntry> {
+  return Readable.toWeb(Readable.from(bytes, { objectMode: false })).pipeThrough(createTarDecoder(options));
 }
 
 /** Times and owners are fixed, so the same members give the same bytes. */
