@@ -3,7 +3,8 @@ import { InvalidArgumentError, Option, type Command } from 'commander';
 import { NodebenchError } from '../base/errors.js';
 import { mergeRecords } from '../base/record.js';
 import type { Job } from '../job/load.js';
-import { PROVIDER_NAMES } from '../job/target.js';
+
+const PROVIDER_NAMES = ['local', 'ssh', 'gce', 'ec2', 'kind', 'kubeconfig', 'process', 'auto'];
 
 export interface JobFlags {
   provider?: string;

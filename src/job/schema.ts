@@ -27,6 +27,10 @@ const variantSchema = z.strictObject({
   kubelet: kubeletSchema,
   kubernetes: versionValue.optional().describe("This variant's kubelet version."),
   kubeletBinary: z.string().min(1).optional().describe('Your own kubelet build.'),
+  nodeSelector: z
+    .record(z.string(), textValue)
+    .optional()
+    .describe('Chooses its node in an existing cluster.'),
   threads: threadsValue.optional().describe("Overrides every workload's thread count."),
   env: envValue.optional().describe("Added to every workload's environment."),
 });

@@ -79,7 +79,7 @@ export class KubeClient {
     throw new ApiError(status, `The API server answered ${path} with ${status}: ${message}`);
   }
 
-  /** Rejects until the container is running. */
+  /** If the container is not running yet, this rejects or the attachment closes at once. */
   async attach(
     container: { namespace: string; pod: string; name: string },
     streams: { stdin: Readable; stdout: Writable },

@@ -3,25 +3,34 @@ import { findOtherKubelets, requireUsableHost } from '../cluster/preflight.js';
 import { localHost } from '../host/local.js';
 import type { Target } from '../job/target.js';
 import { localProvider } from './local.js';
-import { processProvider } from './process.js';
 import type { Provider, Reporter } from './provider.js';
 
-const PROVIDERS: Record<Exclude<Target['provider'], 'auto'>, Provider> = {
-  local: localProvider,
-  process: processProvider,
+// Loaded on demand, so that a run pays only for the provider that it uses.
+const PROVIDERS: Record<Exclude<Target['provider'], 'auto'>, () => Promise<Provider>> = {
+  local: () => Promise.resolve(localProvider),
+  process: async () => (await import('./process.js')).processProvider,
+  ssh: async () => (await import('./ssh/provider.js')).sshProvider,
+  gce: async () => (await import('./cloud/gce.js')).gceProvider,
+  ec2: async () => (await import('./cloud/ec2.js')).ec2Provider,
+  kind: async () => (await import('./kind/provider.js')).kindProvider,
+  kubeconfig: async () => (await import('./kubeconfig/provider.js')).kubeconfigProvider,
 };
 
 /** Only `auto` falls back, and it says so. */
 export async function selectProvider({ provider }: Target, reporter: Reporter): Promise<Provider> {
-  if (provider !== 'auto') return PROVIDERS[provider];
-  const obstacle = await obstacleToLocal();
-  if (obstacle === undefined) {
+  if (provider !== 'auto') return PROVIDERS[provider]();
+  const noLocal = await obstacleToLocal();
+  if (noLocal === undefined) {
     reporter.onProgress('Using the local provider: this machine can run a real kubelet.');
     return localProvider;
   }
-  const message = `Using the process provider, so there is no Kubernetes in these results. ${obstacle}`;
+  const noKind = await (await import('./kind/provider.js')).obstacleToKind();
+  const message =
+    noKind === undefined
+      ? `Using the kind provider. ${noLocal}`
+      : `Using the process provider, so there is no Kubernetes in these results. ${noLocal} ${noKind}`;
   reporter.onWarning({ code: 'provider-fallback', message });
-  return processProvider;
+  return PROVIDERS[noKind === undefined ? 'kind' : 'process']();
 }
 
 async function obstacleToLocal(): Promise<string | undefined> {

@@ -10,6 +10,7 @@ export interface VariantSetup {
   kubelet: KubeletSettings;
   kubernetes: string;
   kubeletBinary?: string | undefined;
+  nodeSelector?: Record<string, string> | undefined;
 }
 
 export interface TestbedSetup {

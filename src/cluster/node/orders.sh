@@ -33,8 +33,12 @@ confine_daemons() {
   for group in control kubelet runtime; do echo "$1" >"$cpuset/$group/cpuset.cpus" || return; done
 }
 
-# The runtime opens a container's log as it starts it.
-has_container_log() { [ -e "/var/log/pods/$1/0.log" ]; }
+has_probe() {
+  for container in "$cpu/kubepods/pod$1"/*/ "$cpu"/kubepods/*/"pod$1"/*/; do
+    read -r process <"$container/cgroup.procs" && read -r program <"/proc/$process/comm" &&
+      [ "$program" = probe ] && return
+  done 2>/dev/null
+}
 
 # Prints the cgroups of the containers, sandboxes included, of the pods with these UIDs.
 list_containers() {

@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { NodeShell } from '../../cluster/node-shell.js';
 import { parsePodCpu } from '../../collect/cgroup-figures.js';
-import { CONTAINER_NAME } from '../kubernetes/pod-spec.js';
 import type { NodeInsight } from '../kubernetes/pods.js';
 
 const POLL_MS = 15;
@@ -11,13 +10,8 @@ export function insightThrough(shell: NodeShell): NodeInsight {
     while (!(await isDone())) await sleep(POLL_MS, undefined, { signal });
   };
   return {
-    containerStarting: ({ namespace, name, uid }, signal) =>
-      until(
-        signal,
-        async () =>
-          (await shell.run(['has_container_log', `${namespace}_${name}_${uid}/${CONTAINER_NAME}`]))
-            .exitCode === 0,
-      ),
+    probeStarted: ({ uid }, signal) =>
+      until(signal, async () => (await shell.run(['has_probe', uid])).exitCode === 0),
     containersGone: (pods, signal) =>
       until(signal, async () => (await shell.order('list_containers', ...pods.map(({ uid }) => uid))) === ''),
     readPodCpu: async ({ uid }) => parsePodCpu(await shell.order('show_pod_cpu', uid)),

@@ -15,14 +15,13 @@ const ATTACH_RETRY_MS = 25;
 const STATUS_DELAY_MS = 10_000;
 
 export interface PodIdentity {
-  namespace: string;
   name: string;
   uid: string;
 }
 
 /** A view into the node. It sees containers come and go up to a second before the kubelet reports them. */
 export interface NodeInsight {
-  containerStarting(pod: PodIdentity, signal: AbortSignal): Promise<void>;
+  probeStarted(pod: PodIdentity, signal: AbortSignal): Promise<void>;
   containersGone(pods: readonly PodIdentity[], signal: AbortSignal): Promise<void>;
   readPodCpu(pod: PodIdentity): Promise<PodCpu>;
 }
@@ -65,7 +64,7 @@ export class Pods {
     const requestedAtMs = performance.now();
     const pod = await this.#create(nodeName, probedPodSpec(request, runnable), signal);
     const probe = await this.#unlessFaulty(pod, signal, async (waiting) => {
-      await (insight ? insight.containerStarting(pod, waiting) : this.#running(pod, waiting));
+      await (insight ? insight.probeStarted(pod, waiting) : this.#running(pod, waiting));
       return this.#attach(pod, waiting);
     });
     return {
@@ -107,14 +106,14 @@ export class Pods {
   }
 
   async #create(nodeName: string, spec: V1PodSpec, signal: AbortSignal): Promise<PodIdentity> {
-    const { client, namespace } = this.#options;
+    const { client } = this.#options;
     const name = `pod-${++this.#count}`;
     const { metadata } = await client.json<V1Pod>(`${this.#path}/pods`, {
       method: 'POST',
       body: barePod(name, nodeName, spec),
       signal,
     });
-    const pod = { namespace, name, uid: metadata?.uid ?? '' };
+    const pod = { name, uid: metadata?.uid ?? '' };
     this.#live.push(pod);
     return pod;
   }
@@ -147,8 +146,8 @@ export class Pods {
     }
   }
 
-  #attach({ namespace, name }: PodIdentity, signal: AbortSignal): Promise<ProbeSession> {
-    const { client, timeoutMs } = this.#options;
+  #attach({ name }: PodIdentity, signal: AbortSignal): Promise<ProbeSession> {
+    const { client, namespace, timeoutMs } = this.#options;
     return pollUntil(
       { what: 'the pod to accept an attach', timeoutMs, intervalMs: ATTACH_RETRY_MS, signal },
       async () => {
@@ -160,7 +159,11 @@ export class Pods {
         if (!attachment) return undefined;
         this.#attachments.push(attachment);
         void attachment.closed.then(() => probe.end());
-        return probe;
+        // The API server accepts the connection before it asks the kubelet, so only an answer proves it.
+        return probe.askPlacement().then(
+          () => probe,
+          () => undefined,
+        );
       },
     );
   }

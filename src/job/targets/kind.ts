@@ -1,0 +1,3 @@
+import { z } from 'zod';
+
+export const kindTarget = z.strictObject({ provider: z.literal('kind') });
