@@ -1,0 +1,125 @@
+import * as Plot from '@observablehq/plot';
+import type { Analysis, Comparison } from '../../../analysis/compare.js';
+import { groupBy } from '../../../analysis/grouping.js';
+import { caseName, formatChange, formatThreshold } from '../../../analysis/wording.js';
+import { mostNotable, notability } from './cases.js';
+import { draw, marginFor, PANEL_WIDTH, shorten, type Chart, type Drawing } from './chart.js';
+import { VERDICT_COLOURS } from './palette.js';
+
+const MOST_ROWS = 60;
+const WIDE = 1080;
+const LONGEST_LABEL = 48;
+
+export interface EffectsChart extends Chart {
+  /** The same for a phone, with each label above its row. */
+  narrow: Drawing;
+}
+
+/** The gating comparisons on one axis. Those on an absolute scale have none in common, and stay in the table. */
+export function effectsChart({ comparisons, pairs }: Analysis): EffectsChart[] {
+  const gating = comparisons.filter((comparison) => comparison.gating);
+  const drawable = gating.filter(({ scale, change }) => scale === 'relative' && change !== null);
+  const rows = [...groupBy(mostNotable(drawable, MOST_ROWS, notability), caseName).values()].flat();
+  if (rows.length === 0) return [];
+  const labels = rows.map((row) =>
+    [caseName(row), row.metric, ...(pairs.length > 1 ? [row.candidate] : [])].join(' · '),
+  );
+  const omitted = rows.length < gating.length ? ` Shows ${rows.length} of ${gating.length} comparisons.` : '';
+  return [
+    {
+      subject: ['effects'],
+      title: `Change against ${rows[0]!.baseline}`,
+      note: `Lines are 95% intervals, not adjusted. A change inside the shaded threshold does not count.${omitted}`,
+      drawing: drawEffects(rows, labels, false),
+      narrow: drawEffects(rows, labels, true),
+    },
+  ];
+}
+
+function drawEffects(
+  comparisons: readonly Comparison[],
+  labels: readonly string[],
+  narrow: boolean,
+): Drawing {
+  // Ratios on a logarithmic axis, so that half and double are equally far from no change.
+  const rows = comparisons.map((comparison, row) => {
+    const { change, interval, threshold, verdict } = comparison;
+    const [low, high] = interval ?? [change!, change!];
+    return {
+      y: narrow ? row + 0.2 : row,
+      top: narrow ? row : row - 0.5,
+      bottom: narrow ? row + 0.4 : row + 0.5,
+      ratio: 1 + change!,
+      low: 1 + low,
+      high: 1 + high,
+      least: Math.max(0.1, 1 - threshold),
+      most: 1 + threshold,
+      colour: VERDICT_COLOURS[verdict],
+      label: shorten(labels[row]!, narrow ? 34 : LONGEST_LABEL),
+      result: `${formatChange(change, comparison)} ${verdict}`,
+    };
+  });
+  const low = Math.min(0.97, ...rows.flatMap((row) => [row.low, row.least]));
+  const high = Math.max(1.03, ...rows.flatMap((row) => [row.high, row.most]));
+  const text = { y: 'y', dy: narrow ? -15 : 0, fontSize: narrow ? 11 : 13 };
+  const inward = narrow ? (['start', 'end'] as const) : (['end', 'start'] as const);
+  return draw({
+    width: narrow ? PANEL_WIDTH : WIDE,
+    height: rows.length * (narrow ? 38 : 26) + 30,
+    marginTop: 4,
+    marginBottom: 26,
+    marginLeft: narrow ? 4 : 1.2 * marginFor(labels, LONGEST_LABEL),
+    marginRight: narrow ? 4 : 160,
+    x: {
+      type: 'log',
+      domain: [low, high],
+      inset: 20,
+      label: null,
+      grid: !narrow,
+      tickSize: 0,
+      ticks: ratioTicks(low, high, narrow ? 5 : 10),
+      tickFormat: (ratio: number) => (ratio > 1 ? '+' : '') + formatThreshold(ratio - 1),
+    },
+    y: { axis: null, domain: [rows.length - 0.5, -0.5] },
+    marks: [
+      Plot.rect(rows, {
+        x1: 'least',
+        x2: 'most',
+        y1: 'top',
+        y2: 'bottom',
+        fill: 'currentColor',
+        fillOpacity: 0.1,
+      }),
+      Plot.ruleX(rows, { x: 1, y1: 'top', y2: 'bottom', strokeOpacity: 0.6 }),
+      Plot.ruleY(rows, { y: 'y', x1: 'low', x2: 'high', stroke: 'colour', strokeWidth: 2.5 }),
+      Plot.dot(rows, { x: 'ratio', y: 'y', fill: 'colour', r: 4 }),
+      Plot.text(rows, {
+        ...text,
+        text: 'label',
+        frameAnchor: 'left',
+        textAnchor: inward[0],
+        dx: narrow ? 0 : -10,
+      }),
+      Plot.text(rows, {
+        ...text,
+        text: 'result',
+        frameAnchor: 'right',
+        textAnchor: inward[1],
+        dx: narrow ? 0 : 10,
+      }),
+    ],
+  });
+}
+
+/** Round percentages, outwards from no change, that stand far enough apart. */
+function ratioTicks(low: number, high: number, most: number): number[] {
+  const gap = Math.log(high / low) / (1.3 * most);
+  const falls = [2, 5, 10, 20, 30, 40, 50, 60, 75, 90, 95, 99].map((percent) => -percent);
+  const rises = [2, 5, 10, 20, 30, 50, 100, 200, 400, 900, 1900, 9900];
+  const ticks = [1];
+  for (const ratio of [...falls, ...rises].map((percent) => 1 + percent / 100)) {
+    const isApart = ticks.every((tick) => Math.abs(Math.log(ratio / tick)) >= gap);
+    if (isApart && ratio >= low && ratio <= high) ticks.push(ratio);
+  }
+  return ticks;
+}

@@ -1,0 +1,30 @@
+import type { Analysis } from '../../../analysis/compare.js';
+import type { ResultSet } from '../../../result/format.js';
+import { casesToDraw, type CaseData } from './cases.js';
+import type { Chart } from './chart.js';
+import { cpuMaps } from './cpu-map.js';
+import { effectsChart, type EffectsChart } from './effects.js';
+import { percentileCharts, timesChart } from './medians.js';
+import { boxChart, timeOrderChart } from './trials.js';
+
+export interface RunCharts {
+  effects: EffectsChart[];
+  cases: { data: CaseData; charts: Chart[] }[];
+  /** Measured cases that there was no room to draw. */
+  leftOut: number;
+  cpuMaps: Chart[];
+}
+
+/** Every chart of a run, for its page and for SVG files alike. */
+export function runCharts(set: ResultSet, analysis: Analysis): RunCharts {
+  const { cases, leftOut } = casesToDraw(set, analysis);
+  return {
+    effects: effectsChart(analysis),
+    cases: cases.map((data) => ({
+      data,
+      charts: [boxChart(data), timeOrderChart(data), ...timesChart(data), ...percentileCharts(data)],
+    })),
+    leftOut,
+    cpuMaps: cpuMaps(analysis, set.run.fingerprint),
+  };
+}

@@ -1,0 +1,35 @@
+import { compareVariants } from '../../analysis/compare.js';
+import { caseName } from '../../analysis/wording.js';
+import type { ResultSet } from '../../result/format.js';
+import { runCharts } from './charts/run-charts.js';
+import { renderSvgFile } from './svg-file.js';
+
+const LONGEST_NAME = 100;
+
+export interface PlotFile {
+  /** A file name ending in .svg, safe on any system and distinct from the others. */
+  name: string;
+  svg: string;
+}
+
+/** Each chart of the report as a file that stands alone, with its title, legend and the run's caveats. */
+export async function renderPlots(set: ResultSet): Promise<PlotFile[]> {
+  const analysis = compareVariants(set);
+  const { effects, cases, cpuMaps } = runCharts(set, analysis);
+  const ofCases = cases.flatMap(({ data, charts }) =>
+    charts.map((chart) => ({ ...chart, title: `${caseName(data)}: ${chart.title}` })),
+  );
+  const caveats = analysis.notices.map(({ message }) => message);
+  const taken = new Set<string>();
+  return [...effects, ...ofCases, ...cpuMaps].map((chart) => {
+    const words = chart.subject
+      .join(' ')
+      .toLowerCase()
+      .match(/[a-z\d]+/g);
+    const stem = words!.join('-').slice(0, LONGEST_NAME);
+    let name = `${stem}.svg`;
+    for (let copy = 2; taken.has(name); copy++) name = `${stem}-${copy}.svg`;
+    taken.add(name);
+    return { name, svg: renderSvgFile(chart, caveats) };
+  });
+}

@@ -1,0 +1,119 @@
+import { stringify } from 'yaml';
+import type { Analysis, CompareOptions } from '../../analysis/compare.js';
+import { checkResultSet, type GateResult } from '../../analysis/gate.js';
+import { groupBy } from '../../analysis/grouping.js';
+import { caseName, plural } from '../../analysis/wording.js';
+import { printable } from '../../base/printable.js';
+import { shellQuote } from '../../host/quote.js';
+import type { ResultSet, Run } from '../../result/format.js';
+import { plain, type Block } from '../blocks.js';
+import { findingBlocks, headerBlocks, verdictBlocks } from '../comparison-blocks.js';
+import { factorBlocks, placementBlocks, spreadBlocks } from '../evidence-blocks.js';
+import { checkBlocks } from '../gate-blocks.js';
+import { Blocks } from './block-view.js';
+import { runCharts, type RunCharts } from './charts/run-charts.js';
+import { Figure, Figures } from './figure.js';
+import { renderPage, sectionsOf, type Section } from './page.js';
+import { configurationBlocks, daemonBlocks, problemBlocks } from './run-blocks.js';
+import { Verdicts, verdictSentence } from './verdicts.js';
+
+/** One self-contained page: changes of behaviour, then the verdicts, then the evidence for them. */
+export async function renderReport(set: ResultSet, options: CompareOptions = {}): Promise<string> {
+  const gate = checkResultSet(set, options);
+  const { analysis } = gate;
+  const charts = runCharts(set, analysis);
+  const [title, ...lead] = headerBlocks(analysis);
+  return renderPage({
+    title: title?.type === 'title' ? plain(title.text) : set.run.name,
+    lead,
+    sections: [
+      ...sectionsOf(findingBlocks(analysis)),
+      { heading: 'Verdicts', content: <Verdicts analysis={analysis} /> },
+      ...limitSection(gate),
+      ...effectSection(analysis, charts),
+      ...caseSection(analysis, charts),
+      ...sectionsOf(factorBlocks(analysis)),
+      ...placementSection(analysis, charts),
+      ...sectionsOf([
+        ...spreadBlocks(analysis),
+        ...daemonBlocks(analysis),
+        ...problemBlocks(analysis),
+        ...configurationBlocks(set.run, analysis),
+      ]),
+      ...repeatSection(set.run),
+    ],
+  });
+}
+
+function limitSection(gate: GateResult): Section[] {
+  const blocks = checkBlocks({ ...gate, checks: gate.checks.filter(({ kind }) => kind === 'limit') });
+  return blocks.length > 0 ? [{ heading: 'Limits', content: <Blocks blocks={blocks} /> }] : [];
+}
+
+function effectSection(analysis: Analysis, { effects }: RunCharts): Section[] {
+  const blocks = verdictBlocks(analysis);
+  if (blocks.length === 0) return [];
+  const content = (
+    <>
+      {effects.map((chart) => (
+        <Figure {...chart} />
+      ))}
+      <Blocks blocks={analysis.pairs.length > 1 ? blocks : withoutHeadings(blocks)} />
+    </>
+  );
+  return [{ heading: 'Effect sizes', content }];
+}
+
+function caseSection({ comparisons }: Analysis, { cases, leftOut }: RunCharts): Section[] {
+  if (cases.length === 0) return [];
+  const primaries = groupBy(
+    comparisons.filter(({ primary }) => primary),
+    caseName,
+  );
+  const content = (
+    <>
+      {leftOut > 0 && (
+        <p class="quiet">Not drawn: {plural(leftOut, 'more case')}. Those that changed are drawn first.</p>
+      )}
+      {cases.map(({ data, charts }) => (
+        <>
+          <h3>{plain(caseName(data))}</h3>
+          {primaries.get(caseName(data))?.map((row) => (
+            <div class="quiet">
+              {plain(`${row.n === 0 ? 'no data' : row.verdict}: ${verdictSentence(row)}`)}
+            </div>
+          ))}
+          <Figures charts={charts} />
+        </>
+      ))}
+    </>
+  );
+  return [{ heading: 'Trials', content }];
+}
+
+function placementSection(analysis: Analysis, { cpuMaps }: RunCharts): Section[] {
+  return sectionsOf(placementBlocks(analysis)).map(({ heading, content }) => ({
+    heading,
+    content: [<Figures charts={cpuMaps} />, content],
+  }));
+}
+
+function repeatSection({ command, job }: Run): Section[] {
+  if (!command && !job) return [];
+  const content = (
+    <>
+      {command && <pre>{printable(shellQuote(['nodebench', ...command]))}</pre>}
+      {job && (
+        <details>
+          <summary>The job, with its defaults filled in</summary>
+          <pre>{printable(stringify(job))}</pre>
+        </details>
+      )}
+    </>
+  );
+  return [{ heading: 'Repeat it', content }];
+}
+
+function withoutHeadings(blocks: readonly Block[]): Block[] {
+  return blocks.filter(({ type }) => type !== 'heading');
+}

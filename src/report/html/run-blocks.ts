@@ -1,0 +1,160 @@
+import { describeComponent, describeProvider } from '../../analysis/comparability.js';
+import type { Analysis, Summary } from '../../analysis/compare.js';
+import { distinct, groupBy, keyOf } from '../../analysis/grouping.js';
+import { flatten } from '../../analysis/settings.js';
+import { metricOf } from '../../analysis/summary.js';
+import { caseName, formatChange, formatValue, listOf } from '../../analysis/wording.js';
+import { describeMachine } from '../../base/machine.js';
+import type { Run, WorkloadInfo } from '../../result/format.js';
+import { note, section, tableOf, type Block, type ColumnOf, type Text } from '../blocks.js';
+import { medianText } from './charts/medians.js';
+
+const LONGEST_REASON = 1000;
+const DAEMON_METRICS = [
+  ['kubelet_cpu_s', 'kubelet CPU'],
+  ['kubelet_memory_bytes', 'kubelet memory'],
+  ['runtime_cpu_s', 'runtime CPU'],
+  ['runtime_memory_bytes', 'runtime memory'],
+] as const;
+
+export function daemonBlocks({ summaries, comparisons }: Analysis): Block[] {
+  const measured = summaries.filter((summary) =>
+    DAEMON_METRICS.some(([metric]) => metricOf(summary, metric)),
+  );
+  if (measured.length === 0) return [];
+  const changes = new Map(
+    comparisons
+      .filter(({ verdict }) => verdict === 'better' || verdict === 'worse')
+      .map((each) => [keyOf(each.candidate, caseName(each), each.metric), each]),
+  );
+  const cell = (summary: Summary, metric: string): Text => {
+    const median = medianText(metricOf(summary, metric));
+    const changed = changes.get(keyOf(summary.variant, caseName(summary), metric));
+    if (!changed) return median;
+    return {
+      text: `(${formatChange(changed.change, changed)}) ${median}`,
+      tone: changed.verdict === 'better' ? 'good' : 'bad',
+    };
+  };
+  return section(
+    'Kubelet and runtime',
+    tableOf([...groupBy(measured, caseName).values()].flat(), [
+      { title: 'workload', role: 'key', cell: caseName },
+      { title: 'variant', role: 'key', cell: ({ variant }) => variant },
+      ...DAEMON_METRICS.map(([metric, title]): ColumnOf<Summary> => ({
+        title,
+        role: 'number',
+        cell: (summary) => cell(summary, metric),
+      })),
+    ]),
+    note(
+      'Medians per trial. A clear change from the baseline is in brackets (p not adjusted). CPU time grows with the length of a trial.',
+    ),
+  );
+}
+
+/** Trials that count for nothing, and metrics that valid trials lack. */
+export function problemBlocks({ summaries, warnings }: Analysis): Block[] {
+  const problems = summaries.flatMap((summary) => summary.problems.map((each) => ({ ...each, summary })));
+  const missing = groupBy(
+    summaries.flatMap((summary) => summary.missing.map((each) => ({ ...each, name: caseName(summary) }))),
+    ({ reason }) => reason,
+  );
+  return [
+    ...section(
+      'Trials left out',
+      tableOf(problems, [
+        { title: 'workload', role: 'key', cell: ({ summary }) => caseName(summary) },
+        { title: 'variant', role: 'key', cell: ({ summary }) => summary.variant },
+        {
+          title: 'trials',
+          role: 'number',
+          cell: ({ trials, summary }) => `${trials} of ${summary.trials.total}`,
+        },
+        { title: 'status', role: 'text', cell: ({ status }) => status },
+        { title: 'reason', role: 'text', cell: ({ reason }) => brief(reason) },
+        { title: 'first log', role: 'text', cell: ({ log }) => log ?? '' },
+      ]),
+    ),
+    ...section(
+      'Not measured',
+      tableOf(
+        [...missing],
+        [
+          {
+            title: 'metrics',
+            role: 'text',
+            cell: ([, alike]) => listOf(distinct(alike.map(({ metric }) => metric))),
+          },
+          { title: 'in', role: 'text', cell: ([, alike]) => listOf(distinct(alike.map(({ name }) => name))) },
+          { title: 'reason', role: 'text', cell: ([reason]) => brief(reason) },
+        ],
+      ),
+    ),
+    ...section('Warnings', { type: 'list', items: warnings.map(({ message }) => message) }),
+  ];
+}
+
+export function configurationBlocks(run: Run, { pairs }: Analysis): Block[] {
+  const settings = pairs.flatMap((pair) => pair.settings.map((setting) => ({ ...setting, pair })));
+  return section(
+    'Configuration',
+    tableOf(settings, [
+      { title: 'variant', role: 'key', cell: ({ pair }) => pair.candidate },
+      { title: 'kubelet setting', role: 'key', cell: ({ key }) => key },
+      { title: `under ${pairs[0]?.baseline}`, role: 'text', cell: ({ before }) => before },
+      { title: 'under the variant', role: 'text', cell: ({ after }) => after },
+      {
+        title: 'source',
+        role: 'text',
+        cell: ({ asked }) => (asked ? 'the job' : { text: 'a default', tone: 'doubt' }),
+      },
+    ]),
+    tableOf(run.workloads, [
+      { title: 'workload', role: 'key', cell: ({ name }) => name },
+      { title: 'primary metric', role: 'text', cell: ({ primary }) => primary },
+      { title: 'CPUs', role: 'number', cell: ({ cpus }) => String(cpus ?? '') },
+      { title: 'threads', role: 'number', cell: ({ threads }) => String(threads ?? '') },
+      {
+        title: 'memory',
+        role: 'number',
+        cell: ({ memoryBytes }) => (memoryBytes ? formatValue(memoryBytes, 'bytes') : ''),
+      },
+      { title: 'parameters', role: 'text', cell: describeParams },
+    ]),
+    tableOf(factsOf(run), [
+      { title: 'environment', role: 'key', cell: ([name]) => name },
+      { title: 'value', role: 'text', cell: ([, value]) => value },
+    ]),
+  );
+}
+
+function factsOf(run: Run): [string, string][] {
+  const { machine, reservedCpus, components = {}, variants = {} } = run.fingerprint;
+  const facts = [
+    ['provider', describeProvider(run)],
+    ['machine', machine && describeMachine(machine)],
+    ['kernel', machine && `${machine.kernel} ${machine.architecture}`],
+    ['CPU governor', machine?.governor],
+    ['reserved CPUs', reservedCpus],
+    ...Object.entries(variants).map(([name, { kubelet }]) => [
+      `kubelet of ${name}`,
+      kubelet && describeComponent(kubelet),
+    ]),
+    ...Object.entries(components).map(([name, component]) => [name, describeComponent(component)]),
+    ['started', run.startedAt],
+    ['finished', run.finishedAt],
+    ['CI build', [run.ci?.job, run.ci?.build].filter(Boolean).join(' ')],
+    ['seed', run.seed?.toString()],
+    ['nodebench', run.nodebenchVersion],
+  ];
+  return facts.filter((fact): fact is [string, string] => Boolean(fact[1]));
+}
+
+function describeParams({ params }: WorkloadInfo): string {
+  return [...flatten(params)].map((entry) => entry.join('=')).join(', ');
+}
+
+function brief(reason: string): string {
+  return reason.length > LONGEST_REASON ? `${reason.slice(0, LONGEST_REASON)}…` : reason;
+}

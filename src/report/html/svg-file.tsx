@@ -1,0 +1,57 @@
+import { render } from 'preact-render-to-string';
+import { plain } from '../blocks.js';
+import { CHARACTER_WIDTH, shorten, type Chart } from './charts/chart.js';
+
+const PADDING = 16;
+const LINE_HEIGHT = 16;
+const BOLD_WIDTH = 8;
+
+/** Dark on white whatever the viewer's theme, since slides and documents will not tell it theirs. */
+export function renderSvgFile(
+  { title, note, legend = [], drawing }: Chart,
+  caveats: readonly string[],
+): string {
+  const columns = Math.floor(drawing.width / CHARACTER_WIDTH);
+  const heading = wrap(title, Math.floor(drawing.width / BOLD_WIDTH));
+  const footer = [note ?? '', ...caveats].flatMap((text) => wrap(text, columns));
+  const top = PADDING + LINE_HEIGHT * heading.length + 4;
+  const below = (line: number): number => top + drawing.height + LINE_HEIGHT * (line + 1);
+  const [width, height] = [drawing.width + 2 * PADDING, below(legend.length + footer.length)];
+  return `${render(
+    <svg
+      xmlns="http://www.w3.org/2000/svg"
+      width={width}
+      height={height}
+      viewBox={`0 0 ${width} ${height}`}
+      style="color:#1c2128"
+      fill="#1c2128"
+      font-family="system-ui, sans-serif"
+      font-size="11"
+    >
+      <title>{plain(title)}</title>
+      <rect width={width} height={height} fill="#fff" />
+      {heading.map((text, line) => (
+        <text x={PADDING} y={PADDING + 12 + LINE_HEIGHT * line} font-size="13" font-weight="600">
+          {text}
+        </text>
+      ))}
+      <g transform={`translate(${PADDING},${top})`} dangerouslySetInnerHTML={{ __html: drawing.svg }} />
+      {legend.map(({ label, colour, glyph }, line) => (
+        <text x={PADDING} y={below(line)}>
+          <tspan fill={colour}>{glyph}</tspan> {shorten(label, columns - 2)}
+        </text>
+      ))}
+      {footer.map((text, line) => (
+        <text x={PADDING} y={below(legend.length + line)} fill="#59636e">
+          {text}
+        </text>
+      ))}
+    </svg>,
+  )}\n`;
+}
+
+/** SVG text does not wrap by itself. */
+function wrap(text: string, columns: number): string[] {
+  const lines = plain(text).match(new RegExp(`\\S.{0,${columns - 1}}(?= |$)|\\S{${columns}}`, 'gu'));
+  return lines ?? [];
+}
