@@ -19,6 +19,7 @@ ${Object.entries(EXPORTERS)
 Examples:
   nodebench export results/example --format csv > trials.csv
   nodebench export results/example --format perfdata --out "$ARTIFACTS"
+  nodebench export results/example --format svg --out plots
   nodebench export results/example --format benchstat | benchstat -col variant -`;
 
 export function exportCommand(): Command {
@@ -34,6 +35,11 @@ export function exportCommand(): Command {
 }
 
 async function exportResults(directory: string, { format, out }: ExportFlags): Promise<void> {
+  if (format === 'svg' && out === undefined) {
+    throw new NodebenchError('input', 'There is an SVG file for each plot, so they cannot be printed.', {
+      hint: 'Name a folder for them with --out.',
+    });
+  }
   const { readResultSet } = await import('../result/reader.js');
   const set = await readResultSet(directory);
   printWarnings(set.warnings);

@@ -1,12 +1,14 @@
 import { Command, Option } from 'commander';
 import { thresholdOption } from './compare.js';
-import { EXIT, printData, printWarnings } from './output.js';
+import { EXIT, printData, printNote, printWarnings } from './output.js';
+import { writeOutput } from './write-output.js';
 
 interface HistoryFlags {
   format: 'table' | 'json';
   threshold?: number;
   check?: boolean;
   baseline?: string;
+  html?: string;
 }
 
 const EXIT_CODES = { pass: EXIT.ok, regression: EXIT.regression, incomplete: EXIT.run };
@@ -14,6 +16,7 @@ const EXIT_CODES = { pass: EXIT.ok, regression: EXIT.regression, incomplete: EXI
 const EXAMPLES = `
 Examples:
   nodebench history results
+  nodebench history results --html site/index.html
   nodebench history results --threshold 5% --format json
   nodebench history results --check --baseline night-42
 
@@ -33,6 +36,7 @@ export function historyCommand(): Command {
         'check against this run and those after it (default: the first)',
       ).implies({ check: true }),
     )
+    .option('--html <file>', 'also write a self-contained page with a chart of each series')
     .addHelpText('after', EXAMPLES)
     .action(showHistory);
 }
@@ -54,5 +58,10 @@ async function showHistory(directory: string, flags: HistoryFlags): Promise<void
       import('../report/terminal.js'),
     ]);
     printData(renderBlocks(historyBlocks(history, check), { colour: wantsColour(process.stdout) }));
+  }
+  if (flags.html !== undefined) {
+    const { renderHistoryPage } = await import('../report/html/history-page.js');
+    await writeOutput(flags.html, await renderHistoryPage(history, check), '--html');
+    printNote(`Wrote ${flags.html}`);
   }
 }

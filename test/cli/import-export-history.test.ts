@@ -1,4 +1,4 @@
-import { readdir } from 'node:fs/promises';
+import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { exportCommand } from '../../src/cli/export.js';
@@ -74,6 +74,32 @@ test('--out writes PerfData under a name that perfdash reads', async (context) =
     'GenericPrometheusQuery ..-cpu-manager_nodebench.json',
   ]);
 });
+
+test('--format svg writes each plot as a file, and needs --out', async (context) => {
+  const directory = await savedSet(context, syntheticSet({ run: { provider: 'process' } }));
+  const out = join(directory, 'plots');
+  expect(await nodebench('export', directory, '--format', 'svg')).toMatchObject({ exitCode: 2 });
+  expect(await nodebench('export', directory, '--format', 'svg', '--out', out)).toMatchObject({
+    exitCode: 0,
+  });
+  const names = await readdir(out);
+  expect(names.length).toBeGreaterThan(1);
+  for (const name of names) {
+    expect(name).toMatch(/^[^.]+\.svg$/);
+    expect(await readFile(join(out, name), 'utf8')).toMatch(/<svg.*no Kubernetes/s);
+  }
+}, 30_000);
+
+test('--html writes the page, and a page that cannot be written does not hide a regression', async () => {
+  const directory = await importedNights([10, 10.1, 9.9, 10, 10.1, 9.9, 15]);
+  const page = join(directory, 'site/index.html');
+  expect(await nodebench('history', directory, '--html', page)).toMatchObject({ exitCode: 0 });
+  expect(await readFile(page, 'utf8')).toMatch(/night-6.*<svg/s);
+  expect(await nodebench('history', directory, '--check', '--html', directory)).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining('Cannot write'),
+  });
+}, 30_000);
 
 test('a run with no valid trial exports a failing JUnit file and nothing else', async (context) => {
   const directory = await savedSet(context, syntheticSet({ trial: () => ({ status: 'invalid' }) }));

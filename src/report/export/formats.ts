@@ -63,6 +63,13 @@ export const EXPORTERS = {
       { name: 'nodebench.prom', text: (await import('./open-metrics.js')).renderOpenMetrics(set) },
     ],
   },
+  svg: {
+    summary: "each of the report's plots; needs --out",
+    render: async (set) => {
+      const { renderPlots } = await import('../html/plots.js');
+      return (await renderPlots(set)).map(({ name, svg }) => ({ name, text: svg }));
+    },
+  },
 } satisfies Record<string, Exporter>;
 
 export type ExportFormat = keyof typeof EXPORTERS;

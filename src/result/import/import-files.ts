@@ -86,7 +86,8 @@ function variantNames(paths: readonly string[]): string[] {
 function place({ path, measurements }: ParsedFile, fileName: string, fileIsVariant: boolean): Placed[] {
   const holdsSeveral = measurements.some(({ variant }) => variant !== measurements[0]?.variant);
   const variantOf = (own: string | undefined): string => {
-    if (!fileIsVariant) return own ?? fileName;
+    // Not the file's name, which often holds a date and would start a new series of history every night.
+    if (!fileIsVariant) return own ?? 'default';
     return holdsSeveral ? `${fileName}/${own}` : fileName;
   };
   return measurements.map((measurement) =>

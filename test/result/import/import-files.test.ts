@@ -71,7 +71,7 @@ test('Go text gives units, directions and variants, and loses only its malformed
 
 test('Go benchmarks of one name in two packages stay apart', async () => {
   const [{ run }] = await imported({ 'bench.txt': `pkg: x\n${GO}pkg: y\n${GO}` });
-  expect([names(run.variants), names(run.workloads)]).toEqual([['bench'], ['x.A-8', 'y.A-8']]);
+  expect([names(run.variants), names(run.workloads)]).toEqual([['default'], ['x.A-8', 'y.A-8']]);
 });
 
 test("hyperfine's failed runs are kept as failed, and two files' only commands are compared", async () => {
