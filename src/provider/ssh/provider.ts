@@ -1,0 +1,28 @@
+import { existsSync } from 'node:fs';
+import { inspectMachine } from '../../host/inspect.js';
+import { SshHost, type SshAddress } from '../../host/ssh.js';
+import { pathFrom, type Job } from '../../job/load.js';
+import type { Provider } from '../provider.js';
+import { openSshSite } from './site.js';
+
+/** The embedded node on a machine that the user can already log in to. */
+export const sshProvider: Provider = {
+  name: 'ssh',
+  capabilities: { kubernetes: true, configuresKubelet: true },
+  async inspect(job, { signal }) {
+    const host = await SshHost.connect(sshAddressOf(job), { signal });
+    return inspectMachine(host).finally(() => host.close());
+  },
+  acquire: (job, reporter) => openSshSite(sshAddressOf(job), job, reporter),
+};
+
+export function sshAddressOf({ spec: { target }, file }: Job): SshAddress {
+  if (target.provider !== 'ssh') throw new TypeError(`A ${target.provider} target has no SSH address.`);
+  if (target.configFile === undefined) return { destination: target.host, options: [] };
+  const configFile = pathFrom(file, target.configFile);
+  if (!existsSync(configFile)) {
+    const hint = 'Paths are relative to the job file.';
+    throw file.errorAt(['target', 'configFile'], `${configFile} does not exist.`, hint);
+  }
+  return { destination: target.host, options: ['-F', configFile] };
+}
