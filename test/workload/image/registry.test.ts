@@ -6,8 +6,6 @@ import { pullImage } from '../../../src/workload/image/registry.js';
 import { blobName, freshCache, ociArchive, ociLayout } from '../../support/images.js';
 import { LOGIN, loopbackRegistry, loopbackServer } from '../../support/registry.js';
 
-vi.setConfig({ testTimeout: 30_000 });
-
 let dockerFolder;
 beforeEach(async () => {
   dockerFolder = await freshCache();
