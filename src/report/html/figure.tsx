@@ -1,10 +1,12 @@
 import type { VNode } from 'preact';
 import { plain } from '../blocks.js';
-import type { Chart, Drawing } from './charts/chart.js';
+import type { Chart } from './charts/chart.js';
 
+/** Side by side, as many as fit at the width that they were drawn for. */
 export function Figures({ charts }: { charts: readonly Chart[] }): VNode {
+  const width = Math.max(0, ...charts.map(({ drawing }) => drawing.width));
   return (
-    <div class="charts">
+    <div class="charts" style={{ '--least': `${Math.round(0.9 * width)}px` }}>
       {charts.map((chart) => (
         <Figure {...chart} />
       ))}
@@ -13,7 +15,7 @@ export function Figures({ charts }: { charts: readonly Chart[] }): VNode {
 }
 
 /** With `narrow`, the screen's width chooses between two drawings. */
-export function Figure({ title, note, legend, drawing, narrow }: Chart & { narrow?: Drawing }): VNode {
+function Figure({ title, note, legend, drawing, narrow }: Chart): VNode {
   return (
     <figure>
       <figcaption>{plain(title)}</figcaption>

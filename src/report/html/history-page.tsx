@@ -14,7 +14,7 @@ export async function renderHistoryPage(history: History, check?: HistoryCheck):
   const [title, ...blocks] = historyBlocks(history, check);
   // The terminal has the tables first, so that the news stays on the screen. A page is read from the top.
   const newsStart = blocks.findIndex(({ type }) => type === 'paragraph') + 1;
-  const content = <Blocks blocks={blocks.slice(0, newsStart)} />;
+  const content = <Blocks blocks={blocks.slice(0, newsStart).map(withoutSparklines)} />;
   return renderPage({
     title: title?.type === 'title' ? plain(title.text) : 'History',
     lead: [{ type: 'list', items: leadItems(history) }],
@@ -36,6 +36,13 @@ export async function renderHistoryPage(history: History, check?: HistoryCheck):
       },
     ],
   });
+}
+
+/** The charts show the same, and better. */
+function withoutSparklines(block: Block): Block {
+  if (block.type !== 'table') return block;
+  const kept = (_: unknown, column: number): boolean => block.columns[column]!.title !== 'recent runs';
+  return { ...block, columns: block.columns.filter(kept), rows: block.rows.map((row) => row.filter(kept)) };
 }
 
 function leadItems({ runs }: History): Text[] {

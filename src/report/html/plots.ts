@@ -15,13 +15,13 @@ export interface PlotFile {
 /** Each chart of the report as a file that stands alone, with its title, legend and the run's caveats. */
 export async function renderPlots(set: ResultSet): Promise<PlotFile[]> {
   const analysis = compareVariants(set);
-  const { effects, cases, cpuMaps } = runCharts(set, analysis);
+  const { effects, cases, percentiles, cpuMaps } = runCharts(set, analysis);
   const ofCases = cases.flatMap(({ data, charts }) =>
     charts.map((chart) => ({ ...chart, title: `${caseName(data)}: ${chart.title}` })),
   );
   const caveats = analysis.notices.map(({ message }) => message);
   const taken = new Set<string>();
-  return [...effects, ...ofCases, ...cpuMaps].map((chart) => {
+  return [...effects, ...ofCases, ...percentiles, ...cpuMaps].map((chart) => {
     const words = chart.subject
       .join(' ')
       .toLowerCase()

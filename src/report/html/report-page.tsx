@@ -11,11 +11,12 @@ import { findingBlocks, headerBlocks, verdictBlocks } from '../comparison-blocks
 import { factorBlocks, placementBlocks, spreadBlocks } from '../evidence-blocks.js';
 import { checkBlocks } from '../gate-blocks.js';
 import { Blocks } from './block-view.js';
+import type { Chart } from './charts/chart.js';
 import { runCharts, type RunCharts } from './charts/run-charts.js';
-import { Figure, Figures } from './figure.js';
+import { Figures } from './figure.js';
 import { renderPage, sectionsOf, type Section } from './page.js';
 import { configurationBlocks, daemonBlocks, problemBlocks } from './run-blocks.js';
-import { Verdicts, verdictSentence } from './verdicts.js';
+import { VerdictLines, Verdicts } from './verdicts.js';
 
 /** One self-contained page: changes of behaviour, then the verdicts, then the evidence for them. */
 export async function renderReport(set: ResultSet, options: CompareOptions = {}): Promise<string> {
@@ -32,7 +33,9 @@ export async function renderReport(set: ResultSet, options: CompareOptions = {})
       ...limitSection(gate),
       ...effectSection(analysis, charts),
       ...caseSection(analysis, charts),
-      ...sectionsOf(factorBlocks(analysis)),
+      ...percentileSection(charts),
+      // Its sentences stand beside the verdicts that they explain.
+      ...sectionsOf(factorBlocks(analysis).filter(({ type }) => type !== 'list')),
       ...placementSection(analysis, charts),
       ...sectionsOf([
         ...spreadBlocks(analysis),
@@ -55,21 +58,25 @@ function effectSection(analysis: Analysis, { effects }: RunCharts): Section[] {
   if (blocks.length === 0) return [];
   const content = (
     <>
-      {effects.map((chart) => (
-        <Figure {...chart} />
-      ))}
+      <Figures charts={effects} />
       <Blocks blocks={analysis.pairs.length > 1 ? blocks : withoutHeadings(blocks)} />
     </>
   );
   return [{ heading: 'Effect sizes', content }];
 }
 
-function caseSection({ comparisons }: Analysis, { cases, leftOut }: RunCharts): Section[] {
+function caseSection(analysis: Analysis, { cases, leftOut }: RunCharts): Section[] {
   if (cases.length === 0) return [];
   const primaries = groupBy(
-    comparisons.filter(({ primary }) => primary),
+    analysis.comparisons.filter(({ primary }) => primary),
     caseName,
   );
+  const said = new Set<string | undefined>();
+  const withNewNote = (chart: Chart): Chart => {
+    const note = said.has(chart.note) ? undefined : chart.note;
+    said.add(chart.note);
+    return { ...chart, note };
+  };
   const content = (
     <>
       {leftOut > 0 && (
@@ -78,17 +85,19 @@ function caseSection({ comparisons }: Analysis, { cases, leftOut }: RunCharts): 
       {cases.map(({ data, charts }) => (
         <>
           <h3>{plain(caseName(data))}</h3>
-          {primaries.get(caseName(data))?.map((row) => (
-            <div class="quiet">
-              {plain(`${row.n === 0 ? 'no data' : row.verdict}: ${verdictSentence(row)}`)}
-            </div>
-          ))}
-          <Figures charts={charts} />
+          <VerdictLines analysis={analysis} rows={primaries.get(caseName(data)) ?? []} />
+          <Figures charts={charts.map(withNewNote)} />
         </>
       ))}
     </>
   );
   return [{ heading: 'Trials', content }];
+}
+
+function percentileSection({ percentiles }: RunCharts): Section[] {
+  return percentiles.length > 0
+    ? [{ heading: 'Percentiles', content: <Figures charts={percentiles} /> }]
+    : [];
 }
 
 function placementSection(analysis: Analysis, { cpuMaps }: RunCharts): Section[] {

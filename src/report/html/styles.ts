@@ -43,7 +43,8 @@ summary { margin: 8px 0; color: var(--good); font-size: 14px; cursor: pointer; }
 p.quiet { font-size: 13px; }
 
 .headline { font-size: 17px; font-weight: 600; }
-.verdicts { display: grid; grid-template-columns: max-content minmax(0, 1fr); gap: 5px 14px; margin: 10px 0; }
+.verdicts { display: grid; grid-template-columns: 7.5em minmax(0, 1fr); gap: 5px 10px; margin: 8px 0; }
+h3 + .verdicts { margin: 0; font-size: 14px; }
 .verdicts dt { font-weight: 600; }
 .verdicts dd { margin: 0; }
 .verdicts .why { display: block; color: var(--quiet); font-size: 13px; }
@@ -59,17 +60,18 @@ tbody tr.continued { border-top-color: transparent; }
 .number { text-align: right; }
 .long { min-width: 220px; white-space: normal; }
 
-.charts { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(330px, 100%), 1fr)); gap: 14px 22px; }
+.charts { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(var(--least), 100%), 1fr)); gap: 14px 22px; }
 figure { min-width: 0; margin: 8px 0; break-inside: avoid; }
 figcaption { font-size: 13px; font-weight: 600; }
 figure p.quiet { margin: 2px 0 0; font-size: 12px; }
 .legend { display: flex; flex-wrap: wrap; gap: 0 12px; font-size: 12px; }
 .plot { display: block; width: 100%; height: auto; margin-top: 4px; }
-.charts .plot, .narrow .plot { max-width: 440px; }
+figure > :not(.wide) > .plot { max-width: 440px; }
 .narrow { display: none; }
 @media (max-width: 860px) {
   .wide { display: none; }
   .narrow { display: block; }
+  .charts { grid-template-columns: repeat(auto-fill, minmax(min(315px, 100%), 1fr)); }
 }
 @media (max-width: 520px) {
   h1 { font-size: 21px; }

@@ -1,8 +1,15 @@
 import type { VNode } from 'preact';
 import type { Analysis, Comparison, Contrast, Verdict } from '../../analysis/compare.js';
 import { groupBy, keyOf } from '../../analysis/grouping.js';
-import { caseName, formatAmount, formatInterval, formatThreshold } from '../../analysis/wording.js';
+import {
+  caseName,
+  formatAmount,
+  formatChange,
+  formatInterval,
+  formatThreshold,
+} from '../../analysis/wording.js';
 import { formatValue, listOf, plural } from '../../analysis/wording.js';
+import { ALPHA } from '../../stats/ranks.js';
 import { plain, type Tone } from '../blocks.js';
 import { ownerSentence } from '../comparison-blocks.js';
 import { notability } from './charts/cases.js';
@@ -22,7 +29,6 @@ export function Verdicts({ analysis }: { analysis: Analysis }): VNode {
   const clear = sorted.filter(({ verdict }) => verdict === 'worse' || verdict === 'better');
   const told = sorted.length <= MOST_SENTENCES / 2 ? sorted : clear.slice(0, MOST_SENTENCES);
   const rest = groupBy(sorted.slice(told.length), verdictName);
-  const explanations = new Map(analysis.explanations.map((each) => [contrastKey(each), each]));
   const nameOf = (row: Comparison): string =>
     caseName(row) +
     (row.primary ? '' : ` ${row.metric}`) +
@@ -30,20 +36,8 @@ export function Verdicts({ analysis }: { analysis: Analysis }): VNode {
   return (
     <>
       <p class="headline">{plain(headline(analysis, sorted))}</p>
+      <VerdictLines analysis={analysis} rows={told} named />
       <dl class="verdicts">
-        {told.map((row) => {
-          const { sentence, neighbour } = (row.primary && explanations.get(contrastKey(row))) || {};
-          const why = [confounder(row, analysis), sentence, neighbour].filter(Boolean).join(' ');
-          return (
-            <>
-              <dt class={TONES[row.verdict]}>{verdictName(row)}</dt>
-              <dd>
-                <b>{plain(caseName(row))}</b>: {plain(verdictSentence(row))}
-                {why && <span class="why">{plain(why)}</span>}
-              </dd>
-            </>
-          );
-        })}
         {[...rest].map(([name, rows]) => (
           <>
             <dt class={TONES[rows[0]!.verdict]}>{name}</dt>
@@ -55,26 +49,73 @@ export function Verdicts({ analysis }: { analysis: Analysis }): VNode {
   );
 }
 
-export function verdictSentence(row: Comparison): string {
-  const { metric, candidate, baseline, change, interval, verdict, threshold, roundsNeeded, unit } = row;
-  if (change === null) return `${metric} has no valid trials to compare ${candidate} with ${baseline}.`;
-  const range = interval ? ` (95% interval ${formatInterval(interval, row)})` : '';
-  if (verdict === 'same') {
-    return `${metric} under ${candidate} is within ${formatThreshold(threshold, row)} of ${baseline}${range}.`;
-  }
-  if (verdict === 'inconclusive') {
-    const rounds = roundsNeeded !== null && roundsNeeded > 9999 ? 'Over 9999' : `About ${roundsNeeded}`;
-    const needs = roundsNeeded === null ? '' : ` ${rounds} rounds would settle it.`;
-    return `the data cannot say whether ${candidate} changes ${metric}${range}.${needs}`;
-  }
-  const medians = `${formatValue(row.candidateMedian!, unit)} against ${formatValue(row.baselineMedian!, unit)}`;
+interface LinesProps {
+  analysis: Analysis;
+  rows: readonly Comparison[];
+  /** Each line starts with its case. */
+  named?: boolean;
+}
+
+/** Each verdict as a sentence, and below it the interval and what moved with it. */
+export function VerdictLines({ analysis, rows, named }: LinesProps): VNode {
+  const evidence = (row: Comparison): string => {
+    const explanation = row.primary
+      ? analysis.explanations.find((each) => contrastKey(each) === contrastKey(row))
+      : undefined;
+    const interval = row.interval && `95% interval ${formatInterval(row.interval, row)}.`;
+    const parts = [
+      interval,
+      doubtOf(row),
+      confounder(row, analysis),
+      explanation?.sentence,
+      explanation?.neighbour,
+    ];
+    return parts.filter(Boolean).join(' ');
+  };
   return (
-    `${metric} is ${formatAmount(change, row)} ${change < 0 ? 'lower' : 'higher'} under ${candidate} than under ` +
-    `${baseline}, ${medians}${range}.${verdict === 'worse' ? ownerSentence(row.owners) : ''}`
+    <dl class="verdicts">
+      {rows.map((row) => (
+        <>
+          <dt class={TONES[row.verdict]}>{verdictName(row)}</dt>
+          <dd>
+            {named && <b>{plain(caseName(row))}: </b>}
+            {plain(verdictSentence(row))} <span class="why">{plain(evidence(row))}</span>
+          </dd>
+        </>
+      ))}
+    </dl>
   );
 }
 
-export function contrastKey(contrast: Contrast): string {
+function verdictSentence(row: Comparison): string {
+  const { metric, candidate, baseline, change, verdict, threshold, unit } = row;
+  if (change === null) return `${metric} has no valid trials to compare ${candidate} with ${baseline}.`;
+  if (verdict === 'same')
+    return `${metric} under ${candidate} is within ${formatThreshold(threshold, row)} of ${baseline}.`;
+  if (verdict === 'inconclusive')
+    return `${metric} may or may not differ under ${candidate}; the estimate is ${formatChange(change, row)}.`;
+  const medians = `${formatValue(row.candidateMedian!, unit)} against ${formatValue(row.baselineMedian!, unit)}`;
+  return (
+    `${metric} is ${formatAmount(change, row)} ${change < 0 ? 'lower' : 'higher'} under ${candidate} than under ` +
+    `${baseline}, ${medians}.${verdict === 'worse' ? ownerSentence(row.owners) : ''}`
+  );
+}
+
+/** Why a comparison is inconclusive, which its interval alone may not show, and what would settle it. */
+function doubtOf(row: Comparison): string {
+  const { verdict, n, enoughData, p, pAdjusted, roundsNeeded, threshold, paired } = row;
+  if (verdict !== 'inconclusive' || n === 0) return '';
+  const rounds = roundsNeeded !== null && roundsNeeded > 9999 ? 'over 9999' : `about ${roundsNeeded}`;
+  const sentences = [
+    !enoughData && `With ${plural(n, paired ? 'valid round' : 'value')}, no change could have been shown.`,
+    enoughData && p! < ALPHA && pAdjusted! >= ALPHA && 'Among this many comparisons, that could be chance.',
+    roundsNeeded !== null &&
+      `To resolve a change of ${formatThreshold(threshold, row)} takes ${rounds} rounds.`,
+  ];
+  return sentences.filter(Boolean).join(' ');
+}
+
+function contrastKey(contrast: Contrast): string {
   return keyOf(contrast.candidate, caseName(contrast));
 }
 

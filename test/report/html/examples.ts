@@ -102,3 +102,22 @@ export function eventfulHistory(name = 'nightly') {
     run: { name, fingerprint: { machine: { ...MACHINE, cpuModel: night < 30 ? 'Old CPU' : 'New CPU' } } },
   }));
 }
+
+/** Two NUMA nodes of 16 cores with two threads each. `static` gets one of two pairs of cores. */
+export function bigMachineSet() {
+  const cpus = Array.from({ length: 64 }, (_, id) => {
+    const numaNode = Math.floor((id % 32) / 16);
+    return { id, core: id % 32, socket: numaNode, numaNode };
+  });
+  return syntheticSet({
+    run: { fingerprint: { machine: { ...MACHINE, cpus }, reservedCpus: '0,32' } },
+    trial: ({ variant, round }) => {
+      const [own, rest] = round! <= 7 ? ['1-2,33-34', '0,3-32,35-63'] : ['16-17,48-49', '0-15,18-47,50-63'];
+      const exclusive = variant === 'static';
+      return {
+        placement: { cpus: exclusive ? own : '0-63', exclusive },
+        neighbour: { name: 'aggressor', cpus: exclusive ? rest : '0-63' },
+      };
+    },
+  });
+}

@@ -6,6 +6,7 @@ import type { LegendEntry } from './palette.js';
 
 /** Fits a phone, so that a chart's text never shrinks. Wider screens set several side by side. */
 export const PANEL_WIDTH = 350;
+export const PAGE_WIDTH = 1080;
 export const CHARACTER_WIDTH = 6.4;
 
 /** Title, note and legend stay outside the drawing, because a page and an SVG file lay them out differently. */
@@ -16,6 +17,8 @@ export interface Chart {
   note?: string;
   legend?: LegendEntry[];
   drawing: Drawing;
+  /** Replaces a drawing wider than a panel on small screens. */
+  narrow?: Drawing;
 }
 
 export interface Drawing {
@@ -64,7 +67,7 @@ export function valueScale(unit: string, values: readonly number[]): Plot.ScaleO
 
 /** A long unit would make ticks collide. The chart's title names the metric in any case. */
 export function tickText(value: number, unit: string): string {
-  return plain(formatValue(value, unit.length > 6 ? '' : unit));
+  return plain(formatValue(value, unit.length <= 2 || unit === 'bytes' ? unit : ''));
 }
 
 /** A scale with one row or column for each label. It is keyed by position, since shortened labels can be alike. */

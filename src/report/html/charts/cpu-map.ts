@@ -5,11 +5,12 @@ import type { SeenPlacement } from '../../../analysis/summary.js';
 import { parseCpuList } from '../../../base/cpuset.js';
 import { byCore, threadsPerCore, type Machine } from '../../../base/machine.js';
 import type { Fingerprint } from '../../../result/format.js';
-import { draw, labelScale, marginFor, type Chart } from './chart.js';
+import { draw, labelScale, marginFor, PAGE_WIDTH, PANEL_WIDTH, type Chart, type Drawing } from './chart.js';
 import { COLOURS } from './palette.js';
 
 const MOST_SCENARIOS = 12;
-const MOST_TICKS = 12;
+const MOST_CPUS_IN_PANEL = 16;
+const TICK_SPACING = 26;
 const LONGEST_LABEL = 26;
 const USES = {
   exclusive: { label: 'workload, exclusive', colour: COLOURS.blue, glyph: '■' },
@@ -69,60 +70,75 @@ function laneOf(label: string, seen: readonly { cpus?: string; use: Use; trials:
 }
 
 function cpuMap(scenario: string, lanes: readonly Lane[], machine: Machine | undefined): Chart {
-  const cells = lanes.flatMap((lane, row) => lane.cells.map((cell) => ({ ...cell, row })));
+  const cells = lanes.flatMap((lane) => lane.cells);
   const used = cells.map(({ cpu }) => cpu).sort((a, b) => a - b);
   const cpus = distinct([...(machine ? byCore(machine) : []), ...used]);
-  const labels = lanes.map(({ label }) => label);
-  const step = 2 ** Math.max(0, Math.ceil(Math.log2(cpus.length / (cpus.length > 99 ? 6 : MOST_TICKS))));
   const numaStarts = [...groupBy(machine?.cpus ?? [], ({ numaNode }) => numaNode).values()]
     .map((node) => Math.min(...node.map(({ id }) => cpus.indexOf(id))))
     .filter((column) => column > 0);
-  const gap = cpus.length > 48 ? 0 : 0.04;
-  const columns = {
-    x1: ({ cpu }: { cpu: number }) => cpus.indexOf(cpu) - 0.5 + gap,
-    x2: ({ cpu }: { cpu: number }) => cpus.indexOf(cpu) + 0.5 - gap,
-  };
   const notes = [
-    'The CPUs each was allowed. A part-filled cell was allowed in that share of trials.',
+    'The CPUs each was allowed.',
+    cells.some(({ share }) => share < 1) && 'A part-filled cell was allowed in that share of trials.',
     machine && threadsPerCore(machine) > 1 && 'Threads of a core stand together.',
     numaStarts.length > 0 && 'Lines part NUMA nodes.',
   ];
+  const panel = drawLanes(lanes, cpus, numaStarts, PANEL_WIDTH);
   return {
     subject: ['cpu-map', scenario],
     title: `CPU map: ${scenario}`,
     note: notes.filter(Boolean).join(' '),
     legend: distinct(cells.map(({ use }) => use)).map((use) => USES[use]),
-    drawing: draw({
-      height: lanes.length * 22 + 26,
-      marginTop: 22,
-      marginBottom: 4,
-      marginLeft: marginFor(labels, LONGEST_LABEL),
-      marginRight: 8,
-      x: {
-        axis: 'top',
-        label: null,
-        tickSize: 0,
-        domain: [-0.5, cpus.length - 0.5],
-        ticks: [...cpus.keys()].filter((column) => column % step === 0),
-        tickFormat: (column: number) => `${cpus.length <= 4 ? 'CPU ' : ''}${cpus[column]}`,
-      },
-      y: { axis: null, domain: [0, 1] },
-      fy: { ...labelScale(labels, LONGEST_LABEL), axis: 'left', padding: 0.15 },
-      marks: [
-        Plot.rect(
-          (gap > 0 ? cpus : []).map((cpu) => ({ cpu })),
-          { ...columns, fill: 'currentColor', fillOpacity: 0.07 },
-        ),
-        gap > 0 ? null : Plot.frame({ fill: 'currentColor', fillOpacity: 0.07 }),
-        Plot.rectY(cells, {
-          ...columns,
-          y: 'share',
-          fy: 'row',
-          shapeRendering: 'crispEdges',
-          fill: ({ use }: { use: Use }) => USES[use].colour,
-        }),
-        Plot.ruleX(numaStarts.map((column) => column - 0.5)),
-      ],
-    }),
+    ...(cpus.length > MOST_CPUS_IN_PANEL
+      ? { drawing: drawLanes(lanes, cpus, numaStarts, PAGE_WIDTH), narrow: panel }
+      : { drawing: panel }),
   };
+}
+
+function drawLanes(
+  lanes: readonly Lane[],
+  cpus: readonly number[],
+  numaStarts: readonly number[],
+  width: number,
+): Drawing {
+  const labels = lanes.map(({ label }) => label);
+  const marginLeft = marginFor(labels, LONGEST_LABEL);
+  const cellWidth = (width - marginLeft) / cpus.length;
+  const step = 2 ** Math.max(0, Math.ceil(Math.log2(TICK_SPACING / cellWidth)));
+  const halfCell = cellWidth < 6 ? 0.5 : 0.5 - 1 / cellWidth;
+  const blocks = lanes.flatMap(({ cells }, row) =>
+    cells.map((cell) => ({ ...cell, row, column: cpus.indexOf(cell.cpu) })),
+  );
+  return draw({
+    width,
+    height: lanes.length * 22 + 26,
+    marginTop: 22,
+    marginBottom: 4,
+    marginLeft,
+    marginRight: 8,
+    x: {
+      axis: 'top',
+      label: null,
+      tickSize: 0,
+      domain: [-0.5, cpus.length - 0.5],
+      ticks: [...cpus.keys()].filter((column) => column % step === 0),
+      tickFormat: (column: number) => `${cellWidth > 50 ? 'CPU ' : ''}${cpus[column]}`,
+    },
+    y: { axis: null, domain: [0, 1] },
+    fy: { ...labelScale(labels, LONGEST_LABEL), axis: 'left', padding: 0.15 },
+    marks: [
+      Plot.frame({ fill: 'currentColor', fillOpacity: 0.06 }),
+      Plot.rectY(blocks, {
+        x1: blocks.map(({ column }) => column - halfCell),
+        x2: blocks.map(({ column }) => column + halfCell),
+        y: 'share',
+        fy: 'row',
+        shapeRendering: 'crispEdges',
+        fill: blocks.map(({ use }) => USES[use].colour),
+      }),
+      Plot.ruleX(
+        numaStarts.map((column) => column - 0.5),
+        { strokeWidth: 2, insetTop: -2, insetBottom: -2 },
+      ),
+    ],
+  });
 }

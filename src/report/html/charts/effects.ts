@@ -3,35 +3,32 @@ import type { Analysis, Comparison } from '../../../analysis/compare.js';
 import { groupBy } from '../../../analysis/grouping.js';
 import { caseName, formatChange, formatThreshold } from '../../../analysis/wording.js';
 import { mostNotable, notability } from './cases.js';
-import { draw, marginFor, PANEL_WIDTH, shorten, type Chart, type Drawing } from './chart.js';
+import { draw, marginFor, PAGE_WIDTH, PANEL_WIDTH, shorten, type Chart, type Drawing } from './chart.js';
 import { VERDICT_COLOURS } from './palette.js';
 
 const MOST_ROWS = 60;
-const WIDE = 1080;
-const LONGEST_LABEL = 48;
-
-export interface EffectsChart extends Chart {
-  /** The same for a phone, with each label above its row. */
-  narrow: Drawing;
-}
+const LONGEST_NAME = 30;
 
 /** The gating comparisons on one axis. Those on an absolute scale have none in common, and stay in the table. */
-export function effectsChart({ comparisons, pairs }: Analysis): EffectsChart[] {
+export function effectsChart({ comparisons, pairs }: Analysis): Chart[] {
   const gating = comparisons.filter((comparison) => comparison.gating);
   const drawable = gating.filter(({ scale, change }) => scale === 'relative' && change !== null);
   const rows = [...groupBy(mostNotable(drawable, MOST_ROWS, notability), caseName).values()].flat();
   if (rows.length === 0) return [];
-  const labels = rows.map((row) =>
-    [caseName(row), row.metric, ...(pairs.length > 1 ? [row.candidate] : [])].join(' · '),
-  );
+  const labelsUpTo = (longest: number): string[] =>
+    rows.map((row) =>
+      [caseName(row), pairs.length > 1 && row.candidate, (pairs.length === 1 || !row.primary) && row.metric]
+        .flatMap((name) => (name ? shorten(name, longest) : []))
+        .join(' · '),
+    );
   const omitted = rows.length < gating.length ? ` Shows ${rows.length} of ${gating.length} comparisons.` : '';
   return [
     {
       subject: ['effects'],
       title: `Change against ${rows[0]!.baseline}`,
-      note: `Lines are 95% intervals, not adjusted. A change inside the shaded threshold does not count.${omitted}`,
-      drawing: drawEffects(rows, labels, false),
-      narrow: drawEffects(rows, labels, true),
+      note: `Lines are 95% intervals, not adjusted, on a logarithmic scale. A change inside the shaded threshold does not count.${omitted}`,
+      drawing: drawEffects(rows, labelsUpTo(LONGEST_NAME), false),
+      narrow: drawEffects(rows, labelsUpTo(LONGEST_NAME - 8), true),
     },
   ];
 }
@@ -55,7 +52,7 @@ function drawEffects(
       least: Math.max(0.1, 1 - threshold),
       most: 1 + threshold,
       colour: VERDICT_COLOURS[verdict],
-      label: shorten(labels[row]!, narrow ? 34 : LONGEST_LABEL),
+      label: shorten(labels[row]!, narrow ? 38 : 2 * LONGEST_NAME),
       result: `${formatChange(change, comparison)} ${verdict}`,
     };
   });
@@ -64,11 +61,11 @@ function drawEffects(
   const text = { y: 'y', dy: narrow ? -15 : 0, fontSize: narrow ? 11 : 13 };
   const inward = narrow ? (['start', 'end'] as const) : (['end', 'start'] as const);
   return draw({
-    width: narrow ? PANEL_WIDTH : WIDE,
+    width: narrow ? PANEL_WIDTH : PAGE_WIDTH,
     height: rows.length * (narrow ? 38 : 26) + 30,
     marginTop: 4,
     marginBottom: 26,
-    marginLeft: narrow ? 4 : 1.2 * marginFor(labels, LONGEST_LABEL),
+    marginLeft: narrow ? 4 : 1.15 * marginFor(labels, 2 * LONGEST_NAME),
     marginRight: narrow ? 4 : 160,
     x: {
       type: 'log',
@@ -82,6 +79,7 @@ function drawEffects(
     },
     y: { axis: null, domain: [rows.length - 0.5, -0.5] },
     marks: [
+      Plot.ruleY(rows, { y: 'y', strokeOpacity: 0.1 }),
       Plot.rect(rows, {
         x1: 'least',
         x2: 'most',

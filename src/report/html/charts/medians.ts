@@ -2,7 +2,7 @@ import * as Plot from '@observablehq/plot';
 import { FACTORS } from '../../../analysis/explanation.js';
 import { distinct } from '../../../analysis/grouping.js';
 import { metricOf, type MetricSummary } from '../../../analysis/summary.js';
-import { formatValue } from '../../../analysis/wording.js';
+import { caseName, formatValue } from '../../../analysis/wording.js';
 import { plain } from '../../blocks.js';
 import type { CaseData } from './cases.js';
 import { draw, labelScale, marginFor, tickText, valueScale, type Chart } from './chart.js';
@@ -18,7 +18,7 @@ export function timesChart({ workload, scenario, variants }: CaseData): Chart[] 
   const bars = times.flatMap(({ metric }, group) =>
     variants.map(({ summary, colour, glyph }, row) => {
       const measured = metricOf(summary, metric);
-      return { group, row, colour, seconds: measured?.median ?? 0, text: `${glyph} ${medianText(measured)}` };
+      return { group, row, colour, seconds: measured?.median ?? 0, glyph, text: medianText(measured) };
     }),
   );
   const labels = times.map(({ label }) => label);
@@ -27,7 +27,7 @@ export function timesChart({ workload, scenario, variants }: CaseData): Chart[] 
     height: times.length * (variants.length * BAR_HEIGHT + 8),
     marginTop: 2,
     marginBottom: 2,
-    marginLeft: marginFor(labels, 20) - 10,
+    marginLeft: marginFor(labels, 20) - 6,
     marginRight: 70,
     x: { axis: null, domain: [0, Math.max(...bars.map(({ seconds }) => seconds)) || 1] },
     y: { axis: null, padding: 0.2 },
@@ -35,7 +35,8 @@ export function timesChart({ workload, scenario, variants }: CaseData): Chart[] 
     marks: [
       Plot.barX(bars, { ...position, fill: 'colour' }),
       Plot.ruleX([0], { strokeOpacity: 0.3 }),
-      Plot.text(bars, { ...position, text: 'text', textAnchor: 'start', dx: 4, fontSize: 10 }),
+      Plot.text(bars, { ...position, text: 'glyph', fill: 'colour', dx: 8, fontSize: 9 }),
+      Plot.text(bars, { ...position, text: 'text', textAnchor: 'start', dx: 15, fontSize: 10 }),
     ],
   });
   return [
@@ -87,7 +88,7 @@ export function percentileCharts({ workload, scenario, variants }: CaseData): Ch
     const name = family.replace(/_?\*.*/, '');
     return {
       subject: [workload, scenario, name, 'percentiles'],
-      title: `${name || 'Latency'} percentiles`,
+      title: `${caseName({ workload, scenario })}: ${name || 'latency'} percentiles`,
       note: `Each is the median over trials.${logarithmic ? ' The scale is logarithmic.' : ''}`,
       legend: variants,
       drawing,

@@ -3,15 +3,16 @@ import type { ResultSet } from '../../../result/format.js';
 import { casesToDraw, type CaseData } from './cases.js';
 import type { Chart } from './chart.js';
 import { cpuMaps } from './cpu-map.js';
-import { effectsChart, type EffectsChart } from './effects.js';
+import { effectsChart } from './effects.js';
 import { percentileCharts, timesChart } from './medians.js';
 import { boxChart, timeOrderChart } from './trials.js';
 
 export interface RunCharts {
-  effects: EffectsChart[];
+  effects: Chart[];
   cases: { data: CaseData; charts: Chart[] }[];
   /** Measured cases that there was no room to draw. */
   leftOut: number;
+  percentiles: Chart[];
   cpuMaps: Chart[];
 }
 
@@ -22,9 +23,10 @@ export function runCharts(set: ResultSet, analysis: Analysis): RunCharts {
     effects: effectsChart(analysis),
     cases: cases.map((data) => ({
       data,
-      charts: [boxChart(data), timeOrderChart(data), ...timesChart(data), ...percentileCharts(data)],
+      charts: [boxChart(data), timeOrderChart(data), ...timesChart(data)],
     })),
     leftOut,
+    percentiles: cases.flatMap(percentileCharts),
     cpuMaps: cpuMaps(analysis, set.run.fingerprint),
   };
 }

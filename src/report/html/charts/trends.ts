@@ -4,11 +4,15 @@ import type { History, Point, Series } from '../../../analysis/history/history.j
 import { caseName, formatValue } from '../../../analysis/wording.js';
 import { plain } from '../../blocks.js';
 import { mostNotable } from './cases.js';
-import { draw, shorten, valueScale, type Chart } from './chart.js';
+import { draw, PAGE_WIDTH, PANEL_WIDTH, shorten, valueScale, type Chart, type Drawing } from './chart.js';
 import { VERDICT_COLOURS, variantStyle, type VariantStyle } from './palette.js';
 
-const MOST_CHARTS = 90;
+const MOST_CHARTS = 60;
 const MOST_DOTS = 60;
+const CHANGES = {
+  worse: { label: 'got worse', colour: VERDICT_COLOURS.worse, glyph: '✗' },
+  better: { label: 'got better', colour: VERDICT_COLOURS.better, glyph: '✓' },
+};
 
 export interface TrendChart extends Chart {
   /** The heading that it stands under. */
@@ -59,64 +63,70 @@ function trendChart(
   const { metric, unit, better, kind } = first;
   const points = family.flatMap((series) => series.points);
   const indexes = distinct(points.map(({ index }) => index)).sort((a, b) => a - b);
-  const ends = distinct([indexes[0]!, indexes.at(-1)!]);
   const breaks = distinct(family.flatMap((series) => series.breaks.map(({ index }) => index - 0.5)));
-  const title = ({ index, value }: Point): string =>
-    plain(`${runs[index]!.label}: ${formatValue(value, unit)}`);
-  const lines = family.flatMap((series) => {
-    const { colour, symbol } = styleOf(series);
-    const position = { x: 'index', y: 'value' };
-    // Runs on unlike setups are not comparable, so no line joins them.
-    const stretch = series.points.map(
-      ({ index }) => series.breaks.filter((each) => each.index <= index).length,
-    );
-    const lengths = groupBy(stretch, (number) => number);
-    const dots = series.points.filter(
-      (_, at) => series.points.length <= MOST_DOTS || lengths.get(stretch[at]!)!.length === 1,
-    );
-    return [
-      Plot.line(series.points, { ...position, z: stretch, stroke: colour, strokeWidth: 1 }),
-      Plot.dot(dots, { ...position, fill: colour, symbol, r: 2, title }),
-    ];
-  });
-  const changes = family.flatMap(({ changePoints }) => changePoints);
+  const changes = [
+    ...groupBy(
+      family.flatMap(({ changePoints }) => changePoints),
+      ({ verdict }) => verdict,
+    ),
+  ].map(([verdict, own]) => ({
+    ...CHANGES[verdict],
+    at: distinct(own.map(({ index }) => index - 0.5)),
+  }));
   const marks = [
     Plot.ruleX(breaks, { strokeDasharray: '3,3', strokeOpacity: 0.7 }),
-    ...(['better', 'worse'] as const).flatMap((verdict) => {
-      const at = distinct(
-        changes.filter((change) => change.verdict === verdict).map(({ index }) => index - 0.5),
-      );
-      const colour = VERDICT_COLOURS[verdict];
-      return [
-        Plot.ruleX(at, { stroke: colour, strokeWidth: 1.5 }),
-        Plot.text(at, { x: at, text: () => verdict, frameAnchor: 'top', dy: -13, fontSize: 10 }),
-      ];
-    }),
-    ...lines,
-    ...ends.map((index, end) =>
+    changes.map(({ at, colour, glyph }) => [
+      Plot.ruleX(at, { stroke: colour, strokeWidth: 1.5 }),
+      Plot.text(at, { x: at, text: () => glyph, fill: colour, frameAnchor: 'top', dy: -14, fontSize: 13 }),
+    ]),
+    family.map((series) => seriesMarks(series, styleOf(series), runs)),
+    distinct([indexes[0]!, indexes.at(-1)!]).map((index, end) =>
       Plot.text([shorten(runs[index]!.label, 20)], {
         frameAnchor: end === 0 ? 'bottom-left' : 'bottom-right',
         dy: 18,
       }),
     ),
   ];
-  return {
-    job: jobOf(first),
-    subject: [first.job, first.workload, first.scenario, metric, kind],
-    title: `${caseName(first)} ${metric}${kind === 'ratio' ? ', ratio' : ''}`,
-    note: `${better === 'lower' ? 'Lower' : 'Higher'} is better.${first.gates ? '' : ' Does not gate.'}`,
-    legend: family.map(styleOf),
-    drawing: draw({
+  const y = valueScale(
+    unit,
+    points.map(({ value }) => value),
+  );
+  const drawAt = (width: number): Drawing =>
+    draw({
+      width,
       height: 170,
       marginTop: 16,
       marginBottom: 24,
       marginLeft: 62,
       x: { axis: null, inset: 6 },
-      y: valueScale(
-        unit,
-        points.map(({ value }) => value),
-      ),
+      y,
       marks,
-    }),
+    });
+  return {
+    job: jobOf(first),
+    subject: [first.job, first.workload, first.scenario, metric, kind],
+    title: `${caseName(first)} ${metric}${kind === 'ratio' ? ' ratio' : ''}, ${better} is better${first.gates ? '' : ' (does not gate)'}`,
+    legend: [...family.map(styleOf), ...changes],
+    drawing: drawAt(PAGE_WIDTH / 2),
+    narrow: drawAt(PANEL_WIDTH),
   };
+}
+
+function seriesMarks(
+  { points, breaks, unit }: Series,
+  { colour, symbol }: VariantStyle,
+  runs: History['runs'],
+): Plot.Markish {
+  // Runs on unlike setups are not comparable, so no line joins them.
+  const stretchOf = (point: Point): number => breaks.findLastIndex(({ index }) => index <= point.index);
+  const stretches = [...groupBy(points, stretchOf).values()];
+  const dots = points.length <= MOST_DOTS ? points : stretches.filter(({ length }) => length === 1).flat();
+  const title = ({ index, value }: Point): string =>
+    plain(`${runs[index]!.label}: ${formatValue(value, unit)}`);
+  const position = { x: 'index', y: 'value' };
+  return [
+    Plot.line(points, { ...position, z: stretchOf, stroke: colour, strokeWidth: 1 }),
+    // The newest run always gets its shape, which tells the lines apart without colour.
+    Plot.dot(distinct([...dots, points.at(-1)!]), { ...position, fill: colour, symbol, r: 2.2, title }),
+  ];
 }

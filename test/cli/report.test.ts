@@ -1,0 +1,36 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { reportCommand } from '../../src/cli/report.js';
+// Loaded here, so that no test's time limit pays for the plotting library.
+import '../../src/report/html/report-page.js';
+import { runCommands } from '../support/commands.js';
+import { savedSet, syntheticSet } from '../support/result-sets.js';
+
+const report = (...args) => runCommands([reportCommand()], ['report', ...args]);
+
+test('report writes report.html into the result set, and says where', async (context) => {
+  const directory = await savedSet(context, syntheticSet());
+  const path = join(directory, 'report.html');
+  expect(await report(directory)).toEqual({ stdout: '', stderr: `Wrote ${path}\n`, exitCode: 0 });
+  expect(await readFile(path, 'utf8')).toContain('<h1>synthetic: static against none</h1>');
+});
+
+test('--out makes its folder, and --baseline turns the comparison round', async (context) => {
+  const directory = await savedSet(context, syntheticSet());
+  const path = join(directory, 'site/index.html');
+  await report(directory, '--out', path, '--baseline', 'static');
+  expect(await readFile(path, 'utf8')).toContain('<h1>synthetic: none against static</h1>');
+});
+
+test('an unknown baseline, or a folder for --out, is bad input', async (context) => {
+  const directory = await savedSet(context, syntheticSet());
+  expect(await report(directory, '--baseline', 'statik')).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('Its variants are none, static.'),
+  });
+  expect(await report(directory, '--out', directory)).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining(`Cannot write ${directory}`),
+  });
+});

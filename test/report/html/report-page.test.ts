@@ -1,0 +1,118 @@
+import { parseHTML } from 'linkedom';
+import { expect, test } from 'vitest';
+import { renderReport } from '../../../src/report/html/report-page.js';
+import { syntheticSet } from '../../support/result-sets.js';
+import { fullSet } from './examples.js';
+
+async function pageOf(set, options = {}) {
+  const html = await renderReport(set, options);
+  const { document } = parseHTML(html);
+  const all = (selector) => [...document.querySelectorAll(selector)].map((node) => node.textContent);
+  expect(html).not.toMatch(/NaN|undefined|Infinity|\[object/);
+  return { html, document, all, text: (selector) => all(selector).join(' ') };
+}
+
+test('changes of behaviour come first, then verdicts, then the evidence', async () => {
+  const { all, text } = await pageOf(fullSet());
+  expect(all('h2')).toEqual([
+    'Changes in behaviour',
+    'Verdicts',
+    'Effect sizes',
+    'Trials',
+    'Percentiles',
+    'Where the time went',
+    'Where it ran',
+    'Spread',
+    'Kubelet and runtime',
+    'Trials left out',
+    'Configuration',
+    'Repeat it',
+  ]);
+  expect(text('#changes-in-behaviour')).toContain('2 shared CPUs under none, 1 exclusive CPU under static');
+  expect(text('#verdicts')).toMatch(
+    /npb-cg\/aggressor: time_s is (29|30)\.\d% lower under static than under none/,
+  );
+  expect(text('#verdicts')).toContain('it waited less for a CPU');
+  expect(text('#percentiles')).toContain('p99.9');
+  expect(text('#kubelet-and-runtime')).toContain('38.1 MiB');
+  expect(text('#trials-left-out')).toContain('1 of 10invalidthe neighbour stopped earlylogs/3.log');
+  expect(text('#configuration')).toContain('cpuManagerPolicynonestaticthe job');
+  expect(all('#repeat-it pre')[0]).toBe("nodebench run 'my job.yaml' --seed 1");
+});
+
+test('the worst verdict is told first, with its owners', async () => {
+  const { all } = await pageOf(syntheticSet({ variants: { base: 1, fast: 0.5, slow: 1.5 } }));
+  expect(all('#verdicts dt')).toEqual(['worse', 'better']);
+  expect(all('#verdicts dd')[0]).toMatch(/higher under slow .* Owners: alice\./);
+});
+
+test('an inconclusive verdict says why, and how many rounds would do', async () => {
+  const { text } = await pageOf(syntheticSet({ variants: { none: 1, static: 0.5 }, rounds: 4 }));
+  expect(text('#verdicts')).toMatch(
+    /With 4 valid rounds, no change could have been shown\. .* about \d+ rounds/,
+  );
+});
+
+test('a broken limit is shown beside the verdicts', async () => {
+  const { text } = await pageOf(
+    syntheticSet({ run: { gate: { limits: [{ metric: 'time_s', max: 0.5 }] } } }),
+  );
+  expect(text('#limits .bad')).toContain('500 ms');
+});
+
+test('each valid trial is a point in the box plot and in time order, and an invalid one is not', async () => {
+  const trial = ({ round, variant }) =>
+    round === 2 && variant === 'none' ? { status: 'invalid' } : undefined;
+  const { document } = await pageOf(syntheticSet({ trial }));
+  const figures = [...document.querySelectorAll('#trials figure')];
+  expect(figures.map((figure) => figure.querySelectorAll('[aria-label=dot] > *').length)).toEqual([19, 19]);
+});
+
+test('a run that broke before its first trial says so, and claims nothing', async () => {
+  const run = { status: 'incomplete', reason: 'The kubelet did not start.' } as const;
+  const { text } = await pageOf(syntheticSet({ trial: () => null, run }));
+  expect(text('header')).toContain('The run is incomplete: The kubelet did not start.');
+  expect(text('.headline')).toBe('No trial was valid, so nothing was measured.');
+});
+
+test('a run with no variants or workloads still has a page', async () => {
+  expect((await pageOf(syntheticSet({ variants: {}, workloads: [] }))).text('.headline')).toContain(
+    'No trial',
+  );
+});
+
+test('a variant with no valid trial keeps its row, and gets no verdict', async () => {
+  const trial = ({ variant }) =>
+    variant === 'static' ? { status: 'rejected', reason: 'SMTAlignmentError' } : undefined;
+  const { all, text } = await pageOf(syntheticSet({ trial }));
+  expect(text('#changes-in-behaviour')).toContain('SMTAlignmentError');
+  expect(all('#verdicts dt')).toEqual(['no data']);
+  expect(text('#trials svg')).toContain('no valid trial');
+});
+
+test('one variant is described but not compared', async () => {
+  const { all, text } = await pageOf(syntheticSet({ variants: { only: 1 }, rounds: 1 }));
+  expect(text('.headline')).toContain('only one variant');
+  expect(all('h2')).toEqual(['Verdicts', 'Trials', 'Medians', 'Configuration']);
+});
+
+test('imported data is marked unpaired, and has no CPU map', async () => {
+  const { all, text } = await pageOf(syntheticSet({ paired: false }));
+  expect(text('header')).toContain('not paired by round');
+  expect(all('h2')).not.toContain('Where it ran');
+});
+
+test('plain processes say "no Kubernetes" at the top and in the verdict', async () => {
+  const { text } = await pageOf(syntheticSet({ run: { provider: 'process' } }));
+  expect(text('header')).toContain('no Kubernetes');
+  expect(text('.headline')).toContain('no Kubernetes');
+});
+
+test.each([0, -3, 1e-12, 1e15])('a metric that is always %d can be drawn', async (value) => {
+  const { all } = await pageOf(syntheticSet({ variants: { a: value, b: value }, noise: 0 }));
+  expect(all('#trials svg')).toHaveLength(2);
+});
+
+test('the same result set gives the same page', async () => {
+  expect(await renderReport(fullSet())).toBe(await renderReport(fullSet()));
+});
