@@ -1,7 +1,7 @@
 import type { Gate, MetricInfo } from '../result/format.js';
 import { holm } from '../stats/holm.js';
 import { ALPHA, type RankTest } from '../stats/ranks.js';
-import { minimumRounds, roundsForPower } from '../stats/rounds.js';
+import { detectableShift, minimumRounds, roundsForPower } from '../stats/rounds.js';
 import { differenceVariance, logarithms, medianOf, testShift, type Samples } from '../stats/shift.js';
 import { criterionFor } from './rules.js';
 import { samplesOf, type Cell, type Pair } from './sides.js';
@@ -41,6 +41,8 @@ export interface Comparison extends Contrast, MetricInfo, ChangeScale {
   enoughData: boolean;
   /** For an inconclusive comparison: the rounds that a new run needs to resolve the threshold. */
   roundsNeeded: number | null;
+  /** The smallest change that this many rounds of this noise would show. On the same scale as the change. */
+  detectable: number | null;
   owners: string[];
 }
 
@@ -102,6 +104,7 @@ function measure(pair: Pair<Cell>, metric: string, gate: Gate, sameRun: boolean)
     verdict: 'inconclusive',
     enoughData: false,
     roundsNeeded: null,
+    detectable: null,
     owners: workload.owners ?? [],
   };
   return {
@@ -134,6 +137,10 @@ function judge({ comparison, smallestP, variance }: Measured, familySize: number
   const count = gating ? familySize : 1;
   comparison.verdict = verdictOf(comparison);
   comparison.enoughData = smallestP * count < ALPHA;
+  if (comparison.enoughData && variance !== undefined) {
+    const shift = detectableShift(variance, n, count);
+    comparison.detectable = scale === 'relative' ? Math.expm1(shift) : shift;
+  }
   if (comparison.verdict === 'inconclusive' && n > 0) {
     const shift = scale === 'relative' ? Math.log1p(threshold) : threshold;
     const forPower = variance !== undefined && shift > 0 ? roundsForPower(variance, shift, count) : 0;

@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { bisectCommand } from './bisect.js';
 import { checkCommand } from './check.js';
 import { compareCommand } from './compare.js';
 import { exportCommand } from './export.js';
@@ -6,6 +7,7 @@ import { historyCommand } from './history.js';
 import { importCommand } from './import.js';
 import { initCommand } from './init.js';
 import { planCommand } from './plan.js';
+import { reportCommand } from './report.js';
 import { runCommand } from './run.js';
 import { upCommand } from './up.js';
 import { runProgram } from './program.js';
@@ -15,9 +17,11 @@ const commands = [
   planCommand,
   compareCommand,
   checkCommand,
+  reportCommand,
   historyCommand,
   exportCommand,
   importCommand,
+  bisectCommand,
   initCommand,
   upCommand,
 ];

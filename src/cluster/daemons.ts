@@ -144,6 +144,8 @@ function containerdConfiguration(sandboxImage: string): string {
   return `version = 2
 # It would create /opt/containerd on the host.
 disabled_plugins = ["io.containerd.internal.v1.opt"]
+[metrics]
+  address = "127.0.0.1:1338"
 [plugins."io.containerd.grpc.v1.cri"]
   sandbox_image = "${sandboxImage}"
   # It would load a profile into the host's kernel.

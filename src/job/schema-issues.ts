@@ -27,7 +27,9 @@ export function describeIssue(issue: z.core.$ZodIssue, schema: z.ZodType): Probl
     message: `${subject} ${message}.`,
     hint,
   });
-  const found = describeValue(issue.input);
+  // A union that is told apart by one key reports the whole mapping, with that key's path.
+  const key = issue.code === 'invalid_union' ? issue.discriminator : undefined;
+  const found = describeValue(key !== undefined && isRecord(issue.input) ? issue.input[key] : issue.input);
   if (issue.input === undefined && issue.code !== 'custom') return problem('is missing', 'Add it.');
   switch (issue.code) {
     case 'unrecognized_keys': {

@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { jobAddonFields, variantAddonFields } from './addons.js';
+import { metricSourceFields } from './metric-sources.js';
 import { targetSchema } from './target.js';
 import {
   containerFields,
@@ -33,6 +35,7 @@ const variantSchema = z.strictObject({
     .describe('Chooses its node in an existing cluster.'),
   threads: threadsValue.optional().describe("Overrides every workload's thread count."),
   env: envValue.optional().describe("Added to every workload's environment."),
+  ...variantAddonFields,
 });
 
 const workloadChoiceSchema = z.strictObject({
@@ -96,6 +99,8 @@ export const jobSchema = z.strictObject({
     })
     .prefault({}),
   gate: gateSchema.optional(),
+  ...metricSourceFields,
+  ...jobAddonFields,
   timeouts: z
     .strictObject({
       node: durationValue.default('2m').describe('For each daemon to start or stop.'),

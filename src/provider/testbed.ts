@@ -1,7 +1,9 @@
 import type { CpuSet } from '../base/cpuset.js';
 import type { NodeUsage, PodCpu } from '../collect/cgroup-figures.js';
 import type { ProbeSession } from '../collect/probe-session.js';
+import type { CommandResult } from '../host/host.js';
 import type { KubeletSettings } from '../job/kubelet-settings.js';
+import type { KubeClient } from '../kube/client.js';
 import type { Component, Trial } from '../result/format.js';
 import type { Workload } from '../workload/load.js';
 
@@ -56,6 +58,16 @@ export interface HeldPod {
   readPodCpu?(): Promise<PodCpu>;
 }
 
+export interface ClusterAccess {
+  client: KubeClient;
+  /** The namespace of trial pods. */
+  namespace: string;
+  /** The node of the current variant. */
+  nodeName(): string;
+  /** Runs a command as root on the node, where the provider can. */
+  runOnNode?: (command: readonly string[]) => Promise<CommandResult>;
+}
+
 /** A node that runs trials. Its methods may throw a TrialFault; anything else ends the run. */
 export interface Testbed {
   components: Record<string, Component>;
@@ -65,6 +77,8 @@ export interface Testbed {
   lost: AbortSignal;
   /** Opens the cluster to kubectl, where there is one of our own. */
   kubeconfig?: string;
+  /** Absent without Kubernetes. */
+  cluster?: ClusterAccess;
   workloadDigest(workload: Workload): string | undefined;
   /** Resolves with the kubelet's effective configuration, where there is a kubelet. */
   switchTo(variant: VariantSetup, signal: AbortSignal): Promise<KubeletSettings | undefined>;

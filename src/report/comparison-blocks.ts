@@ -128,7 +128,20 @@ export function verdictBlocks({ comparisons, findings, threshold }: Analysis): B
     `Values are medians; the threshold is ${formatThreshold(threshold)}. ` +
     (tested > 1 ? `p is adjusted for ${tested} comparisons; the intervals are not. ` : '') +
     (needs ? '"Needs" is about how many rounds a new run would take to resolve the threshold.' : '');
-  return [...tables, note(legend)];
+  return [...tables, note(legend), ...noiseBlocks(gating)];
+}
+
+/** Where nothing was found, says how small a change the noise would have let through. */
+function noiseBlocks(gating: readonly Comparison[]): Block[] {
+  if (gating.some(({ verdict }) => verdict === 'better' || verdict === 'worse')) return [];
+  const limits = gating.flatMap((row) =>
+    row.detectable === null
+      ? []
+      : `${formatChange(row.detectable, row).replace('+', '')} in ${caseName(row)}`,
+  );
+  if (limits.length === 0) return [];
+  const text = `The smallest change that this machine can detect in these rounds, four times in five: ${listOf(limits)}.`;
+  return [{ type: 'paragraph', text }];
 }
 
 function verdictTable(rows: readonly Comparison[], isConfounded: (row: Comparison) => boolean): Block {

@@ -1,4 +1,4 @@
-import { appendFile, mkdir, readdir, writeFile } from 'node:fs/promises';
+import { appendFile, mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { messageOf, NodebenchError } from '../base/errors.js';
@@ -10,7 +10,7 @@ const SUPERSEDED_FILE = 'superseded.jsonl';
 export async function claimResultFolder(directory: string, hint: string): Promise<void> {
   try {
     await mkdir(directory, { recursive: true });
-    if (!(await readdir(directory)).includes(RUN_FILE)) return;
+    if (!(await readdir(directory)).includes(RUN_FILE) || (await isFalseStart(directory))) return;
   } catch (cause) {
     throw new NodebenchError('input', `Cannot use ${directory} for results: ${messageOf(cause)}`, {
       hint: 'Give --out a folder that you can write to.',
@@ -43,6 +43,14 @@ export async function writeLog(directory: string, name: string, text: string): P
   await mkdir(dirname(join(directory, path)), { recursive: true });
   await writeFile(join(directory, path), text);
   return path;
+}
+
+/** A run that failed before its first trial holds nothing to lose. */
+async function isFalseStart(directory: string): Promise<boolean> {
+  const [run, trials] = await Promise.all(
+    [RUN_FILE, TRIALS_FILE].map((name) => readFile(join(directory, name), 'utf8').catch(() => undefined)),
+  );
+  return trials === '' && /^ {2}"status": "incomplete"/m.test(run ?? '');
 }
 
 function asLines(trials: readonly Trial[]): string {

@@ -8,7 +8,9 @@ export const REPORT_FILE = 'report.html';
 export async function writeArtefacts(set: ResultSet): Promise<void> {
   const { renderSummaryCsv, renderTrialsCsv } = await import('../report/export/csv.js');
   const { renderJunit } = await import('../report/junit.js');
+  const { renderReport } = await import('../report/html/report-page.js');
   await writeFile(join(set.directory, 'trials.csv'), renderTrialsCsv(set));
   await writeFile(join(set.directory, 'summary.csv'), renderSummaryCsv(set));
   await writeFile(join(set.directory, 'junit.xml'), renderJunit(set));
+  await writeFile(join(set.directory, REPORT_FILE), await renderReport(set));
 }

@@ -32,7 +32,11 @@ export function exitFault(
   output: string,
 ): TrialFault | undefined {
   if (start_error)
-    return new TrialFault('failed', 'exit', `its command could not be started: ${start_error}`);
+    return new TrialFault(
+      'failed',
+      'exit',
+      `its \`command\` could not be started in the image: ${start_error}`,
+    );
   if (oom_kills) return oomFault();
   if (exit_code === 0) return undefined;
   const signalName = Object.entries(constants.signals).find(([, number]) => number === signal)?.[0];

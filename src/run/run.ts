@@ -54,8 +54,11 @@ export async function runJob(job: Job, options: RunOptions = {}): Promise<Result
     const error: unknown = reporter.signal.aborted ? reporter.signal.reason : thrown;
     // The first error is the one to report, also when the disk is too full to record it.
     if (recording) await recordFailure(recording, error).catch(() => undefined);
-    if (recording?.run.status === 'incomplete')
-      reporter.onProgress(`The run is incomplete. Finish it with --resume --out ${directory}`);
+    if (recording?.run.status === 'incomplete') {
+      reporter.onProgress(
+        `The run in ${directory} is incomplete. With the job unchanged, --resume finishes it.`,
+      );
+    }
     throw error;
   }
   return finishResultSet(directory);

@@ -25,6 +25,16 @@ export function defaultRounds(comparisonCount: number): number {
  * The z²/2 term is Guenther's (1981) correction for estimating the variance.
  */
 export function roundsForPower(variance: number, threshold: number, comparisonCount: number): number {
-  const z = probit(1 - ALPHA / 2 / Math.max(1, comparisonCount));
+  const z = criticalZ(comparisonCount);
   return Math.ceil((((z + probit(POWER)) ** 2 * variance) / threshold ** 2 + z ** 2 / 2) / RANK_EFFICIENCY);
+}
+
+/** The inverse of `roundsForPower`: the shift that this many rounds detect four times in five. */
+export function detectableShift(variance: number, rounds: number, comparisonCount: number): number {
+  const z = criticalZ(comparisonCount);
+  return (z + probit(POWER)) * Math.sqrt(variance / (rounds * RANK_EFFICIENCY - z ** 2 / 2));
+}
+
+function criticalZ(comparisonCount: number): number {
+  return probit(1 - ALPHA / 2 / Math.max(1, comparisonCount));
 }

@@ -87,6 +87,12 @@ export async function openEmbeddedTestbed(
     kubelets: mapValues(kubelets, asComponent),
     lost: node.lost,
     kubeconfig: node.kubeconfig,
+    cluster: {
+      client,
+      namespace: NAMESPACE,
+      nodeName: () => NODE_NAME,
+      runOnNode: (command) => shell.run(command),
+    },
     workloadDigest: (workload) => runnables.get(workload)?.digest,
     async switchTo({ name, kubelet }, signal) {
       await node.restartKubelet(kubeletProgram(kubelets[name]!), kubelet);

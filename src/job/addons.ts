@@ -1,0 +1,2 @@
+export const jobAddonFields = {};
+export const variantAddonFields = {};

@@ -1,0 +1,29 @@
+import { beforeEach, expect, test } from 'vitest';
+import { loadJob } from '../../src/job/load.js';
+import { reporterFor } from '../../src/run/events.js';
+import { surveyJob, withTestbed } from '../../src/run/planning.js';
+import { runTrial } from '../../src/run/trial.js';
+import { folderWith } from '../support/cli.js';
+import { NONE, requireNode, STATIC, TINY_WORKLOAD } from '../support/node.js';
+
+beforeEach(requireNode);
+
+test('a trial that should be pinned and is not becomes invalid', async () => {
+  const job = await loadJob(
+    `${folderWith({ 'job.yaml': { variants: [NONE, STATIC], scenarios: ['alone'], workloads: [TINY_WORKLOAD] } })}/job.yaml`,
+  );
+  const reporter = reporterFor({});
+  const { signal } = reporter;
+  await withTestbed(
+    await surveyJob(job, reporter),
+    reporter,
+    async (testbed, { variants: [none, pinning], cells: [cell] }) => {
+      // The real kubelet runs without the policy that the trial is told to expect.
+      await testbed.switchTo(none, signal);
+      const { trial } = await runTrial({ testbed, variant: pinning, cell, podTimeoutMs: 120_000, signal }, 1);
+      expect(trial).toMatchObject({ status: 'invalid', cause: 'placement', placement: { exclusive: false } });
+      expect(trial.reason).toMatch(/^it should be pinned to 1 CPU, but it ran on CPUs 0-/);
+      expect(trial.metrics.time_s).toBeUndefined();
+    },
+  );
+});

@@ -1,0 +1,173 @@
+import { readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { packagePath } from '../../src/base/package.js';
+import { builtInJobNames } from '../../src/job/load.js';
+import { mustBePinned, podRequest } from '../../src/plan/cells.js';
+import { renderPlan } from '../../src/plan/render.js';
+import { NONE, STATIC } from '../support/node.js';
+import { machineWith, planOf, refusalOf } from '../support/plans.js';
+
+const staticWith = (kubelet) => ({
+  variants: [NONE, { name: 'static', kubelet: { ...STATIC.kubelet, ...kubelet } }],
+});
+const option = (name) => staticWith({ cpuManagerPolicyOptions: { [name]: true } });
+const cg = (fields) => ({ workloads: [{ name: 'npb-cg', ...fields }] });
+
+test.each([
+  [{ cpus: 2 }, { kubeReserved: { cpu: '100m' } }, [0], 1000, 900],
+  [{ cpus: 2, threads: 2 }, { kubeReserved: { cpu: '100m' } }, [0], 1000, 900],
+  [{ cpus: 4 }, { reservedSystemCPUs: '0' }, [0], 2000, 1000],
+  [{ cpus: 4, threads: 2 }, { kubeReserved: { cpu: '1100m' } }, [0, 1], 2000, 900],
+  [{ cpus: 48, threads: 2, sockets: 2 }, { reservedSystemCPUs: '0-1' }, [0, 1], 24_000, 22_000],
+])(
+  'pods and the reservation are sized to %j, the same in every variant',
+  async (shape, reservation, reserved, workload, neighbour) => {
+    const plan = await planOf({ scenarios: ['aggressor'] }, machineWith(shape));
+    expect(plan.variants.map(({ kubelet }) => kubelet)).toEqual([
+      { ...NONE.kubelet, ...reservation },
+      { ...STATIC.kubelet, ...reservation },
+    ]);
+    expect(plan.reservedCpus).toEqual(reserved);
+    expect(plan.cells).toMatchObject([
+      { pod: { millicores: workload }, neighbour: { millicores: neighbour, threads: shape.cpus } },
+    ]);
+  },
+);
+
+test("one variant's reservation is given to the others", async () => {
+  const { variants } = await planOf(staticWith({ reservedSystemCPUs: '3' }));
+  expect(variants[0].kubelet.reservedSystemCPUs).toBe('3');
+});
+
+test.each([2, '2.0', '2000m'])('%j CPUs must be pinned under static alone', async (cpus) => {
+  const { cells, variants } = await planOf(cg({ cpus }));
+  expect(variants.map((variant) => mustBePinned(cells[0].pod, variant))).toEqual([false, true]);
+});
+
+test('a fraction of a CPU is allowed as a declared control', async () => {
+  const { cells, variants } = await planOf(cg({ cpus: '1500m', expect: 'shared' }));
+  expect(mustBePinned(cells[0].pod, variants[1])).toBe(false);
+});
+
+test.each([
+  [cg({ cpus: '1500m' }), {}, /job\.yaml:\d+: npb-cg cannot be pinned .* only whole CPUs.*expect: shared/],
+  [cg({ cpus: 15 }), { cpus: 2 }, 'npb-cg cannot fit: it asks for 15 CPUs'],
+  [cg({ params: { class: 'C' } }), { memoryBytes: 2 ** 29 }, /cannot fit: it needs \d+Mi of memory/],
+  [staticWith({ reservedSystemCPUs: 0 }), { cpus: 2 }, /and its aggressor neighbour 100m.*kubeReserved/],
+  [staticWith({ reservedSystemCPUs: 8 }), {}, 'the node has no CPU 8 to reserve'],
+  [option('strict-cpu-reservation'), { cpus: 2 }, 'needs at least 3 CPUs'],
+  [{ ...option('full-pcpus-only'), ...cg({ cpus: 3 }) }, { cpus: 8, threads: 2 }, 'Use 2 or 4'],
+  [
+    { ...staticWith({ topologyManagerPolicy: 'single-numa-node' }), ...cg({ cpus: 10 }) },
+    { cpus: 16, sockets: 2 },
+    'the largest has 8 free',
+  ],
+  [{ kubernetes: '1.35.0' }, { cgroupVersion: 1 }, 'failCgroupV1'],
+  [
+    { variants: [{ name: 'old', kubernetes: '1.29.4' }, NONE] },
+    {},
+    'kubelet 1.29.4 is more than 3 minor versions older',
+  ],
+  [{ variants: [{ name: 'mine', kubeletBinary: 'absent' }] }, {}, 'absent does not exist'],
+  [{ gate: { limits: [{ metric: 'time', max: 1 }] } }, {}, 'no metric time. Did you mean time_s?'],
+  [
+    { workloads: [{ name: 'density', params: { pods: 200 } }] },
+    {},
+    'needs 210 pods, and variant none allows 110',
+  ],
+  [{ workloads: [{ name: 'density', params: { batch: 0 } }] }, {}, 'has a parameter that it cannot use'],
+  [
+    { rounds: 1000, workloads: Array.from({ length: 26 }, (_, n) => ({ name: 'npb-cg', as: `w${n}` })) },
+    {},
+    'past the limit of 100000',
+  ],
+])('an impossible job is refused with its cause (%#)', async (job, shape, message) => {
+  expect(await refusalOf(() => planOf(job, machineWith(shape)))).toMatch(message);
+});
+
+test('an odd count is fine for full-pcpus-only without SMT, where the option cannot matter', async () => {
+  const { warnings } = await planOf(
+    { ...option('full-pcpus-only'), ...cg({ cpus: 3 }) },
+    machineWith({ cpus: 8 }),
+  );
+  expect(warnings.map(({ message }) => message)).toEqual([
+    'full-pcpus-only in variant static cannot have an effect here: the node has one thread per core.',
+  ]);
+});
+
+test('the uncore option is called pointless on one L3 cache, and only there', async () => {
+  const warningsOn = async (sockets) =>
+    (await planOf(option('prefer-align-cpus-by-uncorecache'), machineWith({ sockets }))).warnings;
+  expect(await warningsOn(1)).toMatchObject([{ code: 'setting-without-effect' }]);
+  expect(await warningsOn(2)).toEqual([]);
+});
+
+test('a release newer than we know is tried', async () => {
+  expect((await planOf({ kubernetes: '1.99' })).variants[0].kubernetes).toBe('1.99');
+});
+
+test('reservedMemory is worked out, and a wrong one is refused with the sum', async () => {
+  const kubelet = {
+    memoryManagerPolicy: 'Static',
+    kubeReserved: { memory: '500Mi' },
+    systemReserved: { memory: '1Gi' },
+  };
+  const reservedMemory = (memory) => [{ numaNode: 0, limits: { memory } }];
+  expect((await planOf(staticWith(kubelet))).variants[1].kubelet.reservedMemory).toEqual(
+    reservedMemory('1624Mi'),
+  );
+  expect(
+    await refusalOf(() => planOf(staticWith({ ...kubelet, reservedMemory: reservedMemory('1524Mi') }))),
+  ).toMatch(/1524Mi.*1624Mi/);
+});
+
+test("thread pools get the pod's CPUs in every variant, unless the job says otherwise", async () => {
+  const plan = await planOf(
+    { ...cg({ cpus: 2 }), variants: [NONE, STATIC, { name: 'free', threads: 'auto' }] },
+    machineWith({ cpus: 40 }),
+  );
+  const two = { OMP_NUM_THREADS: '2', MKL_NUM_THREADS: '2', OPENBLAS_NUM_THREADS: '2', GOMAXPROCS: '2' };
+  expect(plan.variants.map((variant) => podRequest(plan.cells[0].pod, variant).env)).toEqual([two, two, {}]);
+});
+
+test('rounds default to enough for the comparisons, and too few are warned of', async () => {
+  const workloads = Array.from({ length: 7 }, (_, n) => ({ name: 'npb-cg', as: `w${n}` }));
+  expect((await planOf({})).schedule).toHaveLength(10);
+  expect((await planOf({ workloads })).schedule).toHaveLength(12);
+  expect((await planOf({ rounds: 6 })).warnings).toMatchObject([
+    { message: expect.stringContaining('needs at least 7') },
+  ]);
+});
+
+test('without Kubernetes, only the CPU manager policy can differ', async () => {
+  const provider = { name: 'process', capabilities: { kubernetes: false, configuresKubelet: true } };
+  expect(await refusalOf(() => planOf(staticWith({ cpuCFSQuota: false }), machineWith(), provider))).toMatch(
+    'no kubelet to apply cpuCFSQuota',
+  );
+  expect(
+    await refusalOf(() => planOf({ workloads: [{ name: 'density' }] }, machineWith(), provider)),
+  ).toMatch('density needs a pod');
+});
+
+test('the printed plan shows what differs and what must be proved', async () => {
+  const text = renderPlan(await planOf({ scenarios: ['alone'] }));
+  expect(text).toContain('  static: cpuManagerPolicy: static\n  in all: reservedSystemCPUs: 0');
+  expect(text).toContain('none: must share CPUs 0-3\n    static: must be pinned to 2 of CPUs 1-3');
+});
+
+test.each(builtInJobNames())(
+  'the ready job %s plans on small and large nodes, with enough rounds',
+  async (name) => {
+    for (const shape of [
+      { cpus: name === 'policy-options' ? 3 : 2 },
+      { cpus: 8, threads: 2, sockets: 2 },
+      { cpus: 192, threads: 2, sockets: 2, memoryBytes: 2 ** 38 },
+    ]) {
+      const { warnings } = await planOf(
+        readFileSync(packagePath(`jobs/${name}.yaml`), 'utf8'),
+        machineWith(shape),
+      );
+      expect(warnings.map(({ code }) => code)).not.toContain('too-few-rounds');
+    }
+  },
+);
