@@ -6,6 +6,7 @@ import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
 import { hasErrno, messageOf, NodebenchError } from '../base/errors.js';
 import type { Warning } from '../base/warning.js';
+import { cloudPlaceSchema } from './cloud/cloud.js';
 import { ownerSchema, thisProcess } from './owner.js';
 
 const resourceSchema = z.object({
@@ -16,12 +17,13 @@ const resourceSchema = z.object({
   remove: z.union([
     z.object({ command: z.array(z.string()).min(1) }),
     z.object({ kubeconfig: z.string(), context: z.string(), namespace: z.string() }),
+    z.object({ cloud: cloudPlaceSchema, vm: z.string() }),
   ]),
 });
 const entrySchema = resourceSchema.extend({ owner: ownerSchema });
 
 export type Resource = z.infer<typeof resourceSchema>;
-export type JournalEntry = z.infer<typeof entrySchema> & Journalled;
+export type JournalEntry = z.infer<typeof entrySchema> & Journalled & { path: string };
 
 export interface Journalled {
   /** Call it once the resource is gone. */
@@ -62,7 +64,11 @@ export async function readJournal(onWarning: (warning: Warning) => void): Promis
   for (const name of names.filter((file) => file.endsWith('.json')).sort()) {
     const path = join(journalFolder(), name);
     try {
-      entries.push({ ...entrySchema.parse(JSON.parse(await readFile(path, 'utf8'))), ...journalledAt(path) });
+      entries.push({
+        ...entrySchema.parse(JSON.parse(await readFile(path, 'utf8'))),
+        ...journalledAt(path),
+        path,
+      });
     } catch (error) {
       if (hasErrno(error, 'ENOENT')) continue;
       onWarning({

@@ -1,0 +1,42 @@
+import { Command } from 'commander';
+import { messageOf, NodebenchError } from '../base/errors.js';
+import { printable } from '../base/printable.js';
+import type { CleanupEvent } from '../provider/cleanup.js';
+import { interruptSignal } from './interrupt.js';
+import { loadJobWithFlags } from './job-options.js';
+import { EXIT, printData, printNote, printWarnings } from './output.js';
+
+export function cleanupCommand(): Command {
+  return new Command('cleanup')
+    .description("remove what killed runs left; never a live run's, or anyone else's")
+    .argument('[job]', "also look at this job's SSH host or cloud account")
+    .option('--dry-run', 'list it, and remove nothing')
+    .addHelpText('after', '\nExamples:\n  nodebench cleanup --dry-run\n  nodebench cleanup job.yaml')
+    .action(cleanup);
+}
+
+async function cleanup(jobName: string | undefined, { dryRun = false }: { dryRun?: boolean }): Promise<void> {
+  const job = jobName === undefined ? undefined : await loadJobWithFlags(jobName, {});
+  const { cleanUp } = await import('../provider/cleanup.js');
+  let foundAnything = false;
+  await cleanUp(job, {
+    dryRun,
+    signal: interruptSignal(),
+    onProgress: printNote,
+    onWarning: (warning) => printWarnings([warning]),
+    onEvent(event) {
+      foundAnything = true;
+      printEvent(event);
+    },
+  });
+  if (!foundAnything) printNote('Nothing was left behind.');
+}
+
+function printEvent(event: CleanupEvent): void {
+  if (event.outcome === 'failed') {
+    printNote(`error: ${messageOf(event.error)}`);
+    if (event.error instanceof NodebenchError && event.error.hint) printNote(event.error.hint);
+    process.exitCode ??= EXIT.run;
+  } else if (event.outcome === 'kept') printData(printable(`Kept ${event.what}: ${event.reason}`));
+  else printData(printable(`${event.outcome === 'removed' ? 'Removed' : 'Would remove'} ${event.what}`));
+}

@@ -1,0 +1,152 @@
+import { randomBytes } from 'node:crypto';
+import { parseDurationMs } from '../../base/duration.js';
+import { messageOf, NodebenchError } from '../../base/errors.js';
+import type { Machine } from '../../base/machine.js';
+import type { Job } from '../../job/load.js';
+import { journalResource } from '../journal.js';
+import { ownerLabel } from '../owner.js';
+import type { Provider, Reporter, Site } from '../provider.js';
+import { chooseCompiler, type CompilerChoice } from '../ssh/compiler.js';
+import { openSshSite } from '../ssh/site.js';
+import { bootScript, waitForBoot } from './boot.js';
+import { VM_PREFIX, type Cloud, type CloudAccount, type MachineType } from './cloud.js';
+import { requireSshClient, VmKeys } from './keys.js';
+
+// A VM gets this many times `timeouts.node` to boot.
+const BOOT_TIMEOUT_FACTOR = 5;
+
+/** A provider that rents one VM, and then works as `ssh` does. */
+export function cloudProvider(
+  name: string,
+  open: (job: Job, signal: AbortSignal) => Promise<Cloud>,
+): Provider {
+  // Each call of a vendor's CLI takes seconds, and a run inspects before it acquires.
+  const surveys = new WeakMap<Job, { cloud: Cloud; machineType: MachineType }>();
+  async function survey(job: Job, reporter: Reporter): Promise<{ cloud: Cloud; machineType: MachineType }> {
+    if (!surveys.has(job)) {
+      const cloud = await open(job, reporter.signal);
+      const machineType = await cloud.describe(reporter.signal);
+      checkMachineType(job, cloud, machineType, reporter);
+      surveys.set(job, { cloud, machineType });
+    }
+    return surveys.get(job)!;
+  }
+  return {
+    name,
+    capabilities: { kubernetes: true, configuresKubelet: true },
+    async inspect(job, reporter) {
+      const { cloud, machineType } = await survey(job, reporter);
+      reporter.onProgress(
+        `Assuming one socket and NUMA node: ${cloud.target.machineType} in ${cloud.where} shows its layout only once it runs.`,
+      );
+      return expectedMachine(cloud, machineType);
+    },
+    async acquire(job, reporter) {
+      const { cloud, machineType } = await survey(job, reporter);
+      return rentSite(cloud, machineType, job, reporter);
+    },
+  };
+}
+
+/** Deletes a VM, or says what that failure costs and how to finish. */
+export async function deleteVm(account: CloudAccount, name: string): Promise<void> {
+  try {
+    await account.remove(name);
+  } catch (cause) {
+    const message = `VM ${name} in ${account.where} was NOT DELETED, and may be costing money. ${messageOf(cause)}`;
+    const advice = cause instanceof NodebenchError && cause.hint ? `${cause.hint}\n` : '';
+    const hint = `${advice}Finish with \`nodebench cleanup\`, or with:\n  ${account.removalCommand(name)}`;
+    throw new NodebenchError('run', message, { hint, cause });
+  }
+}
+
+/** As for any SSH host, but counting on the compiler that the boot script would install. */
+export function chooseVmCompiler({ spec }: Job, architecture: string): Promise<CompilerChoice> {
+  const futureVm = { name: 'the VM', run: () => Promise.resolve({ exitCode: 0, stdout: '', stderr: '' }) };
+  return chooseCompiler(futureVm, architecture, spec.compiler);
+}
+
+function checkMachineType(job: Job, { target }: Cloud, type: MachineType, { onWarning }: Reporter): void {
+  if ((target.threadsPerCore ?? 1) > type.threadsPerCore) {
+    const message = `${target.machineType} has one thread per core.`;
+    throw job.file.errorAt(['target', 'threadsPerCore'], message, 'Remove this key, or choose another type.');
+  }
+  if (type.burstable) {
+    const message = `${target.machineType} has shared or burstable CPUs, whose speed changes during a run. Choose a type with whole CPUs.`;
+    onWarning({ code: 'burstable-machine', message });
+  }
+}
+
+function expectedMachine({ target }: Cloud, type: MachineType): Machine {
+  const { architecture, cores, memoryBytes } = type;
+  const length = cores * (target.threadsPerCore ?? type.threadsPerCore);
+  // Guests number the first thread of every core before any second one.
+  const cpus = Array.from({ length }, (_, id) => ({ id, core: id % cores, socket: 0, numaNode: 0 }));
+  return { architecture, cpuModel: target.machineType, cpus, memoryBytes, kernel: '', cgroupVersion: 2 };
+}
+
+async function rentSite(cloud: Cloud, machineType: MachineType, job: Job, reporter: Reporter): Promise<Site> {
+  const { signal, onProgress } = reporter;
+  const { target, where } = cloud;
+  const name = VM_PREFIX + randomBytes(6).toString('hex');
+  const lifetimeMs = parseDurationMs(target.maxLifetime)!;
+  await requireSshClient();
+  const needsCompiler = (await chooseVmCompiler(job, machineType.architecture)).place === 'target';
+
+  const undo: (() => Promise<void>)[] = [];
+  const release = (): Promise<void> => unwind(undo);
+  try {
+    const keys = await VmKeys.inNewFolder(name);
+    undo.push(() => keys.remove());
+    const remove = { command: ['rm', '-rf', '--', keys.folder] };
+    const keysEntry = await journalResource({ kind: 'SSH keys', description: keys.folder, remove });
+    undo.unshift(() => keysEntry.forget());
+
+    const description = `${name} in ${where}`;
+    const vmEntry = await journalResource({
+      kind: 'VM',
+      description,
+      remove: { cloud: cloud.place, vm: name },
+    });
+    const expiresAtMs = Date.now() + lifetimeMs;
+    undo.push(async () => {
+      if (Date.now() > expiresAtMs) {
+        const message = `The VM reached its lifetime of ${target.maxLifetime}. Raise \`target.maxLifetime\`.`;
+        reporter.onWarning({ code: 'vm-expired', message });
+      }
+      onProgress(`Deleting VM ${name}`);
+      await deleteVm(cloud, name);
+      await vmEntry.forget();
+    });
+
+    onProgress(`Creating VM ${description} (${target.machineType}, for at most ${target.maxLifetime})`);
+    const order = {
+      name,
+      machineType,
+      keys,
+      owner: await ownerLabel(),
+      lifetimeSeconds: Math.ceil(lifetimeMs / 1000),
+      bootScript: bootScript({ needsCompiler }),
+    };
+    const vm = await cloud.create(order, signal);
+    onProgress(`Waiting for SSH at ${vm.address}`);
+    const timeoutMs = Math.min(lifetimeMs, BOOT_TIMEOUT_FACTOR * parseDurationMs(job.spec.timeouts.node)!);
+    const connection = await waitForBoot(vm, keys, { timeoutMs, hint: cloud.unreachableHint, signal });
+    const site = await openSshSite(connection, job, reporter);
+    undo.push(() => site.release());
+    return { machine: site.machine, open: (setup) => site.open(setup), release };
+  } catch (error) {
+    // A failed delete is the error to end on, but it must not hide what went wrong first.
+    await release().catch((failure: unknown) => {
+      reporter.onWarning({ code: 'vm-failed', message: messageOf(error) });
+      throw failure;
+    });
+    throw error;
+  }
+}
+
+/** Runs every step, last first. The last failure wins, as with nested `finally` blocks. */
+async function unwind(steps: (() => Promise<void>)[]): Promise<void> {
+  const step = steps.pop();
+  if (step) await step().finally(() => unwind(steps));
+}
