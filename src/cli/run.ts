@@ -31,7 +31,7 @@ Examples:
   nodebench run quick
   nodebench run job.yaml --out results/today --resume
   nodebench run release-regression --variant old:kubernetes=1.33 --variant new:kubernetes=1.34
-  nodebench run cpu-manager --variant stock --variant patched:kubeletBinary=_output/bin/kubelet`,
+  nodebench run release-regression --variant stock --variant patched:kubeletBinary=_output/bin/kubelet`,
     )
     .action(run);
 }
