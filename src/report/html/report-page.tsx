@@ -68,7 +68,9 @@ function effectSection(analysis: Analysis, { effects }: RunCharts): Section[] {
 function caseSection(analysis: Analysis, { cases, leftOut }: RunCharts): Section[] {
   if (cases.length === 0) return [];
   const primaries = groupBy(
-    analysis.comparisons.filter(({ primary }) => primary),
+    analysis.comparisons.filter(
+      (row) => row.primary && (analysis.pairs.length === 1 || row.verdict !== 'same'),
+    ),
     caseName,
   );
   const said = new Set<string | undefined>();

@@ -39,7 +39,7 @@ describe.skipIf(!CHROMIUM)('in Chromium (skipped unless chromium is on PATH)', {
       for (const width of [360, 800, 1280]) {
         await page.setViewportSize({ width, height: 800 });
         expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
-        expect(await page.evaluate(clippedLabels)).toEqual([]);
+        expect(await page.evaluate(illegibleLabels)).toEqual([]);
       }
       expect(await page.locator('svg:visible').count()).toBeGreaterThan(2);
       expect(await page.locator('script, img, i').count()).toBe(0);
@@ -91,12 +91,15 @@ describe.skipIf(!CHROMIUM)('in Chromium (skipped unless chromium is on PATH)', {
   });
 });
 
-/** Runs in the page. */
-function clippedLabels() {
+/** Runs in the page: the labels that are cut off, and the ticks that run into the next one. */
+function illegibleLabels() {
   return [...document.querySelectorAll('svg text')]
     .filter((text) => {
-      const [inner, outer] = [text.getBoundingClientRect(), text.closest('svg')!.getBoundingClientRect()];
-      return inner.left < outer.left - 1 || inner.right > outer.right + 1;
+      const [own, outer] = [text.getBoundingClientRect(), text.closest('svg')!.getBoundingClientRect()];
+      const next =
+        text.closest('[aria-label="x-axis tick label"]') && text.nextElementSibling?.getBoundingClientRect();
+      const collides = next && next.left < own.right && own.left < next.right;
+      return collides || own.left < outer.left - 1 || own.right > outer.right + 1;
     })
     .map((text) => text.textContent);
 }

@@ -37,10 +37,10 @@ test('among too many cases, one that changed is drawn even when it is the last',
 test('the CPU map gives each CPU the share of trials that were allowed on it', () => {
   const lanes = lanesOf(compareVariants(bigMachineSet()).summaries);
   expect(lanes.map(({ label, cells }) => [label, cells.length])).toEqual([
-    ['none workload', 64],
-    ['none neighbour', 64],
-    ['static workload', 8],
-    ['static neighbour', 64],
+    ['none · workload', 64],
+    ['none · neighbour', 64],
+    ['static · workload', 8],
+    ['static · neighbour', 64],
   ]);
   expect(lanes[2].cells).toContainEqual({ cpu: 33, use: 'exclusive', share: 0.7 });
   expect(lanes[3].cells).toContainEqual({ cpu: 33, use: 'neighbour', share: 0.3 });

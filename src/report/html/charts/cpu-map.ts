@@ -45,11 +45,11 @@ export function lanesOf(summaries: readonly Summary[]): Lane[] {
     const useOf = ({ exclusive }: SeenPlacement): Use => (exclusive ? 'exclusive' : 'shared');
     return [
       ...laneOf(
-        `${variant} workload`,
+        `${variant} · workload`,
         seen.map((each) => ({ ...each, use: useOf(each) })),
       ),
       ...laneOf(
-        `${variant} neighbour`,
+        `${variant} · neighbour`,
         seen.map(({ neighbourCpus, trials }) => ({ cpus: neighbourCpus, use: 'neighbour', trials })),
       ),
     ];
@@ -80,7 +80,7 @@ function cpuMap(scenario: string, lanes: readonly Lane[], machine: Machine | und
     'The CPUs each was allowed.',
     cells.some(({ share }) => share < 1) && 'A part-filled cell was allowed in that share of trials.',
     machine && threadsPerCore(machine) > 1 && 'Threads of a core stand together.',
-    numaStarts.length > 0 && 'Lines part NUMA nodes.',
+    numaStarts.length > 0 && 'A line divides NUMA nodes.',
   ];
   const panel = drawLanes(lanes, cpus, numaStarts, PANEL_WIDTH);
   return {

@@ -13,7 +13,11 @@ const BAR_HEIGHT = 12;
 
 /** Bars side by side, never stacked: the times overlap. */
 export function timesChart({ workload, scenario, variants }: CaseData): Chart[] {
-  const times = TIMES.filter(({ metric }) => variants.some(({ summary }) => metricOf(summary, metric)));
+  const read = TIMES.filter(({ metric }) => variants.some(({ summary }) => metricOf(summary, metric)));
+  const zero = read.filter(({ metric }) =>
+    variants.every(({ summary }) => medianText(metricOf(summary, metric)) === '0'),
+  );
+  const times = read.filter((time) => !zero.includes(time));
   if (times.length < 2) return [];
   const bars = times.flatMap(({ metric }, group) =>
     variants.map(({ summary, colour, glyph }, row) => {
@@ -24,7 +28,7 @@ export function timesChart({ workload, scenario, variants }: CaseData): Chart[] 
   const labels = times.map(({ label }) => label);
   const position = { x: 'seconds', y: 'row', fy: 'group' };
   const drawing = draw({
-    height: times.length * (variants.length * BAR_HEIGHT + 8),
+    height: Math.max(130, times.length * (variants.length * BAR_HEIGHT + 8)),
     marginTop: 2,
     marginBottom: 2,
     marginLeft: marginFor(labels, 20) - 6,
@@ -43,7 +47,7 @@ export function timesChart({ workload, scenario, variants }: CaseData): Chart[] 
     {
       subject: [workload, scenario, 'times'],
       title: 'Where the time went',
-      note: 'Medians. The times overlap, and do not add up.',
+      note: 'Medians, where not 0. They overlap, and do not add up.',
       legend: variants,
       drawing,
     },

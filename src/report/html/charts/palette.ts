@@ -1,21 +1,24 @@
 import type { SymbolName } from '@observablehq/plot';
 import type { Verdict } from '../../../analysis/compare.js';
 
-/** After Okabe and Ito's colour-blind safe set, in tones that show on white and on near-black. */
+/**
+ * After Okabe and Ito's colour-blind safe set, in tones that show on white and on near-black.
+ * Green comes last: to a deuteranope it is close to the baseline's grey.
+ */
 export const COLOURS = {
   grey: '#858c96',
   blue: '#1c7cc4',
   orange: '#e69f00',
-  green: '#009e73',
-  purple: '#cc79a7',
+  ink: 'currentColor',
   sky: '#56b4e9',
   vermilion: '#d55e00',
+  green: '#009e73',
 } as const;
 
 export const VERDICT_COLOURS: Record<Verdict, string> = {
   worse: COLOURS.vermilion,
   better: COLOURS.blue,
-  same: 'currentColor',
+  same: COLOURS.ink,
   inconclusive: COLOURS.grey,
 };
 

@@ -3,9 +3,10 @@ import { quantileSorted } from 'simple-statistics';
 import { formatValue } from '../../../analysis/wording.js';
 import { plain } from '../../blocks.js';
 import type { CaseData, TrialPoint, VariantData } from './cases.js';
-import { draw, labelScale, marginFor, valueScale, type Chart } from './chart.js';
+import { draw, labelScale, marginFor, PANEL_WIDTH, valueScale, type Chart } from './chart.js';
 
 const LONGEST_NAME = 18;
+const TICK_SPACING = 100;
 const WHISKER_REACH = 1.5;
 const GOLDEN_RATIO = 0.618034;
 
@@ -34,6 +35,7 @@ export function boxChart(data: CaseData): Chart {
     ];
   });
   const rows = labelScale(names, LONGEST_NAME);
+  const marginLeft = marginFor(names, LONGEST_NAME);
   return {
     subject: [data.workload, data.scenario, 'box'],
     title: `${metric}, ${better} is better`,
@@ -42,9 +44,9 @@ export function boxChart(data: CaseData): Chart {
       height: Math.round(rowHeight * variants.length) + 30,
       marginTop: 4,
       marginBottom: 26,
-      marginLeft: marginFor(names, LONGEST_NAME),
+      marginLeft,
       marginRight: 24,
-      x: valueScale(unit, allValues(data)),
+      x: { ...valueScale(unit, allValues(data)), ticks: (PANEL_WIDTH - marginLeft) / TICK_SPACING },
       y: { ...rows, type: 'linear', ticks: [...names.keys()], domain: [names.length - 0.5, -0.5] },
       marks,
     }),
