@@ -18,6 +18,9 @@ export interface Attachment {
   close: () => void;
 }
 
+/** A file and a context in it, a document's text, or the service account of the pod that we run in. */
+export type ClusterAddress = { path: string; context?: string } | { text: string } | { inCluster: true };
+
 export class ApiError extends NodebenchError {
   readonly status: number;
 
@@ -36,14 +39,23 @@ export class KubeClient {
   readonly #agent = new Agent({ keepAlive: true, noDelay: true });
   readonly #timeoutMs: number;
 
-  /** `kubeconfig` is a file's path or a document's text. Nothing ambient is ever read. */
-  constructor(kubeconfig: { path: string; context?: string } | { text: string }, timeoutMs: number) {
+  /** Nothing ambient is ever read. */
+  constructor(kubeconfig: ClusterAddress, timeoutMs: number) {
     if ('text' in kubeconfig) this.#config.loadFromString(kubeconfig.text);
+    else if ('inCluster' in kubeconfig) this.#config.loadFromCluster();
     else {
       this.#config.loadFromFile(kubeconfig.path);
       if (kubeconfig.context) this.#config.setCurrentContext(kubeconfig.context);
     }
     this.#timeoutMs = timeoutMs;
+  }
+
+  get contextNames(): string[] {
+    return this.#config.getContexts().map(({ name }) => name);
+  }
+
+  get server(): string | undefined {
+    return this.#config.getCurrentCluster()?.server;
   }
 
   async json<T>(path: string, options: ApiRequest = {}): Promise<T> {

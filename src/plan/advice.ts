@@ -2,6 +2,7 @@ import { formatCpuList, sameCpus } from '../base/cpuset.js';
 import { countDistinct, threadsPerCore, type Machine } from '../base/machine.js';
 import type { Warning } from '../base/warning.js';
 import { hasCpuOption } from '../job/kubelet-settings.js';
+import { nodeAdvice } from './existing-nodes.js';
 import type { PlannedVariant } from './variants.js';
 
 /** What the machine lacks for each setting to matter, or undefined when it has it. */
@@ -15,22 +16,24 @@ const LACKS: Record<string, (machine: Machine) => string | undefined> = {
 };
 
 /** Doubts about what the variants can show on this machine. */
-export function variantAdvice(variants: readonly PlannedVariant[], machine: Machine): Warning[] {
-  const warnings = variants.flatMap((variant) => idleSettings(variant, machine));
+export function variantAdvice(variants: readonly PlannedVariant[]): Warning[] {
+  const hasKnownLayout = ({ node }: PlannedVariant): boolean => !node || node.sharedPool !== undefined;
+  const warnings = [...variants.filter(hasKnownLayout).flatMap(idleSettings), ...nodeAdvice(variants)];
   const [baseline] = variants;
-  for (const { name, reservation } of variants) {
-    if (!baseline || sameCpus(reservation.cpus, baseline.reservation.cpus)) continue;
+  for (const { name, reservation, node } of variants) {
+    if (node || !baseline || sameCpus(reservation.cpus, baseline.reservation.cpus)) continue;
     const message = `Variant ${name} reserves CPUs ${formatCpuList(reservation.cpus)}, but the node's daemons stay on the baseline's, ${formatCpuList(baseline.reservation.cpus)}.`;
     warnings.push({ code: 'reservation-differs', message });
   }
-  if (machine.isolatedCpus) {
-    const message = `CPUs ${machine.isolatedCpus} are isolated (isolcpus), so the kernel does not spread a pod's threads over them.`;
+  for (const isolatedCpus of new Set(variants.map(({ machine }) => machine.isolatedCpus))) {
+    if (!isolatedCpus) continue;
+    const message = `CPUs ${isolatedCpus} are isolated (isolcpus), so the kernel does not spread a pod's threads over them.`;
     warnings.push({ code: 'isolated-cpus', message });
   }
   return warnings;
 }
 
-function idleSettings({ name, kubelet }: PlannedVariant, machine: Machine): Warning[] {
+function idleSettings({ name, kubelet, machine }: PlannedVariant): Warning[] {
   const lacks = Object.entries(LACKS).filter(([option]) => hasCpuOption(kubelet, option));
   if (kubelet.topologyManagerPolicy && kubelet.topologyManagerPolicy !== 'none')
     lacks.push(['topologyManagerPolicy', lacksNuma]);

@@ -5,13 +5,14 @@ import type { Machine } from '../base/machine.js';
 import { mapValues } from '../base/record.js';
 import type { Warning } from '../base/warning.js';
 import type { Job } from '../job/load.js';
-import type { Provider } from '../provider/provider.js';
+import type { ExistingNode, Provider } from '../provider/provider.js';
 import type { Gate, WorkloadInfo } from '../result/format.js';
 import { STANDARD_METRICS } from '../result/standard-metrics.js';
 import { defaultRounds, minimumRounds } from '../stats/rounds.js';
 import type { JobWorkloads, Workload } from '../workload/load.js';
 import { variantAdvice } from './advice.js';
 import { millicoresOf, planCells, type Cell } from './cells.js';
+import { planOnNodes } from './existing-nodes.js';
 import { refuseMisfit } from './fit.js';
 import { planGate } from './gate.js';
 import { refuseImpossibleStarts } from './pod-starts.js';
@@ -29,11 +30,13 @@ export interface PlanInput {
   workloads: JobWorkloads;
   machine: Machine;
   provider: Pick<Provider, 'name' | 'capabilities'>;
+  /** By variant, where variants choose among existing nodes. `machine` is then the baseline's. */
+  nodes?: readonly ExistingNode[] | undefined;
   /** For a job that names none. */
   seed: number;
 }
 
-export interface Plan extends Omit<PlanInput, 'workloads'> {
+export interface Plan extends Omit<PlanInput, 'workloads' | 'nodes'> {
   variants: PlannedVariant[];
   cells: Cell[];
   schedule: Round<PlannedVariant, Cell>[];
@@ -49,19 +52,24 @@ export interface Plan extends Omit<PlanInput, 'workloads'> {
 }
 
 /** Decides every trial and what it must prove. Throws an input error for a job that cannot work here. */
-export function makePlan({ job, workloads: loaded, machine, provider, seed: fallbackSeed }: PlanInput): Plan {
+export function makePlan(input: PlanInput): Plan {
+  const { job, workloads: loaded, machine, provider, nodes, seed: fallbackSeed } = input;
   refuseUnsupported(job, loaded, provider);
   const largestPod = Math.max(...loaded.listed.map(({ workload }) => millicoresOf(workload, machine)));
-  const variants = planVariants(job, machine, provider.capabilities, largestPod);
+  const variants = nodes
+    ? planOnNodes(job, nodes)
+    : planVariants(job, machine, provider.capabilities, largestPod);
+  // Pods are the same size in every variant, so the smallest node sizes them.
+  const [smallest] = variants.map((variant) => variant.machine).sort((a, b) => a.cpus.length - b.cpus.length);
   const cells = planCells(
     job,
     loaded,
-    machine,
+    smallest!,
     Math.min(...variants.map(({ reservation }) => reservation.allocatableMillicores)),
   );
   for (const cell of cells) {
     for (const variant of variants) {
-      refuseMisfit(job, cell, variant, machine);
+      refuseMisfit(job, cell, variant, variant.machine);
       refuseImpossibleStarts(job, cell, variant);
     }
   }
@@ -90,7 +98,7 @@ export function makePlan({ job, workloads: loaded, machine, provider, seed: fall
     reservedCpus: variants[0]!.reservation.cpus,
     warmUp: loaded.aggressor,
     estimatedMs: 1000 * (OVERHEAD_S.start + rounds * variants.length * passSeconds),
-    warnings: [...variantAdvice(variants, machine), ...roundsAdvice(rounds, comparisons)],
+    warnings: [...variantAdvice(variants), ...roundsAdvice(rounds, comparisons)],
   };
 }
 

@@ -1,15 +1,61 @@
 import { settingPath } from '../job/kubelet-settings.js';
 import type { Job } from '../job/load.js';
 import type { Provider } from '../provider/provider.js';
+import { OWN_REGISTRY } from '../workload/image/oci.js';
+import { parseReference } from '../workload/image/reference.js';
 import type { JobWorkloads, Workload } from '../workload/load.js';
 
 /** Refuses a job that asks for more than its provider can do. */
 export function refuseUnsupported(
   job: Job,
-  { listed }: JobWorkloads,
+  workloads: JobWorkloads,
   { name, capabilities }: Pick<Provider, 'name' | 'capabilities'>,
 ): void {
-  if (capabilities.kubernetes) return;
+  job.spec.variants.forEach(({ nodeSelector, kubeletBinary }, index) => {
+    if (capabilities.configuresKubelet && nodeSelector)
+      throw job.file.errorAt(
+        ['variants', index, 'nodeSelector'],
+        `the ${name} provider has one node, so nodeSelector would change nothing.`,
+        'Remove it, or use the kubeconfig provider.',
+      );
+    if (!capabilities.configuresKubelet && kubeletBinary)
+      throw job.file.errorAt(
+        ['variants', index, 'kubeletBinary'],
+        `the ${name} provider changes no kubelet, so it cannot run this one.`,
+        'Install it on a node and choose that with nodeSelector, or use the local, ssh or kind provider.',
+      );
+  });
+  if (capabilities.loadsImages === false) refuseUndeliverable(job, workloads);
+  if (!capabilities.kubernetes) refuseKubernetesFeatures(job, workloads, name);
+}
+
+function refuseUndeliverable({ spec, file }: Job, { listed }: JobWorkloads): void {
+  listed.forEach(({ entry, workload, neighbour }, index) => {
+    const isColocated = (entry.scenarios ?? spec.scenarios).includes('colocated');
+    for (const each of isColocated ? [workload, neighbour] : [workload]) {
+      const need = unmetNeed(each);
+      if (need)
+        throw file.errorAt(
+          ['workloads', index],
+          `${each.name} cannot reach a node of an existing cluster: it ${need}.`,
+          'Push an image that holds all it needs to a registry, then give the workload `image` and `command`.',
+        );
+    }
+  });
+}
+
+function unmetNeed({ source, files, command, definition, params }: Workload): string | undefined {
+  if (source.kind === 'archive' || source.kind === 'rootfs') return `comes from a local ${source.kind}`;
+  if (Object.keys(files).length > 0) return 'adds local files to its image';
+  const folder = Object.keys(params).find((key) => definition.params[key]?.type === 'folder' && params[key]);
+  if (folder) return `reads the local folder in ${folder}`;
+  if (source.kind !== 'image') return undefined;
+  if (parseReference(source.reference).registry === OWN_REGISTRY)
+    return 'has an image that is in no registry';
+  return command ? undefined : 'has no command for the probe to start';
+}
+
+function refuseKubernetesFeatures(job: Job, { listed }: JobWorkloads, name: string): void {
   const { spec, file } = job;
   const hint = 'Use a provider with a real kubelet, such as local.';
   spec.variants.forEach((variant, index) => {

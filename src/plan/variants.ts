@@ -2,11 +2,16 @@ import { existsSync } from 'node:fs';
 import { cpusWithout, type CpuSet } from '../base/cpuset.js';
 import type { Machine } from '../base/machine.js';
 import { mergeRecords } from '../base/record.js';
-import { hasCpuOption, kubeletSettingsOf, settingPath } from '../job/kubelet-settings.js';
+import {
+  hasCpuOption,
+  kubeletSettingsOf,
+  settingPath,
+  type KubeletSettings,
+} from '../job/kubelet-settings.js';
 import { pathFrom, type Job } from '../job/load.js';
 import type { VariantSpec } from '../job/schema.js';
 import { isWithinSkew, MAX_KUBELET_SKEW, minorOf } from '../job/version-skew.js';
-import type { Capabilities } from '../provider/provider.js';
+import type { Capabilities, ExistingNode } from '../provider/provider.js';
 import type { VariantSetup } from '../provider/testbed.js';
 import { withReservedMemory } from './memory-reservation.js';
 import {
@@ -25,6 +30,9 @@ export interface PlannedVariant extends VariantSetup, Pick<VariantSpec, 'threads
   reservation: Reservation;
   /** Where pods run while no CPU is exclusive. */
   sharedPool: CpuSet;
+  machine: Machine;
+  /** The node that it chose, in an existing cluster. */
+  node?: ExistingNode;
 }
 
 export function planVariants(
@@ -33,37 +41,44 @@ export function planVariants(
   capabilities: Capabilities,
   largestPodMillicores: number,
 ): PlannedVariant[] {
+  const { systemPodMillicores = 0 } = capabilities;
   const asked = job.spec.variants.map((_, index) => kubeletSettingsOf(job, index));
   // One variant's reservation serves those that give none, so that it is not a second difference between them.
   const common =
     asked.map(reservationSettings).find((settings) => Object.keys(settings).length > 0) ??
-    (capabilities.configuresKubelet ? defaultReservation(machine, largestPodMillicores) : {});
+    defaultReservation(machine, largestPodMillicores + systemPodMillicores);
   const variants = job.spec.variants.map((variant, index): PlannedVariant => {
     const refuse: RefuseSetting = (field, message, hint) =>
       job.file.errorAt(settingPath(job, index, field), message, hint);
     const own = asked[index]!;
     const reserving = Object.keys(reservationSettings(own)).length > 0 ? own : mergeRecords(common, own);
-    const kubelet = capabilities.configuresKubelet
-      ? withReservedMemory(reserving, machine, refuse)
-      : reserving;
+    const kubelet = withReservedMemory(reserving, machine, refuse);
     const reservation = reservationOf(kubelet, machine, refuse);
-    const pins = kubelet.cpuManagerPolicy === 'static';
-    const withheld = pins && hasCpuOption(kubelet, 'strict-cpu-reservation') ? reservation.cpus : [];
     return {
       ...variant,
       kubelet: capabilities.kubernetes ? kubelet : own,
       kubernetes: variant.kubernetes ?? job.spec.kubernetes,
       kubeletBinary: kubeletPath(job, index),
-      pins,
-      reservation,
-      sharedPool: cpusWithout(
-        machine.cpus.map(({ id }) => id),
-        withheld,
-      ),
+      ...placementRules(kubelet, machine, {
+        ...reservation,
+        allocatableMillicores: reservation.allocatableMillicores - systemPodMillicores,
+      }),
     };
   });
-  if (capabilities.kubernetes && capabilities.configuresKubelet) refuseUnstartable(job, variants, machine);
+  if (capabilities.kubernetes) refuseUnstartable(job, variants, machine);
   return variants;
+}
+
+/** Where a kubelet with these settings must put pods on an otherwise empty node. */
+export function placementRules(
+  kubelet: KubeletSettings,
+  machine: Machine,
+  reservation: Reservation,
+): Pick<PlannedVariant, 'pins' | 'reservation' | 'sharedPool' | 'machine'> {
+  const pins = kubelet.cpuManagerPolicy === 'static';
+  const withheld = pins && hasCpuOption(kubelet, 'strict-cpu-reservation') ? reservation.cpus : [];
+  const online = machine.cpus.map(({ id }) => id);
+  return { pins, reservation, sharedPool: cpusWithout(online, withheld), machine };
 }
 
 function kubeletPath({ spec, file }: Job, index: number): string | undefined {

@@ -2,11 +2,13 @@ import { randomInt } from 'node:crypto';
 import type { Job } from '../job/load.js';
 import { MAX_SEED } from '../job/schema.js';
 import { makePlan, type Plan, type PlanInput } from '../plan/plan.js';
+import { refuseUnsupported } from '../plan/support.js';
 import type { Provider, Reporter } from '../provider/provider.js';
 import { selectProvider } from '../provider/select.js';
 import type { Testbed } from '../provider/testbed.js';
 import { loadWorkloads } from '../workload/load.js';
 import { reporterFor, type Observer } from './events.js';
+import { refuseUnlikeNodes } from './node-settings.js';
 
 export type Survey = PlanInput & { provider: Provider };
 
@@ -18,7 +20,12 @@ export async function planJob(job: Job, observer: Observer = {}): Promise<Plan> 
 export async function surveyJob(job: Job, reporter: Reporter, seed = randomInt(MAX_SEED)): Promise<Survey> {
   const workloads = await loadWorkloads(job);
   const provider = await selectProvider(job.spec.target, reporter);
-  return { job, workloads, provider, machine: await provider.inspect(job, reporter), seed };
+  // Before the target is asked anything, so that a job which can never run there fails at once.
+  refuseUnsupported(job, workloads, provider);
+  const nodes = await provider.inspectNodes?.(job, reporter);
+  if (nodes) refuseUnlikeNodes(job, nodes);
+  const machine = nodes?.[0]?.machine ?? (await provider.inspect(job, reporter));
+  return { job, workloads, provider, machine, nodes, seed };
 }
 
 /** Lends a running node, and leaves nothing of it behind however `use` ends. */
@@ -30,7 +37,7 @@ export async function withTestbed<T>(
   const site = await survey.provider.acquire(survey.job, reporter);
   try {
     // Planned again, since a machine that had to be created was known only by its description.
-    const plan = makePlan({ ...survey, machine: site.machine });
+    const plan = makePlan({ ...survey, machine: site.machine, nodes: site.nodes });
     for (const warning of plan.warnings) reporter.onWarning(warning);
     const launched = plan.cells.flatMap(({ pod, neighbour }) =>
       neighbour ? [pod.workload, neighbour.workload] : [pod.workload],

@@ -1,24 +1,40 @@
-import type { V1ConfigMap, V1Container, V1Pod, V1PodSpec } from '@kubernetes/client-node';
+import type { V1ConfigMap, V1Container, V1Pod, V1PodSpec, V1Volume } from '@kubernetes/client-node';
 import type { Runnable } from '../../workload/prepare.js';
 import type { PodRequest } from '../testbed.js';
 
 export const CONTAINER_NAME = 'main';
-export const OWNER_LABELS = { 'app.kubernetes.io/managed-by': 'nodebench' };
+export const OWNER_LABELS = {
+  'app.kubernetes.io/managed-by': 'nodebench',
+  'app.kubernetes.io/component': 'trial',
+};
 const PROBE_CONFIG_MAP = 'nodebench-probe';
 const PROBE_FOLDER = '/.nodebench';
 
+const PIECES_FOLDER = '/.nodebench-pieces';
+export const PROGRAM_FOLDER = '/.nodebench-program';
+
+export interface PodRunnable extends Runnable {
+  /** The ConfigMaps of the `join` program and of its pieces, when the command's program is not in the image. */
+  shipment?: { joiner: string; pieces: string[] };
+}
+
 export function probeConfigMap(probe: Buffer): V1ConfigMap {
+  return fileConfigMap(PROBE_CONFIG_MAP, 'probe', probe);
+}
+
+export function fileConfigMap(name: string, file: string, content: Buffer): V1ConfigMap {
   return {
     apiVersion: 'v1',
     kind: 'ConfigMap',
-    metadata: { name: PROBE_CONFIG_MAP, labels: OWNER_LABELS },
+    metadata: { name, labels: OWNER_LABELS },
     immutable: true,
-    binaryData: { probe: probe.toString('base64') },
+    binaryData: { [file]: content.toString('base64') },
   };
 }
 
 /** One container and nothing else: a sidecar or init container would change the QoS class and take CPUs. */
-export function probedPodSpec(request: PodRequest, { image, command, env }: Runnable): V1PodSpec {
+export function probedPodSpec(request: PodRequest, runnable: PodRunnable): V1PodSpec {
+  const { image, command, env } = runnable;
   const { workload, qos, millicores, memoryBytes, extraArgs = [], repeat } = request;
   const cpu = `${millicores}m`;
   const fixed = { memory: `${memoryBytes}`, ...workload.resources };
@@ -36,9 +52,42 @@ export function probedPodSpec(request: PodRequest, { image, command, env }: Runn
     stdinOnce: true,
     volumeMounts: [{ name: 'probe', mountPath: PROBE_FOLDER, readOnly: true }],
   };
+  const volumes = [{ name: 'probe', configMap: { name: PROBE_CONFIG_MAP, defaultMode: 0o755 } }];
+  return withShipment(container, volumes, runnable);
+}
+
+// The program is put together before the probe starts, so none of that work is measured.
+function withShipment(
+  container: V1Container,
+  volumes: V1Volume[],
+  { shipment, command }: PodRunnable,
+): V1PodSpec {
+  if (!shipment) return { containers: [container], volumes };
+  const files = [shipment.joiner, ...shipment.pieces];
+  const [joiner = '', ...pieces] = files.map((name) => `${PIECES_FOLDER}/${name}`);
   return {
-    containers: [container],
-    volumes: [{ name: 'probe', configMap: { name: PROBE_CONFIG_MAP, defaultMode: 0o755 } }],
+    containers: [
+      {
+        ...container,
+        command: [joiner, literal(command[0]!), ...pieces, '--', ...container.command!],
+        volumeMounts: [
+          ...container.volumeMounts!,
+          { name: 'pieces', mountPath: PIECES_FOLDER, readOnly: true },
+          { name: 'program', mountPath: PROGRAM_FOLDER },
+        ],
+      },
+    ],
+    volumes: [
+      ...volumes,
+      {
+        name: 'pieces',
+        projected: {
+          sources: [...new Set(files)].map((name) => ({ configMap: { name } })),
+          defaultMode: 0o755,
+        },
+      },
+      { name: 'program', emptyDir: {} },
+    ],
   };
 }
 

@@ -1,0 +1,92 @@
+import { formatCpuList } from '../../base/cpuset.js';
+import { parseDurationMs } from '../../base/duration.js';
+import { mapValues } from '../../base/record.js';
+import type { Job } from '../../job/load.js';
+import { isWithinSkew } from '../../job/version-skew.js';
+import { KubeClient } from '../../kube/client.js';
+import { buildProgram, PROBE, smallProgram } from '../../workload/compile.js';
+import { writeImage } from '../../workload/image/oci.js';
+import { prepareImage, programContent, type BuildContext } from '../../workload/prepare.js';
+import { binaryOptions } from '../embedded/node-programs.js';
+import { readComponents } from '../kubernetes/components.js';
+import { Pods } from '../kubernetes/pods.js';
+import { withoutV } from '../kubernetes/versions.js';
+import type { Reporter } from '../provider.js';
+import { prepareAll } from '../runnables.js';
+import type { Testbed, TestbedSetup } from '../testbed.js';
+import type { KindCluster } from './cluster.js';
+import { installKubelets } from './kubelets.js';
+import { KindNode } from './node.js';
+
+// It has its service account already, which a new namespace would have to wait for.
+const NAMESPACE = 'default';
+const PAUSE = smallProgram('pause', 'src/cluster/node', ['pause.c']);
+
+export async function openKindTestbed(
+  cluster: KindCluster,
+  job: Job,
+  setup: TestbedSetup,
+  context: BuildContext & Reporter,
+): Promise<Testbed> {
+  const { architecture, compiler, signal } = context;
+  const runnables = await prepareAll(setup.workloads, (workload) => prepareImage(workload, context));
+  const [probe, pause] = await Promise.all([buildProgram(PROBE, compiler), buildProgram(PAUSE, compiler)]);
+  const idle = await writeImage('pause', architecture, await programContent('pause', pause.path));
+  context.onProgress('Loading images into the node');
+  const archives = [idle.archive, ...[...runnables.values()].flatMap(({ image }) => image?.archive ?? [])];
+  for (const path of new Set(archives.map((archive) => archive.path))) await cluster.loadImage(path);
+
+  const timeoutMs = parseDurationMs(job.spec.timeouts.node)!;
+  const client = new KubeClient({ text: cluster.kubeconfig }, timeoutMs);
+  const pods = new Pods({ client, namespace: NAMESPACE, timeoutMs: parseDurationMs(job.spec.timeouts.pod)! });
+  const close = (): Promise<void> => {
+    pods.close();
+    client.close();
+    return Promise.resolve();
+  };
+  try {
+    const reservedCpus = formatCpuList(setup.reservedCpus);
+    const node = await KindNode.prepare({ shell: cluster.node, client, reservedCpus, timeoutMs }, signal);
+    const imageVersion = withoutV(node.object.status?.nodeInfo?.kubeletVersion);
+    const kubelets = await installKubelets(
+      cluster,
+      imageVersion,
+      setup.variants,
+      binaryOptions(job, architecture, context),
+    );
+    for (const [name, { component }] of Object.entries(kubelets)) {
+      if (isWithinSkew(component.version, imageVersion)) continue;
+      const message = `Variant ${name} runs kubelet ${component.version}, outside the supported skew of the node image's ${imageVersion}.`;
+      context.onWarning({ code: 'version-skew', message });
+    }
+    await pods.open(probe.path);
+    // Nothing watches the kubelet between trials, so it is asked after when a pod fails to start.
+    const blameKubelet = (error: unknown): Promise<never> =>
+      node.requireKubelet().then(() => Promise.reject(error));
+    return {
+      components: await readComponents(client, node.object),
+      kubelets: mapValues(kubelets, ({ component }) => component),
+      lost: new AbortController().signal,
+      kubeconfig: cluster.kubeconfig,
+      cluster: {
+        client,
+        namespace: NAMESPACE,
+        nodeName: () => node.name,
+        runOnNode: (command) => cluster.node.run(command),
+      },
+      workloadDigest: (workload) => runnables.get(workload)?.digest,
+      switchTo: ({ name, kubelet }, switching) =>
+        node.restartKubelet(kubelets[name]!.path, kubelet, switching),
+      launch: (request, starting) =>
+        pods.launch(node.name, request, runnables.get(request.workload)!, starting).catch(blameKubelet),
+      startIdlePod: (starting) => pods.startIdle(node.name, idle.reference, starting).catch(blameKubelet),
+      removePods: (removing) => pods.removeAll(removing),
+      readUsage: () => node.readUsage(),
+      takeLogs: () => node.takeLogs(),
+      close,
+    };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}

@@ -1,0 +1,43 @@
+import { isRecord } from '../base/record.js';
+import { kubeletSettingsOf, settingPath, type KubeletSettings } from '../job/kubelet-settings.js';
+import type { Job } from '../job/load.js';
+import { isRelease } from '../provider/kubernetes/versions.js';
+import type { ExistingNode } from '../provider/provider.js';
+import { proveConfig } from './config-proof.js';
+
+const HINT =
+  'This provider changes no kubelet: choose a node that has it with nodeSelector, or leave it out.';
+
+/** Refuses a variant whose node lacks a setting or the version that the job states. */
+export function refuseUnlikeNodes(job: Job, nodes: readonly ExistingNode[]): void {
+  const { spec, file } = job;
+  const jobStatesVersion = isRecord(file.data) && 'kubernetes' in file.data;
+  nodes.forEach(({ name, kubeletConfig, kubeletVersion }, index) => {
+    const variant = spec.variants[index]!;
+    const version = variant.kubernetes ?? (jobStatesVersion ? spec.kubernetes : undefined);
+    if (version && !isRelease(kubeletVersion, version))
+      throw file.errorAt(
+        variant.kubernetes ? ['variants', index, 'kubernetes'] : ['kubernetes'],
+        `variant ${variant.name} asks for kubelet ${version}, and node ${name} runs ${kubeletVersion}.`,
+        HINT,
+      );
+    for (const [field, value] of Object.entries(kubeletSettingsOf(job, index))) {
+      if (holds({ [field]: value }, kubeletConfig)) continue;
+      const actual = JSON.stringify(kubeletConfig[field]) ?? 'no such setting';
+      throw file.errorAt(
+        settingPath(job, index, field),
+        `variant ${variant.name} asks for ${field} ${JSON.stringify(value)}, and node ${name} has ${actual}.`,
+        HINT,
+      );
+    }
+  });
+}
+
+function holds(asked: KubeletSettings, effective: KubeletSettings): boolean {
+  try {
+    proveConfig('', asked, effective);
+    return true;
+  } catch {
+    return false;
+  }
+}
