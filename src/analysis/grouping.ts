@@ -1,14 +1,6 @@
-/** Map.groupBy, which Node.js 20 lacks. Groups keep the order in which they first appear. */
-export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
-}
+import { groupBy } from '../base/group-by.js';
+
+export { groupBy };
 
 /** One key from several names, whatever printable characters they hold. */
 export function keyOf(...parts: (string | number | boolean | null | undefined)[]): string {

@@ -5,6 +5,7 @@ import { pollUntil } from '../../base/waiting.js';
 import type { Binary } from '../../cluster/binaries/resolve.js';
 import { EmbeddedNode } from '../../cluster/embedded-node.js';
 import { NODE_NAME } from '../../cluster/layout.js';
+import { removeDeadNodes } from '../../cluster/leftovers.js';
 import { parseNodeUsage } from '../../collect/cgroup-figures.js';
 import type { Host } from '../../host/host.js';
 import type { Job } from '../../job/load.js';
@@ -49,6 +50,7 @@ export async function openEmbeddedTestbed(
   const sandbox = await writeImage('pause', architecture, await programContent('pause', pause.path));
   const archives = [sandbox.archive, ...[...runnables.values()].flatMap(({ image }) => image?.archive ?? [])];
 
+  await removeDeadNodes(host, reporter);
   reporter.onProgress(`Starting the node on ${host.name}`);
   const timeoutMs = parseDurationMs(job.spec.timeouts.node)!;
   const node = await EmbeddedNode.start(host, {

@@ -1,3 +1,4 @@
+import { groupBy } from '../../base/group-by.js';
 import { packageVersion } from '../../base/package.js';
 import type { Warning } from '../../base/warning.js';
 import { FORMAT_VERSION, type MetricInfo, type Run, type Trial, type WorkloadInfo } from '../format.js';
@@ -95,15 +96,4 @@ function repetitionsOf(measurements: readonly Placed[]): Trial[] {
     if (failure) trials[position] = { ...trial, status: 'failed', reason: failure, cause: 'exit' };
   }
   return trials;
-}
-
-function groupBy<T, Key>(items: readonly T[], keyOf: (item: T) => Key): Map<Key, [T, ...T[]]> {
-  const groups = new Map<Key, [T, ...T[]]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
 }

@@ -1,5 +1,6 @@
 import { createReadStream, createWriteStream } from 'node:fs';
 import { Readable } from 'node:stream';
+import type { ReadableWritablePair } from 'node:stream/web';
 import { pipeline } from 'node:stream/promises';
 import {
   createTarDecoder,
@@ -20,7 +21,9 @@ export function tarEntries(
   bytes: AsyncIterable<Uint8Array>,
   options: DecoderOptions,
 ): AsyncIterable<ParsedTarEntry> {
-  return Readable.toWeb(Readable.from(bytes, { objectMode: false })).pipeThrough(createTarDecoder(options));
+  // The decoder is typed with the DOM's streams, which at run time are Node's.
+  const decoder = createTarDecoder(options) as unknown as ReadableWritablePair<ParsedTarEntry, Uint8Array>;
+  return Readable.toWeb(Readable.from(bytes, { objectMode: false })).pipeThrough(decoder);
 }
 
 /** Times and owners are fixed, so the same members give the same bytes. */
