@@ -115,7 +115,12 @@ async function rentSite(cloud: Cloud, machineType: MachineType, job: Job, report
         reporter.onWarning({ code: 'vm-expired', message });
       }
       onProgress(`Deleting VM ${name}`);
-      await deleteVm(cloud, name);
+      await deleteVm(cloud, name).catch((error: NodebenchError) => {
+        // An interrupted run ends on the interruption, whatever is thrown.
+        if (signal.aborted)
+          reporter.onWarning({ code: 'vm-not-deleted', message: `${error.message}\n${error.hint}` });
+        throw error;
+      });
       await vmEntry.forget();
     });
 

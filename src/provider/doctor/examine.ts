@@ -1,0 +1,114 @@
+import type { Machine } from '../../base/machine.js';
+import type { Host } from '../../host/host.js';
+import { inspectMachine } from '../../host/inspect.js';
+import { localHost } from '../../host/local.js';
+import { SshHost } from '../../host/ssh.js';
+import type { Job } from '../../job/load.js';
+import { targetSchema, type Target } from '../../job/target.js';
+import { requireSshClient } from '../cloud/keys.js';
+import { chooseVmCompiler } from '../cloud/life-cycle.js';
+import type { Reporter } from '../provider.js';
+import { selectProvider } from '../select.js';
+import { chooseCompiler, type CompilerChoice } from '../ssh/compiler.js';
+import { sshAddressOf } from '../ssh/provider.js';
+import { hasProblem, orProblem, type Finding } from './finding.js';
+import { kernelFindings, layoutFinding, shapeFindings } from './hardware.js';
+import { noiseFindings } from './noise.js';
+import { binaryFindings, thisMachinesCompiler, tryCompiler } from './programs.js';
+import { readinessFindings } from './readiness.js';
+
+type Examination = (job: Job, reporter: Reporter) => Promise<Finding[]>;
+
+const EXAMINATIONS: Record<Target['provider'], Examination> = {
+  local: (job, reporter) => examineHost(localHost, job, reporter, () => thisMachinesCompiler(job)),
+  ssh: examineSshHost,
+  gce: examineCloud,
+  ec2: examineCloud,
+  kind: async (job, reporter) => machineFindings(await inspect(job, reporter)),
+  kubeconfig: async (job, reporter) => shapeFindings(await inspect(job, reporter)),
+  process: examineProcesses,
+  auto: examineAuto,
+};
+
+/** Checks the job's target. Changes nothing, and asks for no password. */
+export function examineTarget(job: Job, reporter: Reporter): Promise<Finding[]> {
+  return orProblem('target', () => EXAMINATIONS[job.spec.target.provider](job, reporter));
+}
+
+async function inspect(job: Job, reporter: Reporter): Promise<Machine> {
+  return (await selectProvider(job.spec.target, reporter)).inspect(job, reporter);
+}
+
+function machineFindings(machine: Machine): Finding[] {
+  return [...shapeFindings(machine), layoutFinding(machine), ...kernelFindings(machine)];
+}
+
+// One check after another, so that the load is not our own.
+async function examineHost(
+  host: Host,
+  job: Job,
+  reporter: Reporter,
+  findCompiler: (architecture: string) => Promise<CompilerChoice>,
+): Promise<Finding[]> {
+  const machine = await inspectMachine(host);
+  return [
+    ...machineFindings(machine),
+    ...(await noiseFindings(host)),
+    ...(await readinessFindings(host)),
+    ...(await orProblem('compiler', async () => tryCompiler(await findCompiler(machine.architecture), job))),
+    ...(await binaryFindings(job, machine.architecture, reporter)),
+  ];
+}
+
+async function examineSshHost(job: Job, reporter: Reporter): Promise<Finding[]> {
+  const host = await SshHost.connect(sshAddressOf(job), { signal: reporter.signal });
+  return examineHost(host, job, reporter, (architecture) =>
+    chooseCompiler(host, architecture, job.spec.compiler),
+  ).finally(() => host.close());
+}
+
+async function examineCloud(job: Job, reporter: Reporter): Promise<Finding[]> {
+  await requireSshClient();
+  const machine = await inspect(job, reporter);
+  const meaning = "Quota, the right to create a VM, and the VM's topology and noise show only in a run.";
+  const compiler = await orProblem('compiler', async () => {
+    const choice = await chooseVmCompiler(job, machine.architecture);
+    if (choice.place !== 'target') return tryCompiler(choice, job);
+    return [{ topic: 'compiler', level: 'ok', found: 'programs are built on the VM, which installs gcc' }];
+  });
+  return [
+    { topic: 'account', level: 'ok', found: 'the CLI has working credentials', meaning },
+    ...shapeFindings(machine),
+    ...compiler,
+    ...(await binaryFindings(job, machine.architecture, reporter)),
+  ];
+}
+
+async function examineProcesses(job: Job, reporter: Reporter): Promise<Finding[]> {
+  return [
+    ...machineFindings(await inspect(job, reporter)).filter(({ topic }) => topic !== 'cgroups'),
+    ...(await noiseFindings(localHost)),
+    ...(await orProblem('compiler', async () => tryCompiler(await thisMachinesCompiler(job), job))),
+  ];
+}
+
+// As selectProvider decides, which cannot be asked because it may prompt for a password.
+async function examineAuto(job: Job, reporter: Reporter): Promise<Finding[]> {
+  const examineAs = (provider: 'local' | 'kind' | 'process'): Promise<Finding[]> =>
+    examineTarget({ ...job, spec: { ...job.spec, target: targetSchema.parse({ provider }) } }, reporter);
+  const local = await examineAs('local');
+  const obstacles = local.filter(
+    ({ topic, level }) => level === 'problem' && ['target', 'tools', 'root'].includes(topic),
+  );
+  if (obstacles.length === 0 || hasProblem(local.filter(({ topic }) => topic === 'kubelets'))) {
+    return [{ topic: 'provider', level: 'ok', found: 'local' }, ...local];
+  }
+  const noKind = await (await import('../kind/provider.js')).obstacleToKind();
+  const provider = noKind === undefined ? 'kind' : 'process';
+  const meaning = noKind && `Results will have no Kubernetes in them. ${noKind}`;
+  return [
+    { topic: 'provider', level: 'warning', found: `${provider}, since a local node cannot run`, meaning },
+    ...obstacles.map((obstacle): Finding => ({ ...obstacle, level: 'warning' })),
+    ...(await examineAs(provider)),
+  ];
+}
