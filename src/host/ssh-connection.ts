@@ -71,10 +71,9 @@ export async function openConnection(
     `ServerAliveInterval=${beatSeconds}`,
     `ServerAliveCountMax=${BEATS_PER_SILENCE - 1}`,
   ];
-  const args = [
-    ...['-T', '-S', socket, ...asOptions(REQUIRED_OPTIONS), ...options, ...asOptions(patience)],
-    ...['--', destination, shellQuote(['exec', 'sh', '-c', WATCHDOG_SCRIPT, `${silenceSeconds}`])],
-  ];
+  const watchdog = shellQuote(['exec', 'sh', '-c', WATCHDOG_SCRIPT, `${silenceSeconds}`]);
+  const settings = [...asOptions(REQUIRED_OPTIONS), ...options, ...asOptions(patience)];
+  const args = ['-T', '-S', socket, ...settings, '--', destination, watchdog];
   // Detached, so that Ctrl-C reaches only the harness, which needs the connection to end the node.
   const master = execa('/bin/sh', ['-c', HOLD_SCRIPT, folder, ...args], {
     buffer: { stdout: false },

@@ -156,7 +156,7 @@ export class SshHost implements Host {
       reject: false,
     });
     options.cancelSignal?.throwIfAborted();
-    const { exitCode = 1, stdout = '', stderr = '' } = result;
+    const { exitCode = 1, stdout, stderr } = result;
     const loss = await this.#lossBehind(exitCode);
     if (loss) throw loss;
     return { exitCode, stdout, stderr };

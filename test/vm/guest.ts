@@ -1,11 +1,10 @@
 import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
-import { createServer, type AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { localHost } from '../../src/host/local.js';
+import { freePort } from '../../src/host/ssh.js';
 import { guestImage } from './guest-image.js';
 
 /** An emulated Debian host: systemd, cgroup v2, 2 sockets x 2 cores x 2 threads, 2 NUMA nodes. */
@@ -20,7 +19,7 @@ export interface Guest {
   stop(): Promise<void>;
 }
 
-const ALIAS = 'nodebench-guest';
+export const ALIAS = 'nodebench-guest';
 const BOOT_TIMEOUT_MS = 10 * 60 * 1000;
 
 /** Builds the guest on first use, boots it, and resolves once it has finished starting. */
@@ -114,12 +113,4 @@ async function hasBooted({ sshConfigFile, destination }: Guest, signal?: AbortSi
     timeoutMs: 60_000,
   });
   return ['running', 'degraded'].includes(stdout.trim());
-}
-
-async function freePort(): Promise<number> {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), 'close');
-  return port;
 }

@@ -11,7 +11,7 @@ PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
 # systemd owns the v2 tree, so ask it for a scope to work in.
 if is_cgroup_v2 && [ -d /run/systemd/system ] && [ -z "${NODEBENCH_SCOPE:-}" ]; then
   NODEBENCH_SCOPE=$name.scope exec systemd-run --quiet --collect --scope --unit "$name" --slice -.slice \
-    --property Delegate=yes --property TasksMax=infinity --property OOMPolicy=continue sh "$0" "$@"
+    --property Delegate=yes --property TasksMax=infinity sh "$0" "$@"
 fi
 
 fail() {
