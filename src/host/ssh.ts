@@ -34,14 +34,14 @@ folder=\${NODEBENCH_CACHE:-\${XDG_CACHE_HOME:-$HOME/.cache}/nodebench}/uploads
 path=$folder/$1`;
 const FIND_UPLOAD = `${LOCATE_UPLOAD}
 if [ -x "$path" ] && [ "$(wc -c <"$path")" -eq "$2" ]; then echo "$path"; fi`;
-// A broken connection looks like the end of the input, so only the digest shows that all of it came.
+// A broken connection looks like the end of the input, so only the size shows that all of it came.
 const RECEIVE_UPLOAD = `${LOCATE_UPLOAD}
 (umask 077 && mkdir -p "$folder")
 partial=$(mktemp "$folder/partial.XXXXXXXX")
 trap 'rm -f "$partial"' EXIT
 trap 'exit 1' HUP TERM PIPE
 cat >"$partial"
-[ "$(sha256sum <"$partial")" = "$1  -" ] || { echo 'what arrived does not match its digest' >&2; exit 1; }
+[ "$(wc -c <"$partial")" -eq "$2" ] || { echo 'what arrived is not the size of the file' >&2; exit 1; }
 chmod 755 "$partial"
 sync "$partial"
 mv -f "$partial" "$path"

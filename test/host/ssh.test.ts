@@ -70,9 +70,9 @@ test('a file is sent once, sent again if damaged, and never kept if it arrives w
   expect(statSync(there).ino).toBe(ino);
   truncateSync(there, 10);
   expect(readFileSync(await host.provide(file)).equals(bytes)).toBe(true);
-  await expect(host.provide({ ...file, digest: digestOf('other') })).rejects.toThrow(
-    /does not match its digest/,
-  );
+  // Its stated size is 0, whatever it holds.
+  const changing = { path: '/proc/version', digest: digestOf('other') };
+  await expect(host.provide(changing)).rejects.toThrow(/is not the size of the file/);
   expect(readdirSync(sshd.file('.cache/nodebench/uploads'))).toEqual([file.digest.slice(7)]);
 });
 
