@@ -6,7 +6,7 @@ import { ProgressPrinter } from './progress.js';
 
 export function planCommand(): Command {
   return addJobOptions(
-    new Command('plan').description('validate a job and show what it would run; changes nothing'),
+    new Command('plan').description('Validate a job and show what it would run, changing nothing.'),
   )
     .addHelpText('after', '\nExamples:\n  nodebench plan cpu-manager\n  nodebench plan job.yaml --rounds 20')
     .action(async (jobName: string, flags: JobFlags) => {

@@ -17,7 +17,7 @@ interface RunFlags extends JobFlags {
 }
 
 export function runCommand(): Command {
-  return addJobOptions(new Command('run').description('run a job, and compare its variants'))
+  return addJobOptions(new Command('run').description('Run a job, and compare its variants.'))
     .option(
       '--out <dir>',
       'the folder for the result set (default: $ARTIFACTS, else a new one under results/)',

@@ -13,7 +13,7 @@ interface UpFlags {
 
 export function upCommand(): Command {
   return new Command('up')
-    .description("hold a node open for kubectl, with a job's settings and images, until Ctrl-C")
+    .description("Hold a node open for kubectl, with a job's settings and images.")
     .argument('[job]', 'a job file, or the name of a built-in job', 'quick')
     .addOption(providerOption())
     .option('--variant <name>', 'the variant to run (default: the baseline)')

@@ -17,6 +17,12 @@ const SYNTAX_HINTS: Record<string, string> = {
   MULTIPLE_DOCS: 'Keep one document in the file.',
 };
 
+// What comes along when a job is copied from a web page or a chat.
+const PASTING_HINTS: [RegExp, string][] = [
+  [/^```/m, 'The file has Markdown fences (```); remove those lines.'],
+  [/\u00a0/, 'The file has no-break spaces; replace them with plain ones.'],
+];
+
 /** A YAML or JSON file that can say on which line a value stands. */
 export class YamlFile {
   readonly path: string;
@@ -37,7 +43,7 @@ export class YamlFile {
 
   constructor(path: string, text: string) {
     this.path = path;
-    this.#document = parseDocument(text, {
+    this.#document = parseDocument(text.replace(/\r\n?/g, '\n'), {
       lineCounter: this.#lines,
       merge: true,
       prettyErrors: false,
@@ -47,7 +53,9 @@ export class YamlFile {
     if (error?.code === 'RESOURCE_EXHAUSTION') throw this.#tooDeep();
     if (error) {
       const hint =
-        SYNTAX_HINTS[error.code] ?? 'Check the indentation, quotes and brackets at or just before this line.';
+        PASTING_HINTS.find(([sign]) => sign.test(text))?.[1] ??
+        SYNTAX_HINTS[error.code] ??
+        'Check the indentation, quotes and brackets at or just before this line.';
       const cause = error.code === 'MULTIPLE_DOCS' ? 'The file holds several documents' : error.message;
       throw new NodebenchError('input', `${this.#place(error.pos[0])}: YAML syntax error: ${cause}.`, {
         hint,

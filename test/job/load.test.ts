@@ -30,6 +30,7 @@ test('everything but variants and workloads has a default', () => {
 
 test.each([
   ['CRLF', CLEAN.replaceAll('\n', '\r\n')],
+  ['CR', CLEAN.replaceAll('\n', '\r')],
   ['a byte order mark', `\uFEFF${CLEAN}`],
   ['document markers', `---\n${CLEAN}...\n`],
   ['JSON', JSON.stringify(new YamlFile('job.yaml', CLEAN).data, null, '\t')],
@@ -75,6 +76,8 @@ test.each([
   [CLEAN.replace('name: none', 'name: ../x'), 'job.yaml:2: variants[0].name cannot be "../x".'],
   [CLEAN.replace('    kubelet', '\tkubelet'), /job\.yaml:4: YAML syntax error: .*Indent with spaces/],
   [`${CLEAN}workloads: []\n`, /job\.yaml:8: YAML syntax error: .*unique/],
+  [`\`\`\`yaml\n${CLEAN}\`\`\``, 'Markdown fences'],
+  [`rounds:\u00a03\n${CLEAN}`, 'no-break spaces'],
   ['variants: [{ name: a }]', 'job.yaml:1: workloads is missing.'],
   ['', 'job.yaml:1: the file must be a mapping of keys to values, and is empty.'],
 ])('a mistake is named with its line and its fix (%#)', async (text, message) => {
