@@ -1,3 +1,4 @@
+import { CONTAINERD_METRICS_PORT } from '../collect/standard-sources.js';
 import type { KubeletSettings } from '../job/kubelet-settings.js';
 import type { Credentials } from './credentials.js';
 import { API_PORT, CONTAINERD_SOCKET, NODE_ADDRESS, NODE_NAME, NODE_ROOT, nodeFile } from './layout.js';
@@ -7,6 +8,12 @@ export interface Daemon {
   /** The cgroup that accounts for it. All three are confined to the reserved CPUs. */
   cgroup: 'control' | 'kubelet' | 'runtime';
   command: string[];
+}
+
+export interface RuntimeOptions {
+  sandboxImage: string;
+  /** Opens containerd's metrics, which have no authentication, within the node's network. */
+  runtimeMetrics?: boolean;
 }
 
 export const KUBECONFIG_FILE = `${NODE_ROOT}/kubeconfig`;
@@ -118,7 +125,7 @@ export function kubeletConfiguration(settings: KubeletSettings): KubeletSettings
 }
 
 /** Every file that the daemons read, by its path in the node. */
-export function daemonFiles(credentials: Credentials, sandboxImage: string): Record<string, string> {
+export function daemonFiles(credentials: Credentials, runtime: RuntimeOptions): Record<string, string> {
   const { ca, 'etcd-ca': etcdCa, etcd, server, admin } = credentials;
   return {
     [certificate('ca')]: ca.certificatePem,
@@ -129,7 +136,7 @@ export function daemonFiles(credentials: Credentials, sandboxImage: string): Rec
     [key('server')]: server.keyPem,
     [certificate('admin')]: admin.certificatePem,
     [key('admin')]: admin.keyPem,
-    [CONTAINERD_CONFIG_FILE]: containerdConfiguration(sandboxImage),
+    [CONTAINERD_CONFIG_FILE]: containerdConfiguration(runtime),
     [`${NODE_ROOT}/cni/pods.conflist`]: JSON.stringify({
       cniVersion: '0.4.0',
       name: 'pods',
@@ -140,12 +147,12 @@ export function daemonFiles(credentials: Credentials, sandboxImage: string): Rec
   };
 }
 
-function containerdConfiguration(sandboxImage: string): string {
+function containerdConfiguration({ sandboxImage, runtimeMetrics }: RuntimeOptions): string {
   return `version = 2
 # It would create /opt/containerd on the host.
 disabled_plugins = ["io.containerd.internal.v1.opt"]
 [metrics]
-  address = "127.0.0.1:1338"
+  address = "${runtimeMetrics ? `${NODE_ADDRESS}:${CONTAINERD_METRICS_PORT}` : ''}"
 [plugins."io.containerd.grpc.v1.cri"]
   sandbox_image = "${sandboxImage}"
   # It would load a profile into the host's kernel.

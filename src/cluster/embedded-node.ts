@@ -18,6 +18,7 @@ import {
   kubeletConfiguration,
   kubeletDaemon,
   type Daemon,
+  type RuntimeOptions,
 } from './daemons.js';
 import { fatalLine } from './fatal-line.js';
 import { API_PORT, CONTAINERD_SOCKET, NODE_NAME, NODE_ROOT, nodeFile } from './layout.js';
@@ -27,11 +28,10 @@ const SCRIPTS = ['outside.sh', 'inside.sh', 'orders.sh', 'cgroups.sh'];
 const IMPORT_TIMEOUT_MS = 30 * 60_000;
 const POLL_MS = 50;
 
-export interface NodeOptions {
+export interface NodeOptions extends RuntimeOptions {
   /** `init`, the daemons, their tools and every kubelet, by the name each has in the node. */
   programs: Record<string, LocalFile>;
   imageArchives: readonly LocalFile[];
-  sandboxImage: string;
   reservedCpus: string;
   timeoutMs: number;
   signal: AbortSignal;
@@ -111,10 +111,10 @@ export class EmbeddedNode {
     await this.shell.close();
   }
 
-  async #boot(host: Host, { imageArchives, sandboxImage, reservedCpus }: NodeOptions): Promise<void> {
+  async #boot(host: Host, { imageArchives, reservedCpus, ...runtime }: NodeOptions): Promise<void> {
     const credentials = await createCredentials();
     const files = {
-      ...daemonFiles(credentials, sandboxImage),
+      ...daemonFiles(credentials, runtime),
       [KUBECONFIG_FILE]: kubeconfigFor(credentials, API_PORT),
     };
     await this.shell.order('mkdir', `${NODE_ROOT}/cni`);

@@ -1,10 +1,11 @@
 import type { IncomingMessage } from 'node:http';
 import { Agent, request, type RequestOptions } from 'node:https';
-import type { Readable, Writable } from 'node:stream';
+import type { Duplex, Readable, Writable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { Attach, KubeConfig } from '@kubernetes/client-node';
 import { messageOf, NodebenchError } from '../base/errors.js';
 import { deferred, withDeadline } from '../base/waiting.js';
+import { awaitUpgrade, forwardPort } from './tunnels.js';
 
 export interface ApiRequest {
   method?: 'GET' | 'POST' | 'PATCH' | 'DELETE';
@@ -109,6 +110,17 @@ export class KubeClient {
     const closed = deferred<void>();
     socket.on('close', () => closed.resolve());
     return { closed: closed.promise, close: () => socket.terminate() };
+  }
+
+  /** A raw connection to whatever answers an HTTP upgrade at this path. */
+  async upgrade(path: string, signal: AbortSignal): Promise<Duplex> {
+    const options: RequestOptions = { headers: { connection: 'Upgrade', upgrade: 'tcp' }, signal };
+    await this.#config.applyToHTTPSOptions(options);
+    return awaitUpgrade(request(this.#config.getCurrentCluster()!.server.replace(/\/$/, '') + path, options));
+  }
+
+  portForward(pod: { namespace: string; pod: string }, port: number): Promise<Duplex> {
+    return forwardPort(this.#config, pod, port);
   }
 
   close(): void {

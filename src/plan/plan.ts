@@ -4,6 +4,7 @@ import type { CpuSet } from '../base/cpuset.js';
 import type { Machine } from '../base/machine.js';
 import { mapValues } from '../base/record.js';
 import type { Warning } from '../base/warning.js';
+import { describeScrapedMetrics } from '../collect/sources.js';
 import type { Job } from '../job/load.js';
 import type { ExistingNode, Provider } from '../provider/provider.js';
 import type { Gate, WorkloadInfo } from '../result/format.js';
@@ -74,7 +75,10 @@ export function makePlan(input: PlanInput): Plan {
     }
   }
   const workloads = loaded.listed.map((_, index) =>
-    describeWorkload(cells.filter((cell) => cell.index === index)),
+    describeWorkload(
+      job,
+      cells.filter((cell) => cell.index === index),
+    ),
   );
   const gate = planGate(job, workloads);
   const comparisons = countGatingMetrics(workloads, gate) * (variants.length - 1);
@@ -102,12 +106,13 @@ export function makePlan(input: PlanInput): Plan {
   };
 }
 
-function describeWorkload(cells: readonly Cell[]): WorkloadInfo {
+function describeWorkload(job: Job, cells: readonly Cell[]): WorkloadInfo {
   const { workload, millicores, memoryBytes, threads } = cells[0]!.pod;
   const { name, primary, params, owners, definition, source } = workload;
   const metrics = {
     ...mapValues(definition.metrics, ({ unit, better }) => ({ unit, better })),
     ...STANDARD_METRICS,
+    ...describeScrapedMetrics(job),
   };
   const size =
     source.kind === 'pod-starts'

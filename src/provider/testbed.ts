@@ -49,6 +49,8 @@ export class TrialFault extends Error {
 
 /** A pod whose probe is running, and holds the workload until released. */
 export interface HeldPod {
+  /** Absent without Kubernetes. */
+  name?: string;
   probe: ProbeSession;
   /** When it was asked for, on the `performance.now()` clock. */
   requestedAtMs: number;

@@ -8,7 +8,12 @@ export const TRIALS_FILE = 'trials.jsonl';
 
 const settingsSchema = z.record(z.string(), z.unknown());
 
-const metricSchema = z.object({ unit: z.string(), better: z.enum(['lower', 'higher']) });
+const metricSchema = z.object({
+  unit: z.string(),
+  better: z.enum(['lower', 'higher']),
+  /** The metric source that it is scraped from. */
+  source: z.string().optional(),
+});
 
 const workloadSchema = z.object({
   name: z.string(),
@@ -92,6 +97,21 @@ const placementSchema = z.object({
   podQuotaCpus: z.number().nullable().optional(),
   /** NUMA nodes that it may take memory from. */
   memoryNodes: z.string().optional(),
+  /** What the kubelet's pod-resources API says it assigned. The lists are empty where it assigned nothing. */
+  assigned: z
+    .object({
+      cpus: z.string(),
+      memoryNodes: z.string(),
+      devices: z.array(z.object({ resource: z.string(), ids: z.array(z.string()), numaNodes: z.string() })),
+    })
+    .optional(),
+});
+
+const sourceOutcomeSchema = z.object({
+  status: z.enum(['ok', 'failed']),
+  reason: z.string().optional(),
+  /** How many it served, kept or not. */
+  seriesCount: z.number().optional(),
 });
 
 export const trialSchema = z.object({
@@ -118,11 +138,16 @@ export const trialSchema = z.object({
   startedAt: z.string().optional(),
   /** Relative to the result set. */
   log: z.string().optional(),
+  /** How each of the job's metric sources fared, by name. */
+  sources: z.record(z.string(), sourceOutcomeSchema).optional(),
+  /** JSON lines: each series behind the scraped metrics, with its labels and owners. Relative to the result set. */
+  seriesLog: z.string().optional(),
 });
 
 export type Run = z.infer<typeof runSchema>;
 export type Trial = z.infer<typeof trialSchema>;
 export type Placement = z.infer<typeof placementSchema>;
+export type SourceOutcome = z.infer<typeof sourceOutcomeSchema>;
 export type Fingerprint = z.infer<typeof fingerprintSchema>;
 export type Component = z.infer<typeof componentSchema>;
 export type Gate = z.infer<typeof gateSchema>;

@@ -1,5 +1,6 @@
 import { Readings } from '../collect/readings.js';
 import type { ProbeSession } from '../collect/probe-session.js';
+import type { Job } from '../job/load.js';
 import type { Cell } from '../plan/cells.js';
 import type { PlannedVariant } from '../plan/variants.js';
 import { TrialFault, type Testbed } from '../provider/testbed.js';
@@ -11,6 +12,8 @@ export interface TrialContext {
   cell: Cell;
   podTimeoutMs: number;
   signal: AbortSignal;
+  /** Its metric sources are read around the trial. */
+  job?: Job;
 }
 
 /** What a trial has shown so far. It is stored however the trial ends. */
@@ -18,6 +21,9 @@ export class Evidence extends Readings {
   placement: Trial['placement'];
   neighbour: Trial['neighbour'];
   labels: Trial['labels'];
+  sources: Trial['sources'];
+  seriesLog = '';
+  readonly podNames: { workload?: string | undefined; neighbour?: string | undefined } = {};
   readonly probes: { workload?: ProbeSession; neighbour?: ProbeSession } = {};
 
   get log(): string {

@@ -62,6 +62,7 @@ export function startNeighbour(
   return blamingNeighbour(async () => {
     const pod = await testbed.launch(podRequest(planned), signal);
     evidence.probes.neighbour = pod.probe;
+    evidence.podNames.neighbour = pod.name;
     await provePlacement(pod);
     pod.probe.release();
     // An aggressor says when its workers are up. For any other program, the probe answers only after its exec.

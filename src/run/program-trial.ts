@@ -45,6 +45,7 @@ async function holdWorkload(
   const { testbed, variant, cell, podTimeoutMs, signal } = context;
   const pod = await testbed.launch(podRequest(cell.pod, variant), signal);
   evidence.probes.workload = pod.probe;
+  evidence.podNames.workload = pod.name;
   const start = await awaitProbe(pod, pod.probe.askPlacement(), podTimeoutMs, signal);
   // The probe says how long it has been up, so the time that we took to reach it does not count.
   const startSeconds = (performance.now() - pod.requestedAtMs) / 1000 - start.age_s;

@@ -6,7 +6,7 @@ import type { Cell } from '../plan/cells.js';
 import type { Plan } from '../plan/plan.js';
 import type { PlannedVariant } from '../plan/variants.js';
 import { TrialFault, type PodRequest, type Testbed } from '../provider/testbed.js';
-import type { Run } from '../result/format.js';
+import type { Run, Trial } from '../result/format.js';
 import { appendTrial, writeLog, writeRun } from '../result/writer.js';
 import { proveConfig } from './config-proof.js';
 import type { Observer } from './events.js';
@@ -48,14 +48,15 @@ export async function runRounds(
   }
 
   async function runCell(round: number, variant: PlannedVariant, cell: Cell): Promise<void> {
-    const { trial, log } = await runTrial({ testbed, variant, cell, podTimeoutMs, signal }, round);
-    if (log)
-      trial.log = await writeLog(
-        directory,
-        `round-${round}/${variant.name}/${trial.workload}.${trial.scenario}`,
-        log,
-      );
+    const { trial, log, seriesLog } = await runTrial(
+      { job: plan.job, testbed, variant, cell, podTimeoutMs, signal },
+      round,
+    );
+    const logName = `round-${round}/${variant.name}/${trial.workload}.${trial.scenario}`;
+    if (log) trial.log = await writeLog(directory, logName, log);
+    if (seriesLog) trial.seriesLog = await writeLog(directory, `${logName}.series`, seriesLog);
     await appendTrial(directory, trial);
+    await warnOfFailedSources(trial);
     const remainingMs =
       ((performance.now() - startedAtMs) / (++done - doneBefore)) * (plan.trialCount - done);
     observer.onEvent?.({
@@ -67,6 +68,18 @@ export async function runRounds(
       remainingMs,
     });
     await testbed.removePods(signal);
+  }
+
+  /** Once for each source; the trials say when else it failed. */
+  async function warnOfFailedSources({ sources = {} }: Trial): Promise<void> {
+    for (const [name, { status, reason }] of Object.entries(sources)) {
+      const opening = `Metric source ${name} failed`;
+      if (status === 'ok' || run.warnings.some(({ message }) => message.startsWith(opening))) continue;
+      const warning = { code: 'metric-source-failed', message: `${opening}: ${reason}` };
+      run.warnings.push(warning);
+      observer.onEvent?.({ type: 'warning', warning });
+      await writeRun(directory, run);
+    }
   }
 
   async function keepDaemonLogs(folder: string): Promise<void> {

@@ -1,4 +1,5 @@
 import { messageOf } from '../base/errors.js';
+import { usesMetricSources } from '../collect/sources.js';
 import type { Job } from '../job/load.js';
 import { makePlan } from '../plan/plan.js';
 import type { ResultSet } from '../result/format.js';
@@ -38,6 +39,7 @@ export async function runJob(job: Job, options: RunOptions = {}): Promise<Result
     refuseChangedPlan(earlier, draft);
     return finishResultSet(directory);
   }
+  if (usesMetricSources(job)) await (await import('./source-readings.js')).requireSourceSecrets(job);
   if (!earlier) await claimResultFolder(directory, 'Choose another --out, or finish that run with --resume.');
 
   let recording: Recording | undefined;

@@ -1,4 +1,5 @@
 import { printable } from '../base/printable.js';
+import { usesMetricSources } from '../collect/sources.js';
 import { TrialFault } from '../provider/testbed.js';
 import type { Trial } from '../result/format.js';
 import { Evidence, type TrialContext } from './evidence.js';
@@ -6,30 +7,45 @@ import { measurePodStarts } from './pod-starts-trial.js';
 import { measureProgram } from './program-trial.js';
 
 /** Runs one trial and leaves its pods for the caller to remove. A fault of the trial is a result, not an error. */
-export async function runTrial(context: TrialContext, round: number): Promise<{ trial: Trial; log: string }> {
-  const { variant, cell, signal } = context;
+export async function runTrial(
+  context: TrialContext,
+  round: number,
+): Promise<{ trial: Trial; log: string; seriesLog: string }> {
+  const { variant, cell, signal, job } = context;
   const { workload } = cell.pod;
   const startedAt = new Date().toISOString();
   const evidence = new Evidence();
+  const measure = (): Promise<void> =>
+    (workload.source.kind === 'pod-starts' ? measurePodStarts : measureProgram)(context, evidence);
   let fault: TrialFault | undefined;
   try {
-    await (workload.source.kind === 'pod-starts' ? measurePodStarts : measureProgram)(context, evidence);
+    if (job && usesMetricSources(job)) {
+      const { withSourceReadings } = await import('./source-readings.js');
+      await withSourceReadings(job, context, evidence, measure);
+    } else await measure();
   } catch (error) {
     if (!(error instanceof TrialFault)) throw error;
     fault = error;
   }
   // Whatever it measured, a trial during which the node failed counts for nothing.
   signal.throwIfAborted();
-  const { metrics, missing, lowerBounds, placement, neighbour, labels } = evidence;
+  const { metrics, missing, lowerBounds, placement, neighbour, labels, sources } = evidence;
   const trial: Trial = {
-    ...{ round, variant: variant.name, scenario: cell.scenario, workload: workload.name },
+    round,
+    variant: variant.name,
+    scenario: cell.scenario,
+    workload: workload.name,
     ...(fault
       ? { status: fault.status, reason: printable(fault.message).slice(0, 1000), cause: fault.kind }
       : { status: 'ok' }),
     metrics,
     ...(Object.keys(missing).length > 0 && { missing }),
     ...(lowerBounds.length > 0 && { lowerBounds }),
-    ...{ placement, neighbour, labels, startedAt },
+    placement,
+    neighbour,
+    labels,
+    sources,
+    startedAt,
   };
-  return { trial, log: evidence.log };
+  return { trial, log: evidence.log, seriesLog: evidence.seriesLog };
 }

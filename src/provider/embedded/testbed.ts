@@ -7,6 +7,7 @@ import { EmbeddedNode } from '../../cluster/embedded-node.js';
 import { NODE_NAME } from '../../cluster/layout.js';
 import { removeDeadNodes } from '../../cluster/leftovers.js';
 import { parseNodeUsage } from '../../collect/cgroup-figures.js';
+import { needsPodResources, scrapesContainerd } from '../../collect/sources.js';
 import type { Host } from '../../host/host.js';
 import type { Job } from '../../job/load.js';
 import type { Component } from '../../result/format.js';
@@ -24,6 +25,7 @@ import { resolveNodePrograms } from './node-programs.js';
 const NAMESPACE = 'nodebench';
 const INIT = smallProgram('init', 'src/cluster/node', ['init.c']);
 const PAUSE = smallProgram('pause', 'src/cluster/node', ['pause.c']);
+const RELAY = smallProgram('relay', 'src/cluster/node', ['relay.c']);
 
 export interface EmbeddedTarget {
   host: Host;
@@ -56,11 +58,13 @@ export async function openEmbeddedTestbed(
   const node = await EmbeddedNode.start(host, {
     programs: Object.fromEntries([
       ['init', init] as const,
+      ...(needsPodResources(job) ? [['relay', await buildProgram(RELAY, compiler)] as const] : []),
       ...shared.map((binary) => [binary.name, binary] as const),
       ...Object.values(kubelets).map((binary) => [kubeletProgram(binary), binary] as const),
     ]),
     imageArchives: [...new Map(archives.map((archive) => [archive.digest, archive])).values()],
     sandboxImage: sandbox.reference,
+    runtimeMetrics: scrapesContainerd(job),
     reservedCpus: formatCpuList(setup.reservedCpus),
     timeoutMs,
     signal: reporter.signal,

@@ -68,6 +68,7 @@ export class Pods {
       return this.#attach(pod, waiting);
     });
     return {
+      name: pod.name,
       probe,
       requestedAtMs,
       explainSilence: (explaining) => this.#explainSilence(pod, explaining),

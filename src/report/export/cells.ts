@@ -68,7 +68,7 @@ export function samplesOf(set: ResultSet): Sample[] {
         metric,
         ...info,
         primary: metric === workload.primary,
-        headline: gating || !Object.hasOwn(STANDARD_METRICS, metric),
+        headline: gating || !(info.source || Object.hasOwn(STANDARD_METRICS, metric)),
         n: values.length,
         median: medianOf(values),
         min: sorted[0]!,

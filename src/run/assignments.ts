@@ -1,0 +1,82 @@
+import type { V1PodList } from '@kubernetes/client-node';
+import { formatCpuList } from '../base/cpuset.js';
+import { DeadlineError, pollUntil, withDeadline } from '../base/waiting.js';
+import { NODE_ADDRESS, nodeFile } from '../cluster/layout.js';
+import { listPodResources, POD_RESOURCES_SOCKET, type ContainerResources } from '../collect/pod-resources.js';
+import type { Owner } from '../collect/scrape/attribution.js';
+import { DEFAULT_TIMEOUT_MS } from '../collect/sources.js';
+import { requireProof, type Evidence, type TrialContext } from './evidence.js';
+
+const STATUS_POLL_MS = 100;
+const PROGRAM_MISSING = 127;
+
+/** Asks the kubelet what it has assigned, through src/cluster/node/relay.c and the API server's node proxy. */
+export function readPodResources({
+  testbed: { cluster },
+  signal,
+}: TrialContext): Promise<ContainerResources[]> {
+  return withDeadline(
+    { what: "the kubelet's answer", timeoutMs: DEFAULT_TIMEOUT_MS, signal },
+    async (waiting) => {
+      const relay = await cluster?.runOnNode?.([nodeFile('relay'), NODE_ADDRESS, POD_RESOURCES_SOCKET]);
+      if (!cluster || !relay || relay.exitCode === PROGRAM_MISSING)
+        throw new Error("only nodebench's own node offers the kubelet's socket");
+      const { exitCode, stdout } = relay;
+      if (exitCode !== 0) throw new Error(`cannot reach the kubelet's socket: ${stdout}`);
+      const path = `/api/v1/nodes/${cluster.nodeName()}:${stdout.trim()}/proxy/`;
+      return listPodResources(await cluster.client.upgrade(path, waiting), waiting);
+    },
+  );
+}
+
+/** Records the kubelet's account of the workload, and fails the trial if the kernel's differs. */
+export function witnessPlacement(
+  { placement }: Pick<Evidence, 'placement'>,
+  resources: readonly ContainerResources[],
+  workload: Owner,
+): void {
+  if (!placement) return;
+  const witness = "the kubelet's pod-resources API";
+  const own = resources.find(
+    ({ namespace, pod }) => namespace === workload.namespace && pod === workload.pod,
+  );
+  if (!own) return requireProof(`${witness} does not list its pod`);
+  const { cpus, memoryNodes } = (placement.assigned = {
+    cpus: formatCpuList(own.cpus),
+    memoryNodes: formatCpuList(own.memoryNodes),
+    devices: own.devices.map((device) => ({ ...device, numaNodes: formatCpuList(device.numaNodes) })),
+  });
+  if (cpus !== (placement.exclusive ? placement.cpus : '')) {
+    const actual = `${placement.exclusive ? 'was pinned to' : 'shared'} CPUs ${placement.cpus}`;
+    requireProof(`it ${actual}, but ${witness} gives it ${cpus ? `CPUs ${cpus}` : 'no CPUs of its own'}`);
+  }
+  if (memoryNodes && placement.memoryNodes && memoryNodes !== placement.memoryNodes)
+    requireProof(
+      `it had the memory of NUMA nodes ${placement.memoryNodes}, but ${witness} gives it ${memoryNodes}`,
+    );
+}
+
+/** The node's containers by the runtime's IDs. The kubelet reports a new one up to a second after it starts. */
+export async function readContainerIds(
+  { testbed: { cluster }, signal }: TrialContext,
+  awaited: Record<string, Owner | undefined>,
+  timeoutMs: number,
+): Promise<Map<string, Owner>> {
+  const owners = new Map<string, Owner>();
+  if (!cluster) return owners;
+  const path = `/api/v1/pods?fieldSelector=spec.nodeName%3D${cluster.nodeName()}`;
+  await pollUntil({ what: 'container IDs', timeoutMs, intervalMs: STATUS_POLL_MS, signal }, async () => {
+    for (const { metadata, status } of (await cluster.client.json<V1PodList>(path, { signal })).items) {
+      for (const { containerID, name: container } of status?.containerStatuses ?? []) {
+        const owner = { namespace: metadata?.namespace, pod: metadata?.name ?? '', container };
+        if (containerID) owners.set(containerID.replace(/^.*:\/\//, ''), owner);
+      }
+    }
+    const isKnown = ({ namespace, pod }: Owner): boolean =>
+      [...owners.values()].some((owner) => owner.namespace === namespace && owner.pod === pod);
+    return Object.values(awaited).every((owner) => !owner || isKnown(owner));
+  }).catch((error: unknown) => {
+    if (!(error instanceof DeadlineError)) throw error;
+  });
+  return owners;
+}
