@@ -14,8 +14,9 @@ import { Blocks } from './block-view.js';
 import type { Chart } from './charts/chart.js';
 import { runCharts, type RunCharts } from './charts/run-charts.js';
 import { Figures } from './figure.js';
+import { daemonBlocks, otherMetricBlocks } from './metric-blocks.js';
 import { renderPage, sectionsOf, type Section } from './page.js';
-import { configurationBlocks, daemonBlocks, problemBlocks } from './run-blocks.js';
+import { configurationBlocks, problemBlocks } from './run-blocks.js';
 import { VerdictLines, Verdicts } from './verdicts.js';
 
 /** One self-contained page: changes of behaviour, then the verdicts, then the evidence for them. */
@@ -37,12 +38,9 @@ export async function renderReport(set: ResultSet, options: CompareOptions = {})
       // Its sentences stand beside the verdicts that they explain.
       ...sectionsOf(factorBlocks(analysis).filter(({ type }) => type !== 'list')),
       ...placementSection(analysis, charts),
-      ...sectionsOf([
-        ...spreadBlocks(analysis),
-        ...daemonBlocks(analysis),
-        ...problemBlocks(analysis),
-        ...configurationBlocks(set.run, analysis),
-      ]),
+      ...sectionsOf([...spreadBlocks(analysis), ...daemonBlocks(analysis)]),
+      ...otherMetricSection(analysis),
+      ...sectionsOf([...problemBlocks(analysis), ...configurationBlocks(set.run, analysis)]),
       ...repeatSection(set.run),
     ],
   });
@@ -107,6 +105,17 @@ function placementSection(analysis: Analysis, { cpuMaps }: RunCharts): Section[]
     heading,
     content: [<Figures charts={cpuMaps} />, content],
   }));
+}
+
+function otherMetricSection(analysis: Analysis): Section[] {
+  const blocks = otherMetricBlocks(analysis);
+  const content = (
+    <details>
+      <summary>Every metric that does not gate</summary>
+      <Blocks blocks={blocks} />
+    </details>
+  );
+  return blocks.length > 0 ? [{ heading: 'Other metrics', content }] : [];
 }
 
 function repeatSection({ command, job }: Run): Section[] {

@@ -1,57 +1,13 @@
 import { describeComponent, describeProvider } from '../../analysis/comparability.js';
-import type { Analysis, Summary } from '../../analysis/compare.js';
-import { distinct, groupBy, keyOf } from '../../analysis/grouping.js';
+import type { Analysis } from '../../analysis/compare.js';
+import { distinct, groupBy } from '../../analysis/grouping.js';
 import { flatten } from '../../analysis/settings.js';
-import { metricOf } from '../../analysis/summary.js';
-import { caseName, formatChange, formatValue, listOf } from '../../analysis/wording.js';
+import { caseName, formatValue, listOf } from '../../analysis/wording.js';
 import { describeMachine } from '../../base/machine.js';
 import type { Run, WorkloadInfo } from '../../result/format.js';
-import { note, section, tableOf, type Block, type ColumnOf, type Text } from '../blocks.js';
-import { medianText } from './charts/medians.js';
+import { section, tableOf, type Block } from '../blocks.js';
 
 const LONGEST_REASON = 1000;
-const DAEMON_METRICS = [
-  ['kubelet_cpu_s', 'kubelet CPU'],
-  ['kubelet_memory_bytes', 'kubelet memory'],
-  ['runtime_cpu_s', 'runtime CPU'],
-  ['runtime_memory_bytes', 'runtime memory'],
-] as const;
-
-export function daemonBlocks({ summaries, comparisons }: Analysis): Block[] {
-  const measured = summaries.filter((summary) =>
-    DAEMON_METRICS.some(([metric]) => metricOf(summary, metric)),
-  );
-  if (measured.length === 0) return [];
-  const changes = new Map(
-    comparisons
-      .filter(({ verdict }) => verdict === 'better' || verdict === 'worse')
-      .map((each) => [keyOf(each.candidate, caseName(each), each.metric), each]),
-  );
-  const cell = (summary: Summary, metric: string): Text => {
-    const median = medianText(metricOf(summary, metric));
-    const changed = changes.get(keyOf(summary.variant, caseName(summary), metric));
-    if (!changed) return median;
-    return {
-      text: `(${formatChange(changed.change, changed)}) ${median}`,
-      tone: changed.verdict === 'better' ? 'good' : 'bad',
-    };
-  };
-  return section(
-    'Kubelet and runtime',
-    tableOf([...groupBy(measured, caseName).values()].flat(), [
-      { title: 'workload', role: 'key', cell: caseName },
-      { title: 'variant', role: 'key', cell: ({ variant }) => variant },
-      ...DAEMON_METRICS.map(([metric, title]): ColumnOf<Summary> => ({
-        title,
-        role: 'number',
-        cell: (summary) => cell(summary, metric),
-      })),
-    ]),
-    note(
-      'Medians per trial. A clear change from the baseline is in brackets (p not adjusted). CPU time grows with the length of a trial.',
-    ),
-  );
-}
 
 /** Trials that count for nothing, and metrics that valid trials lack. */
 export function problemBlocks({ summaries, warnings }: Analysis): Block[] {

@@ -49,7 +49,13 @@ h3 + .verdicts { margin: 0; font-size: 14px; }
 .verdicts dd { margin: 0; }
 .verdicts .why { display: block; color: var(--quiet); font-size: 13px; }
 
-.table { margin: 10px 0; overflow-x: auto; }
+.table {
+  margin: 10px 0; overflow-x: auto;
+  /* A shadow at the right edge, covered once there is nothing more to scroll to. */
+  background: linear-gradient(var(--paper) 0 0) right / 24px 100% no-repeat local,
+    linear-gradient(to left, var(--line), transparent) right / 16px 100% no-repeat;
+}
+.table + .table { margin-top: 22px; }
 table { min-width: 60%; border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums; }
 th, td { padding: 4px 10px; text-align: left; vertical-align: top; white-space: nowrap; }
 th:first-child, td:first-child { padding-left: 0; }

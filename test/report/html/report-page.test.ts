@@ -24,6 +24,7 @@ test('changes of behaviour come first, then verdicts, then the evidence', async 
     'Where it ran',
     'Spread',
     'Kubelet and runtime',
+    'Other metrics',
     'Trials left out',
     'Configuration',
     'Repeat it',
@@ -34,6 +35,7 @@ test('changes of behaviour come first, then verdicts, then the evidence', async 
   );
   expect(text('#verdicts')).toContain('it waited less for a CPU');
   expect(text('#percentiles')).toContain('p99.9');
+  expect(text('#other-metrics')).toMatch(/latency\/aggressorp50_ms\d+ µs\d+ µs-\d/);
   expect(text('#kubelet-and-runtime')).toContain('38.1 MiB');
   expect(text('#trials-left-out')).toContain('1 of 10invalidthe neighbour stopped earlylogs/3.log');
   expect(text('#configuration')).toContain('cpuManagerPolicynonestaticthe job');

@@ -8,7 +8,6 @@ import type { Fingerprint } from '../../../result/format.js';
 import { draw, labelScale, marginFor, PAGE_WIDTH, PANEL_WIDTH, type Chart, type Drawing } from './chart.js';
 import { COLOURS } from './palette.js';
 
-const MOST_SCENARIOS = 12;
 const MOST_CPUS_IN_PANEL = 16;
 const TICK_SPACING = 26;
 const LONGEST_LABEL = 26;
@@ -31,12 +30,10 @@ export interface Lane {
 export function cpuMaps({ summaries }: Analysis, { machine, reservedCpus }: Fingerprint): Chart[] {
   const placed = summaries.filter(({ placements }) => placements.length > 0);
   const reserved = laneOf('reserved', [{ cpus: reservedCpus, use: 'reserved', trials: 1 }]);
-  return [...groupBy(placed, ({ scenario }) => scenario)]
-    .slice(0, MOST_SCENARIOS)
-    .flatMap(([scenario, own]) => {
-      const lanes = lanesOf(own);
-      return lanes.length > 0 ? cpuMap(scenario, [...lanes, ...reserved], machine) : [];
-    });
+  return [...groupBy(placed, ({ scenario }) => scenario)].flatMap(([scenario, own]) => {
+    const lanes = lanesOf(own);
+    return lanes.length > 0 ? cpuMap(scenario, [...lanes, ...reserved], machine) : [];
+  });
 }
 
 export function lanesOf(summaries: readonly Summary[]): Lane[] {

@@ -52,7 +52,7 @@ function drawEffects(
       least: Math.max(0.1, 1 - threshold),
       most: 1 + threshold,
       colour: VERDICT_COLOURS[verdict],
-      label: shorten(labels[row]!, narrow ? 38 : 2 * LONGEST_NAME),
+      label: shorten(labels[row]!, narrow ? 35 : 2 * LONGEST_NAME),
       result: `${formatChange(change, comparison)} ${verdict}`,
     };
   });

@@ -6,7 +6,7 @@ import type { CaseData, TrialPoint, VariantData } from './cases.js';
 import { draw, labelScale, marginFor, PANEL_WIDTH, valueScale, type Chart } from './chart.js';
 
 const LONGEST_NAME = 18;
-const TICK_SPACING = 100;
+const TICK_SPACING = 85;
 const WHISKER_REACH = 1.5;
 const GOLDEN_RATIO = 0.618034;
 
