@@ -97,7 +97,15 @@ export function makePlan(input: PlanInput): Plan {
       cells.map(({ pod, neighbour }) => pod.workload.estimatedSeconds + OVERHEAD_S.pod * (neighbour ? 2 : 1)),
     );
   return {
-    ...{ job, machine, provider, seed, variants, cells, trialCount, workloads, gate },
+    job,
+    machine,
+    provider,
+    seed,
+    variants,
+    cells,
+    trialCount,
+    workloads,
+    gate,
     schedule: scheduleRounds(variants, cells, rounds, seed),
     reservedCpus: variants[0]!.reservation.cpus,
     warmUp: loaded.aggressor,

@@ -1,3 +1,4 @@
+import { refuseClusterSources } from '../collect/sources.js';
 import { settingPath } from '../job/kubelet-settings.js';
 import type { Job } from '../job/load.js';
 import type { Provider } from '../provider/provider.js';
@@ -38,26 +39,25 @@ function refuseUndeliverable({ spec, file }: Job, { listed }: JobWorkloads): voi
         throw file.errorAt(
           ['workloads', index],
           `${each.name} cannot reach a node of an existing cluster: it ${need}.`,
-          'Push an image that holds all it needs to a registry, then give the workload `image` and `command`.',
+          'Push an image that holds all it needs to a registry, and give the workload that `image`.',
         );
     }
   });
 }
 
-function unmetNeed({ source, files, command, definition, params }: Workload): string | undefined {
+function unmetNeed({ source, files, definition, params }: Workload): string | undefined {
   if (source.kind === 'archive' || source.kind === 'rootfs') return `comes from a local ${source.kind}`;
   if (Object.keys(files).length > 0) return 'adds local files to its image';
   const folder = Object.keys(params).find((key) => definition.params[key]?.type === 'folder' && params[key]);
   if (folder) return `reads the local folder in ${folder}`;
-  if (source.kind !== 'image') return undefined;
-  if (parseReference(source.reference).registry === OWN_REGISTRY)
-    return 'has an image that is in no registry';
-  return command ? undefined : 'has no command for the probe to start';
+  const isUnpublished = source.kind === 'image' && parseReference(source.reference).registry === OWN_REGISTRY;
+  return isUnpublished ? 'has an image that is in no registry' : undefined;
 }
 
 function refuseKubernetesFeatures(job: Job, { listed }: JobWorkloads, name: string): void {
   const { spec, file } = job;
   const hint = 'Use a provider with a real kubelet, such as local.';
+  refuseClusterSources(job, name, hint);
   spec.variants.forEach((variant, index) => {
     const field = Object.keys({ ...spec.kubelet, ...variant.kubelet }).find(
       (key) => key !== 'cpuManagerPolicy',

@@ -8,7 +8,7 @@ import type { KubeClient } from '../../kube/client.js';
 import { buildProgram, smallProgram } from '../../workload/compile.js';
 import type { Workload } from '../../workload/load.js';
 import { fillIn } from '../../workload/params.js';
-import { prepareProcess, type BuildContext, type Runnable } from '../../workload/prepare.js';
+import { prepareImage, prepareProcess, type BuildContext, type Runnable } from '../../workload/prepare.js';
 import { fileConfigMap, PROGRAM_FOLDER, type PodRunnable } from '../kubernetes/pod-spec.js';
 
 const JOIN = smallProgram('join', 'workloads/courier', ['join.c']);
@@ -33,7 +33,13 @@ export class Courier {
   /** The result of a program lacks an image: any that the node has will do. */
   async prepare(workload: Workload): Promise<PodRunnable> {
     const { source } = workload;
-    if (source.kind === 'image') return pulledByNode(workload, source.reference);
+    if (source.kind === 'image') {
+      // Without a command we need the image's entry point, and so the image, here too.
+      const runnable = workload.command
+        ? asWritten(workload, source.reference)
+        : await prepareImage(workload, this.#context);
+      return { ...runnable, image: { reference: source.reference } };
+    }
     if (source.kind === 'binary') await refuseOversized(source.path);
     return this.ship(await prepareProcess(workload, this.#context));
   }
@@ -67,10 +73,10 @@ export class Courier {
   }
 }
 
-function pulledByNode({ command = [], args = [], env, params }: Workload, reference: string): Runnable {
+function asWritten({ command = [], args = [], env, params }: Workload, reference: string): Runnable {
   const fill = (template: string): string => fillIn(template, params);
   const invocation = { command: [...command, ...args].map(fill), env: mapValues(env, fill) };
-  return { image: { reference }, ...invocation, digest: digestOf(JSON.stringify([reference, invocation])) };
+  return { ...invocation, digest: digestOf(JSON.stringify([reference, invocation])) };
 }
 
 async function refuseOversized(path: string): Promise<void> {
@@ -79,6 +85,6 @@ async function refuseOversized(path: string): Promise<void> {
   throw new NodebenchError(
     'input',
     `${path} is ${formatMebibytes(size)}, and a program for an existing cluster may be ${formatMebibytes(MAX_PROGRAM_BYTES)} at most.`,
-    { hint: 'Push it to a registry in an image, then give the workload `image` and `command`.' },
+    { hint: 'Push it to a registry in an image, and give the workload that `image`.' },
   );
 }

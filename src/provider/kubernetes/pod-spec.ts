@@ -58,7 +58,7 @@ export function probedPodSpec(request: PodRequest, runnable: PodRunnable): V1Pod
 
 // The program is put together before the probe starts, so none of that work is measured.
 function withShipment(
-  container: V1Container,
+  container: Readonly<V1Container>,
   volumes: V1Volume[],
   { shipment, command }: PodRunnable,
 ): V1PodSpec {
@@ -96,7 +96,7 @@ export function idlePodSpec(image: string): V1PodSpec {
 }
 
 /** A bare pod that is never restarted or rescheduled, so a rejection happens once. */
-export function barePod(name: string, nodeName: string, spec: V1PodSpec): V1Pod {
+export function barePod(name: string, nodeName: string, spec: Readonly<V1PodSpec>): V1Pod {
   return {
     apiVersion: 'v1',
     kind: 'Pod',

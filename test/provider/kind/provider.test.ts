@@ -1,0 +1,116 @@
+import { stringify } from 'yaml';
+import { afterEach, expect, test, vi } from 'vitest';
+import { parseJob } from '../../../src/job/load.js';
+import { YamlFile } from '../../../src/job/yaml-file.js';
+import { kindProvider, obstacleToKind } from '../../../src/provider/kind/provider.js';
+import { reporterFor } from '../../../src/run/events.js';
+import { machineWith, planOf } from '../../support/plans.js';
+import { DOCKER_INFO, standIns } from './stand-in.js';
+
+afterEach(() => vi.unstubAllEnvs());
+
+function use(files?, programs?) {
+  const stage = standIns(files, programs);
+  for (const [name, value] of Object.entries(stage.env)) vi.stubEnv(name, value);
+  return stage;
+}
+
+function jobWith(keys = {}) {
+  const job = {
+    target: { provider: 'kind' },
+    variants: [{ name: 'a' }],
+    workloads: [{ name: 'npb-cg' }],
+    ...keys,
+  };
+  return parseJob(new YamlFile('job.yaml', stringify(job)));
+}
+
+const acquire = (keys?) => kindProvider.acquire(jobWith(keys), reporterFor({}));
+
+test.each([
+  [[], 'kind is not installed.'],
+  [['kind'], 'kind needs docker or nerdctl or podman, and none is installed.'],
+])('with only %j installed, the obstacle is one sentence', async (programs, sentence) => {
+  vi.stubEnv('PATH', use({}, programs).bin);
+  expect(await obstacleToKind()).toBe(sentence);
+});
+
+test.each([
+  [{}, undefined],
+  [
+    { 'fail-info': 'Cannot connect to the Docker daemon.\nMore.' },
+    'kind needs docker, which does not answer: Cannot connect to the Docker daemon.',
+  ],
+  [
+    { info: JSON.stringify({ ...DOCKER_INFO, CgroupVersion: '1' }) },
+    'The kind provider needs cgroup v2, and docker runs on cgroup v1.',
+  ],
+])('an engine is usable only if it answers and has cgroup v2 (%#)', async (files, sentence) => {
+  use(files);
+  expect(await obstacleToKind()).toBe(sentence);
+});
+
+test("inspecting reads the engine's VM, in podman's words too, and creates nothing", async () => {
+  const host = { cpus: 6, memTotal: 2 ** 32, arch: 'arm64', kernel: '6.11.3-fc41', cgroupVersion: 'v2' };
+  const { calls } = use({ info: JSON.stringify({ host }) }, ['kind', 'podman']);
+  vi.stubEnv('KIND_EXPERIMENTAL_PROVIDER', 'podman');
+  const machine = await kindProvider.inspect(jobWith(), reporterFor({}));
+  expect(machine).toMatchObject({ architecture: 'arm64', memoryBytes: 2 ** 32, cpus: { length: 6 } });
+  expect(calls('kind')).toEqual(['kind version']);
+});
+
+test('another running kind node is refused before anything is created', async () => {
+  const { calls } = use({ containers: 'dev-control-plane\n' });
+  await expect(acquire()).rejects.toThrow(/Another Kubernetes node .* \(dev-control-plane\)/);
+  expect(calls('kind create')).toEqual([]);
+});
+
+test("a failed creation shows kind's error, and is deleted all the same", async () => {
+  const { calls, journalled } = use({
+    'fail-create': ' • Ensuring node image\nERROR: failed to pull image\n',
+  });
+  await expect(acquire()).rejects.toThrow('kind could not create its cluster:\nERROR: failed to pull image');
+  const [name] = /nodebench-\w{8}$/.exec(calls('kind create')[0]);
+  expect(calls('kind delete')).toEqual([expect.stringContaining(`cluster --name ${name} --kubeconfig `)]);
+  expect(journalled()).toEqual([]);
+});
+
+test('a failed deletion prints the command that finishes it, and stays in the journal', async () => {
+  const { journalled } = use({ 'fail-delete': 'ERROR: busy' });
+  await expect((await acquire()).release()).rejects.toMatchObject({
+    message: expect.stringContaining('is still there: ERROR: busy'),
+    hint: expect.stringContaining('kind delete cluster --name nodebench-'),
+  });
+  expect(journalled()).toHaveLength(1);
+});
+
+test('the node image is that of the newest release among the variants, unless one is named', async () => {
+  const { calls } = use();
+  const variants = ['1.33.9', '1.33.10'].map((kubernetes) => ({ name: kubernetes, kubernetes }));
+  for (const keys of [{ variants }, { target: { provider: 'kind', image: 'mine:1' } }])
+    await (await acquire(keys)).release();
+  expect(calls('kind create').map((call) => /--image (\S+)/.exec(call)[1])).toEqual([
+    'kindest/node:v1.33.10',
+    'mine:1',
+  ]);
+});
+
+test('a node of two CPUs refuses a pod that does not fit beside its control plane', async () => {
+  const job = { workloads: [{ name: 'npb-cg', cpus: '1500m', expect: 'shared' }], scenarios: ['alone'] };
+  await expect(planOf(job, machineWith({ cpus: 2 }), kindProvider)).rejects.toThrow('leaves 1150m for pods');
+});
+
+test.each([
+  [2, 1],
+  [4, 2],
+  [4, 1],
+  [8, 2],
+])(
+  "the default job fits beside the control plane's requests on %i CPUs of %i threads",
+  async (cpus, threads) => {
+    const plan = await planOf({}, machineWith({ cpus, threads }), kindProvider);
+    const { pod, neighbour } = plan.cells.find(({ scenario }) => scenario === 'aggressor');
+    const reserved = plan.variants[0].kubelet.kubeReserved?.cpu ?? `${plan.reservedCpus.length * 1000}m`;
+    expect(pod.millicores + neighbour.millicores + 750 + Number.parseInt(reserved)).toBe(cpus * 1000);
+  },
+);
