@@ -72,7 +72,7 @@ export function chooseVariant({ spec: { variants } }: Job, name: string | undefi
 }
 
 /** The job with these kubelets as its variants, alike in all else. */
-export function jobComparing({ spec, file }: Job, settings: VariantSpec, kubelets: readonly Kubelet[]): Job {
+export function jobComparing(job: Job, settings: VariantSpec, kubelets: readonly Kubelet[]): Job {
   const variants = kubelets.map(({ name, kubernetes, kubeletBinary }) => ({
     ...settings,
     name,
@@ -80,5 +80,5 @@ export function jobComparing({ spec, file }: Job, settings: VariantSpec, kubelet
     kubeletBinary,
   }));
   // Under a name of its own, so that history does not take these runs for the job's.
-  return { file, spec: { ...spec, name: `${spec.name}-bisect`, variants } };
+  return { ...job, spec: { ...job.spec, name: `${job.spec.name}-bisect`, variants } };
 }

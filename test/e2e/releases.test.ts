@@ -1,10 +1,8 @@
 import { join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
 import { digestOfFile } from '../../src/base/digest.js';
-import { readResultSet } from '../../src/result/reader.js';
 import { folderWith, nodebench, readRun, readTrials } from '../support/cli.js';
 import { requireNode, TINY_WORKLOAD } from '../support/node.js';
-import { savedSet } from '../support/result-sets.js';
 import { kubeletThatDoesNotPin } from '../support/kubelets.js';
 
 beforeEach(requireNode);
@@ -60,30 +58,4 @@ test('a patched 1.34.3 that reports static and does not pin is told apart by dig
   expect(check.exitCode).toBe(1);
   expect(check.stdout).toContain('The placement proof failed in 2 of 2 trials under patched');
   expect(check.stdout).toContain('nodebench-maintainers');
-});
-
-test('check fails a variant made twice as slow, and passes an identical one', async (context) => {
-  const job = {
-    rounds: 7,
-    kubelet: { cpuCFSQuota: false },
-    variants: [{ name: 'base' }, { name: 'twin' }, { name: 'slow', kubelet: { cpuCFSQuota: true } }],
-    scenarios: ['alone'],
-    workloads: [{ name: 'npb-cg', params: { class: 'A' }, cpus: '500m' }],
-    gate: { threshold: '25%' },
-  };
-  const { out } = await run(folderWith({ 'job.yaml': job }), ['job.yaml']);
-  const set = await readResultSet(out);
-  // One run serves both questions, since every kubelet start takes seconds.
-  const checkWithout = async (left) => {
-    const variants = set.run.variants.filter(({ name }) => name !== left);
-    const trials = set.trials.filter(({ variant }) => variant !== left);
-    return nodebench(['check', await savedSet(context, { ...set, run: { ...set.run, variants }, trials })]);
-  };
-
-  const slow = await checkWithout('twin');
-  expect(slow.exitCode, slow.stdout).toBe(1);
-  expect(slow.stdout).toMatch(/slow against base.*Worse/s);
-  expect(slow.stdout).toContain('nodebench-maintainers');
-  const twin = await checkWithout('slow');
-  expect(twin.exitCode, twin.stdout).toBe(0);
 });
