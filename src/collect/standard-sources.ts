@@ -32,7 +32,10 @@ export const STANDARD_SOURCES: Record<string, SourceSpec> = {
       exclusive_cpus_count: count('kubelet_cpu_manager_exclusive_cpu_allocation_count', { better: 'higher' }),
       topology_admission_errors_count: count('kubelet_topology_manager_admission_errors_total'),
       topology_admission_mean_ms: { series: 'kubelet_topology_manager_admission_duration_ms', unit: 'ms' },
-      sandbox_start_mean_s: seconds('kubelet_run_podsandbox_duration_seconds'),
+      // Not kubelet_run_podsandbox_duration_seconds, which records microseconds for a start of 100 ms or more.
+      sandbox_start_mean_s: seconds('kubelet_runtime_operations_duration_seconds', {
+        labels: { operation_type: 'run_podsandbox' },
+      }),
       container_start_mean_s: seconds('kubelet_runtime_operations_duration_seconds', {
         labels: { operation_type: 'start_container' },
       }),
@@ -45,7 +48,6 @@ export const STANDARD_SOURCES: Record<string, SourceSpec> = {
     timeout: HOUSEKEEPING_TIMEOUT,
     metrics: {
       cpu_s: seconds('container_cpu_usage_seconds_total', OF_WORKLOAD),
-      node_memory_bytes: bytes('node_memory_working_set_bytes'),
     },
   },
   cadvisor: {

@@ -31,7 +31,9 @@ export async function forwardPort(
   received.on('data', (chunk) => connection.push(chunk)).on('end', () => connection.push(null));
   const complaints = new Writable({
     write(chunk: Buffer, _encoding, done) {
-      if (chunk.length > 0) connection.destroy(new Error(chunk.toString()));
+      // The runtime's message is a long chain of IDs that ends in the cause.
+      const cause = chunk.toString().split(': ').at(-1)?.trim();
+      if (cause) connection.destroy(new Error(`port-forward to port ${port} failed: ${cause}`));
       done();
     },
   });
