@@ -27,10 +27,30 @@ export function settingDifferences(baseline: VariantOfRun, candidate: VariantOfR
   );
   const effective = sides.map(({ run, variant }) => run.fingerprint.variants?.[variant]?.kubeletConfig);
   const [first, second] = effective.every(Boolean) ? effective.map((config) => flatten(config)) : asked;
-  return distinct([...first!.keys(), ...second!.keys()]).flatMap((key) => {
+  const settings = distinct([...first!.keys(), ...second!.keys()]).flatMap((key) => {
     const [before, after] = [first!.get(key) ?? UNSET, second!.get(key) ?? UNSET];
     const difference = { key, before, after, asked: asked[0]!.get(key) !== asked[1]!.get(key) };
     return before === after || isPlumbing(difference) ? [] : difference;
+  });
+  return [...settings, ...addonDifferences(sides)];
+}
+
+/** An add-on whose objects or images changed under the same version is told apart by its digest. */
+function addonDifferences(sides: readonly VariantOfRun[]): SettingDifference[] {
+  const [first, second] = sides.map(
+    ({ run, variant }) =>
+      new Map(Object.entries(run.variants.find(({ name }) => name === variant)?.addons ?? {})),
+  );
+  return distinct([...first!.keys(), ...second!.keys()]).flatMap((name) => {
+    const [was, is] = [first!.get(name), second!.get(name)];
+    const sameVersion = was?.version === is?.version;
+    if (sameVersion && was?.digest === is?.digest) return [];
+    const [before = '', after = ''] = [was, is].map((addon) =>
+      addon && sameVersion
+        ? `${addon.version} (${addon.digest?.slice(7, 19)})`
+        : (addon?.version ?? 'absent'),
+    );
+    return { key: `add-on ${name}`, before, after, asked: true };
   });
 }
 

@@ -47,15 +47,19 @@ export async function createCredentials(): Promise<Credentials> {
   };
 }
 
-export function kubeconfigFor({ ca, admin }: Credentials, port: number): string {
+export function createClient(userName: string, { ca }: Credentials): Promise<Identity> {
+  return createIdentity(`CN=${userName}`, [new ExtendedKeyUsageExtension([ExtendedKeyUsage.clientAuth])], ca);
+}
+
+export function kubeconfigFor({ ca, admin }: Credentials, port: number, client = admin): string {
   const base64 = (pem: string): string => Buffer.from(pem).toString('base64');
   const cluster = {
     server: `https://127.0.0.1:${port}`,
     'certificate-authority-data': base64(ca.certificatePem),
   };
   const user = {
-    'client-certificate-data': base64(admin.certificatePem),
-    'client-key-data': base64(admin.keyPem),
+    'client-certificate-data': base64(client.certificatePem),
+    'client-key-data': base64(client.keyPem),
   };
   return JSON.stringify({
     apiVersion: 'v1',

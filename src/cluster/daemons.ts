@@ -23,10 +23,10 @@ export const ETCD_PORT = 2379;
 const ETCD_URL = `https://127.0.0.1:${ETCD_PORT}`;
 const ETCD_PEER_URL = 'https://127.0.0.1:2380';
 
-const certificate = (name: keyof Credentials): string => `${NODE_ROOT}/${name}.crt`;
+export const certificate = (name: keyof Credentials): string => `${NODE_ROOT}/${name}.crt`;
 const key = (name: keyof Credentials): string => `${NODE_ROOT}/${name}.key`;
 
-function command(program: string, flags: Record<string, string | number | boolean>): string[] {
+export function command(program: string, flags: Record<string, string | number | boolean>): string[] {
   return [nodeFile(program), ...Object.entries(flags).map(([name, value]) => `--${name}=${value}`)];
 }
 
@@ -54,37 +54,39 @@ export const ETCD: Daemon = {
   }),
 };
 
-export const API_SERVER: Daemon = {
-  name: 'kube-apiserver',
-  cgroup: 'control',
-  command: command('kube-apiserver', {
-    'etcd-servers': ETCD_URL,
-    'etcd-cafile': certificate('etcd-ca'),
-    'etcd-certfile': certificate('etcd'),
-    'etcd-keyfile': key('etcd'),
-    'advertise-address': NODE_ADDRESS,
-    'secure-port': API_PORT,
-    'tls-cert-file': certificate('server'),
-    'tls-private-key-file': key('server'),
-    'client-ca-file': certificate('ca'),
-    'anonymous-auth': false,
-    'authorization-mode': 'RBAC',
-    'kubelet-certificate-authority': certificate('ca'),
-    'kubelet-client-certificate': certificate('admin'),
-    'kubelet-client-key': key('admin'),
-    'kubelet-preferred-address-types': 'InternalIP',
-    'service-account-issuer': 'https://kubernetes.default.svc',
-    'service-account-key-file': key('server'),
-    'service-account-signing-key-file': key('server'),
-    'service-cluster-ip-range': '10.96.0.0/24',
-    'allow-privileged': true,
-    // These two wait for controllers that we do not run.
-    'disable-admission-plugins': 'ServiceAccount,TaintNodesByCondition',
-    // With etcd 3.4 the cache answers some watches with "Too large resource version".
-    'watch-cache': false,
-    'enable-priority-and-fairness': false,
-  }),
-};
+export function apiServerDaemon(hasControllers: boolean): Daemon {
+  return {
+    name: 'kube-apiserver',
+    cgroup: 'control',
+    command: command('kube-apiserver', {
+      'etcd-servers': ETCD_URL,
+      'etcd-cafile': certificate('etcd-ca'),
+      'etcd-certfile': certificate('etcd'),
+      'etcd-keyfile': key('etcd'),
+      'advertise-address': NODE_ADDRESS,
+      'secure-port': API_PORT,
+      'tls-cert-file': certificate('server'),
+      'tls-private-key-file': key('server'),
+      'client-ca-file': certificate('ca'),
+      'anonymous-auth': false,
+      'authorization-mode': 'RBAC',
+      'kubelet-certificate-authority': certificate('ca'),
+      'kubelet-client-certificate': certificate('admin'),
+      'kubelet-client-key': key('admin'),
+      'kubelet-preferred-address-types': 'InternalIP',
+      'service-account-issuer': 'https://kubernetes.default.svc',
+      'service-account-key-file': key('server'),
+      'service-account-signing-key-file': key('server'),
+      'service-cluster-ip-range': '10.96.0.0/24',
+      'allow-privileged': true,
+      // Each waits for a controller, and the one for nodes never runs.
+      'disable-admission-plugins': `TaintNodesByCondition${hasControllers ? '' : ',ServiceAccount'}`,
+      // With etcd 3.4 the cache answers some watches with "Too large resource version".
+      'watch-cache': false,
+      'enable-priority-and-fairness': false,
+    }),
+  };
+}
 
 export const CONTAINERD: Daemon = {
   name: 'containerd',
@@ -164,3 +166,5 @@ disabled_plugins = ["io.containerd.internal.v1.opt"]
   conf_dir = "${NODE_ROOT}/cni"
 `;
 }
+
+export const API_SERVER = apiServerDaemon(false);

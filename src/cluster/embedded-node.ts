@@ -6,9 +6,10 @@ import { runOrThrow, type Host, type LocalFile } from '../host/host.js';
 import type { KubeletSettings } from '../job/kubelet-settings.js';
 import type { KubeClient } from '../kube/client.js';
 import type { V1Node } from '@kubernetes/client-node';
+import { controllerDaemon, type ControllerName } from './controllers.js';
 import { createCredentials, kubeconfigFor } from './credentials.js';
 import {
-  API_SERVER,
+  apiServerDaemon,
   CONTAINERD,
   daemonFiles,
   ETCD,
@@ -32,6 +33,10 @@ export interface NodeOptions extends RuntimeOptions {
   /** `init`, the daemons, their tools and every kubelet, by the name each has in the node. */
   programs: Record<string, LocalFile>;
   imageArchives: readonly LocalFile[];
+  /** Further names for loaded images: the image's own name, by each new one. */
+  imageAliases: Record<string, string>;
+  /** They must be among the programs. */
+  controllers: readonly ControllerName[];
   reservedCpus: string;
   timeoutMs: number;
   signal: AbortSignal;
@@ -111,7 +116,8 @@ export class EmbeddedNode {
     await this.shell.close();
   }
 
-  async #boot(host: Host, { imageArchives, reservedCpus, ...runtime }: NodeOptions): Promise<void> {
+  async #boot(host: Host, options: NodeOptions): Promise<void> {
+    const { imageArchives, imageAliases, controllers, reservedCpus, ...runtime } = options;
     const credentials = await createCredentials();
     const files = {
       ...daemonFiles(credentials, runtime),
@@ -124,18 +130,28 @@ export class EmbeddedNode {
     await this.startDaemon(ETCD);
     await this.startDaemon(CONTAINERD);
     // The client takes a second to load, which the API server needs anyway.
-    const [{ KubeClient }] = await Promise.all([import('../kube/client.js'), this.#startApiServer()]);
+    const [{ KubeClient }] = await Promise.all([
+      import('../kube/client.js'),
+      this.#startApiServer(controllers.length > 0),
+    ]);
     this.kubeconfig = kubeconfigFor(credentials, await host.forward(await this.shell.apiPort()));
     this.client = new KubeClient({ text: this.kubeconfig }, this.#timeoutMs);
     await this.#importImages(imageArchives.length);
+    for (const [alias, name] of Object.entries(imageAliases))
+      await this.shell.order('ctr', '--namespace=k8s.io', 'images', 'tag', name, alias);
     await this.#await('the API server to be ready', () => this.client.text('/readyz'));
+    for (const name of controllers) {
+      const { daemon, kubeconfig } = await controllerDaemon(name, credentials);
+      await this.shell.order('write_file', kubeconfig.path, kubeconfig.text);
+      await this.startDaemon(daemon);
+    }
     await this.shell.order('confine_daemons', reservedCpus);
   }
 
-  async #startApiServer(): Promise<void> {
+  async #startApiServer(hasControllers: boolean): Promise<void> {
     // Started before etcd listens, it would back off for a second.
     await this.#await('etcd to listen', () => this.shell.order('is_listening', `${ETCD_PORT}`));
-    await this.startDaemon(API_SERVER);
+    await this.startDaemon(apiServerDaemon(hasControllers));
   }
 
   async #importImages(count: number): Promise<void> {

@@ -1,5 +1,6 @@
 /** Names and places inside the node. They are the same in every run, so that runs' configurations compare. */
 export const NODE_NAME = 'nodebench';
+export const TRIAL_NAMESPACE = 'nodebench';
 // From a range reserved for documentation; it exists only in the node's own network namespace.
 export const NODE_ADDRESS = '192.0.2.1';
 export const API_PORT = 6443;

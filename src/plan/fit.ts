@@ -40,7 +40,7 @@ export function refuseMisfit(
 
 function cpuMisfit(
   { pod, neighbour, scenario }: Cell,
-  { name, reservation }: PlannedVariant,
+  { name, reservation, addonSet }: PlannedVariant,
   machine: Machine,
 ): Misfit | undefined {
   const { allocatableMillicores } = reservation;
@@ -48,9 +48,10 @@ function cpuMisfit(
   const alone = pod.millicores > allocatableMillicores;
   const beside =
     alone || !neighbour ? '' : ` and its ${scenario} neighbour ${formatCpus(neighbour.millicores)}`;
+  const afterAddons = addonSet?.millicores ? `, after its add-ons' ${formatCpus(addonSet.millicores)}` : '';
   return {
     key: 'cpus',
-    message: `cannot fit: it asks for ${formatCpus(pod.millicores)} CPUs${beside}, and of the node's ${machine.cpus.length}, variant ${name} leaves ${formatCpus(Math.max(0, allocatableMillicores))} for pods.`,
+    message: `cannot fit: it asks for ${formatCpus(pod.millicores)} CPUs${beside}, and of the node's ${machine.cpus.length}, variant ${name} leaves ${formatCpus(Math.max(0, allocatableMillicores))} for pods${afterAddons}.`,
     hint: alone
       ? 'Lower `cpus`, or use a larger node.'
       : 'Lower `cpus`, or reserve less: `kubeReserved: { cpu: 100m }` keeps one CPU from exclusive use and leaves 900m of it to request.',
@@ -59,15 +60,16 @@ function cpuMisfit(
 
 function memoryMisfit(
   { pod, neighbour }: Cell,
-  { kubelet }: PlannedVariant,
+  { kubelet, addonSet }: PlannedVariant,
   machine: Machine,
 ): Misfit | undefined {
   const needed = pod.memoryBytes + (neighbour?.memoryBytes ?? 0);
-  const allocatable = machine.memoryBytes - (withheldMemoryBytes(kubelet) ?? 0);
+  const allocatable =
+    machine.memoryBytes - (withheldMemoryBytes(kubelet) ?? 0) - (addonSet?.memoryBytes ?? 0);
   if (needed <= allocatable) return undefined;
   return {
     key: 'memory',
-    message: `cannot fit: ${neighbour ? 'with its neighbour ' : ''}it needs ${formatMebibytes(needed)} of memory, and the node has ${formatMebibytes(allocatable)} for pods.`,
+    message: `cannot fit: ${neighbour ? 'with its neighbour ' : ''}it needs ${formatMebibytes(needed)} of memory, and the node has ${formatMebibytes(allocatable)} for pods${addonSet?.memoryBytes ? ' beside its add-ons' : ''}.`,
     hint: 'Choose a smaller class or `memory`, or use a larger node.',
   };
 }

@@ -6,11 +6,13 @@ import { mapValues } from '../base/record.js';
 import type { Warning } from '../base/warning.js';
 import { describeScrapedMetrics } from '../collect/sources.js';
 import type { Job } from '../job/load.js';
+import type { AddonSet } from '../provider/addons/addon.js';
 import type { ExistingNode, Provider } from '../provider/provider.js';
 import type { Gate, WorkloadInfo } from '../result/format.js';
 import { STANDARD_METRICS } from '../result/standard-metrics.js';
 import { defaultRounds, minimumRounds } from '../stats/rounds.js';
 import type { JobWorkloads, Workload } from '../workload/load.js';
+import { addonAdvice, addonSeconds, withAddonSets } from './addons.js';
 import { variantAdvice } from './advice.js';
 import { millicoresOf, planCells, type Cell } from './cells.js';
 import { planOnNodes } from './existing-nodes.js';
@@ -33,11 +35,13 @@ export interface PlanInput {
   provider: Pick<Provider, 'name' | 'capabilities'>;
   /** By variant, where variants choose among existing nodes. `machine` is then the baseline's. */
   nodes?: readonly ExistingNode[] | undefined;
+  /** By variant. Absent when the job has none. */
+  addons?: readonly AddonSet[] | undefined;
   /** For a job that names none. */
   seed: number;
 }
 
-export interface Plan extends Omit<PlanInput, 'workloads' | 'nodes'> {
+export interface Plan extends Omit<PlanInput, 'workloads' | 'nodes' | 'addons'> {
   variants: PlannedVariant[];
   cells: Cell[];
   schedule: Round<PlannedVariant, Cell>[];
@@ -54,12 +58,13 @@ export interface Plan extends Omit<PlanInput, 'workloads' | 'nodes'> {
 
 /** Decides every trial and what it must prove. Throws an input error for a job that cannot work here. */
 export function makePlan(input: PlanInput): Plan {
-  const { job, workloads: loaded, machine, provider, nodes, seed: fallbackSeed } = input;
+  const { job, workloads: loaded, machine, provider, nodes, addons, seed: fallbackSeed } = input;
   refuseUnsupported(job, loaded, provider);
   const largestPod = Math.max(...loaded.listed.map(({ workload }) => millicoresOf(workload, machine)));
-  const variants = nodes
+  const bare = nodes
     ? planOnNodes(job, nodes)
     : planVariants(job, machine, provider.capabilities, largestPod);
+  const variants = addons ? withAddonSets(job, bare, addons) : bare;
   // Pods are the same size in every variant, so the smallest node sizes them.
   const [smallest] = variants.map((variant) => variant.machine).sort((a, b) => a.cpus.length - b.cpus.length);
   const cells = planCells(
@@ -109,8 +114,10 @@ export function makePlan(input: PlanInput): Plan {
     schedule: scheduleRounds(variants, cells, rounds, seed),
     reservedCpus: variants[0]!.reservation.cpus,
     warmUp: loaded.aggressor,
-    estimatedMs: 1000 * (OVERHEAD_S.start + rounds * variants.length * passSeconds),
-    warnings: [...variantAdvice(variants), ...roundsAdvice(rounds, comparisons)],
+    estimatedMs:
+      1000 *
+      (OVERHEAD_S.start + rounds * (variants.length * passSeconds + addonSeconds(variants, cells.length))),
+    warnings: [...variantAdvice(variants), ...addonAdvice(variants), ...roundsAdvice(rounds, comparisons)],
   };
 }
 

@@ -32,7 +32,7 @@ export function podStartsOf({
 export function refuseImpossibleStarts(
   { file }: Job,
   { index, pod: { workload } }: Cell,
-  { name, kubelet }: PlannedVariant,
+  { name, kubelet, addonSet }: PlannedVariant,
 ): void {
   if (workload.source.kind !== 'pod-starts') return;
   const path = ['workloads', index, 'params'];
@@ -44,7 +44,8 @@ export function refuseImpossibleStarts(
       'pods and batch are whole numbers from 1, background from 0, and interval a duration like 100ms.',
     );
   }
-  const maxPods = typeof kubelet.maxPods === 'number' ? kubelet.maxPods : DEFAULT_MAX_PODS;
+  const maxPods =
+    (typeof kubelet.maxPods === 'number' ? kubelet.maxPods : DEFAULT_MAX_PODS) - (addonSet?.pods ?? 0);
   if (starts.pods + starts.background > maxPods) {
     throw file.errorAt(
       path,

@@ -38,12 +38,22 @@ export function renderPlan(plan: Plan): string {
 }
 
 function settingsOf(
-  { kubelet, kubernetes, kubeletBinary, threads, env }: PlannedVariant,
-  { provider }: Plan,
+  { kubelet, kubernetes, kubeletBinary, threads, env, addonSet }: PlannedVariant,
+  { provider, variants }: Plan,
 ): Map<string, string> {
   const runsOwnKubelet = provider.capabilities.kubernetes && provider.capabilities.configuresKubelet;
   const own = { kubernetes: runsOwnKubelet ? (kubeletBinary ?? kubernetes) : undefined, threads, env };
+  const addons = variants
+    .flatMap((variant) => variant.addonSet?.addons ?? [])
+    .map(
+      ({ name }) =>
+        [
+          `add-on ${name}`,
+          addonSet?.addons.find((addon) => addon.name === name)?.version ?? 'absent',
+        ] as const,
+    );
   return flatten({
+    ...Object.fromEntries(addons),
     ...kubelet,
     ...Object.fromEntries(Object.entries(own).filter(([, value]) => value !== undefined)),
   });

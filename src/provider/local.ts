@@ -7,7 +7,7 @@ import { withHarnessConfined } from './this-machine.js';
 
 export const localProvider: Provider = {
   name: 'local',
-  capabilities: { kubernetes: true, configuresKubelet: true },
+  capabilities: { kubernetes: true, configuresKubelet: true, appliesAddons: true },
   inspect: () => inspectMachine(localHost),
   async acquire(job, reporter) {
     const [machine, { openEmbeddedTestbed }] = await Promise.all([

@@ -13,6 +13,7 @@ export interface Capabilities {
   configuresKubelet: boolean;
   /** False when the node must pull its own images, so that only single programs can be brought to it. */
   loadsImages?: boolean;
+  appliesAddons?: boolean;
   /** CPU that the cluster's own pods request on a node that we create. */
   systemPodMillicores?: number;
 }

@@ -6,6 +6,7 @@ import type { KubeletSettings } from '../job/kubelet-settings.js';
 import type { KubeClient } from '../kube/client.js';
 import type { Component, Trial } from '../result/format.js';
 import type { Workload } from '../workload/load.js';
+import type { AddonSet } from './addons/addon.js';
 
 export interface VariantSetup {
   name: string;
@@ -13,6 +14,8 @@ export interface VariantSetup {
   kubernetes: string;
   kubeletBinary?: string | undefined;
   nodeSelector?: Record<string, string> | undefined;
+  /** Every variant has one, perhaps empty, when any has add-ons. */
+  addonSet?: AddonSet;
 }
 
 export interface TestbedSetup {
@@ -75,6 +78,8 @@ export interface Testbed {
   components: Record<string, Component>;
   /** By variant name, as far as they are known before they start. */
   kubelets: Record<string, Component>;
+  /** By variant name, then by add-on name. Absent when the job has none. */
+  addons?: Record<string, Record<string, Component>>;
   /** Aborts when the node fails. */
   lost: AbortSignal;
   /** Opens the cluster to kubectl, where there is one of our own. */
@@ -87,6 +92,8 @@ export interface Testbed {
   launch(request: PodRequest, signal: AbortSignal): Promise<HeldPod>;
   /** Starts a pod that does nothing. Resolves with the milliseconds from its create call until it was seen Running. */
   startIdlePod?(signal: AbortSignal): Promise<number>;
+  /** Throws a TrialFault unless the add-ons still run as they did when ready. Resolves once they are off these CPUs. */
+  proveAddons?(exclusiveCpus: CpuSet, signal: AbortSignal): Promise<void>;
   /** Resolves once the containers of every pod started so far are gone. */
   removePods(signal: AbortSignal): Promise<void>;
   readUsage?(): Promise<NodeUsage>;

@@ -83,7 +83,14 @@ export const runSchema = z.object({
   job: settingsSchema.optional(),
   gate: gateSchema.optional(),
   /** The first is the baseline. `kubelet` holds the settings that the job asked for. */
-  variants: z.array(z.object({ name: z.string(), kubelet: settingsSchema.optional() })),
+  variants: z.array(
+    z.object({
+      name: z.string(),
+      kubelet: settingsSchema.optional(),
+      /** By name. A digest covers the add-on's objects and images, but not its Secrets' values. */
+      addons: z.record(z.string(), componentSchema).optional(),
+    }),
+  ),
   workloads: z.array(workloadSchema),
   fingerprint: fingerprintSchema,
   warnings: z.array(z.object({ code: z.string(), message: z.string() })),
@@ -123,7 +130,7 @@ export const trialSchema = z.object({
   reason: z.string().optional(),
   /**
    * The kind of reason: `placement` (a placement proof failed), `answer`, `metric`, `neighbour`, `admission`,
-   * `exit`, `oom`, `timeout`, `output` or `node`.
+   * `exit`, `oom`, `timeout`, `output`, `addon` or `node`.
    */
   cause: z.string().optional(),
   metrics: z.record(z.string(), z.number()),

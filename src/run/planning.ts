@@ -1,4 +1,5 @@
 import { randomInt } from 'node:crypto';
+import { usesAddons } from '../job/addons.js';
 import type { Job } from '../job/load.js';
 import { MAX_SEED } from '../job/schema.js';
 import { makePlan, type Plan, type PlanInput } from '../plan/plan.js';
@@ -22,10 +23,13 @@ export async function surveyJob(job: Job, reporter: Reporter, seed = randomInt(M
   const provider = await selectProvider(job.spec.target, reporter);
   // Before the target is asked anything, so that a job which can never run there fails at once.
   refuseUnsupported(job, workloads, provider);
+  const addons = usesAddons(job.spec)
+    ? await (await import('../provider/addons/load.js')).loadAddons(job, provider)
+    : undefined;
   const nodes = await provider.inspectNodes?.(job, reporter);
   if (nodes) refuseUnlikeNodes(job, nodes);
   const machine = nodes?.[0]?.machine ?? (await provider.inspect(job, reporter));
-  return { job, workloads, provider, machine, nodes, seed };
+  return { job, workloads, provider, machine, nodes, addons, seed };
 }
 
 /** Lends a running node, and leaves nothing of it behind however `use` ends. */

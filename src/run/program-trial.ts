@@ -18,6 +18,7 @@ export async function measureProgram(context: TrialContext, evidence: Evidence):
   const podCpuBefore = await pod.readPodCpu?.();
   if (evidence.placement) evidence.placement.podQuotaCpus = podCpuBefore?.quotaCpus;
   requireProof(placementProblem(start.cpus, cell.pod, variant));
+  await testbed.proveAddons?.(mustBePinned(cell.pod, variant) ? start.cpus : [], signal);
 
   // Started second, the neighbour is born with the shrunken shared pool and needs no reconciliation.
   const neighbour = cell.neighbour && (await startNeighbour(context, cell.neighbour, start.cpus, evidence));

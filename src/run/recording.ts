@@ -63,7 +63,7 @@ export function describeRun(
     ci: ci.job || ci.build ? ci : undefined,
     job: storedJob(plan),
     gate: plan.gate,
-    variants: plan.variants.map(({ name, kubelet }) => ({ name, kubelet })),
+    variants: plan.variants.map(({ name, kubelet }) => ({ name, kubelet, addons: testbed.addons?.[name] })),
     workloads: plan.workloads.map((workload, index) => ({
       ...workload,
       digest: testbed.workloadDigest(cells.find((cell) => cell.index === index)!.pod.workload),
@@ -92,7 +92,9 @@ export async function resumeRecording(
 ): Promise<Recording> {
   const kubelets = ({ fingerprint }: Run): unknown =>
     mapValues(fingerprint.variants ?? {}, ({ kubelet }) => kubelet);
+  const addons = ({ variants }: Run): unknown => variants.map((variant) => variant.addons ?? {});
   refuseChange('workloads', stored.workloads, current.workloads);
+  refuseChange('add-ons', addons(stored), addons(current));
   refuseChange(
     'binaries',
     [stored.fingerprint.components, kubelets(stored)],

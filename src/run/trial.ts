@@ -23,6 +23,7 @@ export async function runTrial(
       const { withSourceReadings } = await import('./source-readings.js');
       await withSourceReadings(job, context, evidence, measure);
     } else await measure();
+    await context.testbed.proveAddons?.([], signal);
   } catch (error) {
     if (!(error instanceof TrialFault)) throw error;
     fault = error;

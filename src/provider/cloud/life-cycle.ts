@@ -6,6 +6,7 @@ import type { Job } from '../../job/load.js';
 import { journalResource } from '../journal.js';
 import { ownerLabel } from '../owner.js';
 import type { Provider, Reporter, Site } from '../provider.js';
+import { sketchCpus } from '../sketch.js';
 import { chooseCompiler, type CompilerChoice } from '../ssh/compiler.js';
 import { openSshSite } from '../ssh/site.js';
 import { bootScript, waitForBoot } from './boot.js';
@@ -33,7 +34,7 @@ export function cloudProvider(
   }
   return {
     name,
-    capabilities: { kubernetes: true, configuresKubelet: true },
+    capabilities: { kubernetes: true, configuresKubelet: true, appliesAddons: true },
     async inspect(job, reporter) {
       const { cloud, machineType } = await survey(job, reporter);
       reporter.onProgress(
@@ -79,9 +80,7 @@ function checkMachineType(job: Job, { target }: Cloud, type: MachineType, { onWa
 
 function expectedMachine({ target }: Cloud, type: MachineType): Machine {
   const { architecture, cores, memoryBytes } = type;
-  const length = cores * (target.threadsPerCore ?? type.threadsPerCore);
-  // Guests number the first thread of every core before any second one.
-  const cpus = Array.from({ length }, (_, id) => ({ id, core: id % cores, socket: 0, numaNode: 0 }));
+  const cpus = sketchCpus(cores * (target.threadsPerCore ?? type.threadsPerCore), cores);
   return { architecture, cpuModel: target.machineType, cpus, memoryBytes, kernel: '', cgroupVersion: 2 };
 }
 

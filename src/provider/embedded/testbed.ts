@@ -2,9 +2,9 @@ import { formatCpuList } from '../../base/cpuset.js';
 import { parseDurationMs } from '../../base/duration.js';
 import { mapValues } from '../../base/record.js';
 import { pollUntil } from '../../base/waiting.js';
-import type { Binary } from '../../cluster/binaries/resolve.js';
+import { resolveKubernetesBinary, type Binary } from '../../cluster/binaries/resolve.js';
 import { EmbeddedNode } from '../../cluster/embedded-node.js';
-import { NODE_NAME } from '../../cluster/layout.js';
+import { NODE_NAME, TRIAL_NAMESPACE } from '../../cluster/layout.js';
 import { removeDeadNodes } from '../../cluster/leftovers.js';
 import { parseNodeUsage } from '../../collect/cgroup-figures.js';
 import { needsPodResources, scrapesContainerd } from '../../collect/sources.js';
@@ -20,9 +20,8 @@ import type { Reporter } from '../provider.js';
 import { prepareAll } from '../runnables.js';
 import type { Testbed, TestbedSetup } from '../testbed.js';
 import { insightThrough } from './insight.js';
-import { resolveNodePrograms } from './node-programs.js';
+import { binaryOptions, resolveNodePrograms } from './node-programs.js';
 
-const NAMESPACE = 'nodebench';
 const INIT = smallProgram('init', 'src/cluster/node', ['init.c']);
 const PAUSE = smallProgram('pause', 'src/cluster/node', ['pause.c']);
 const RELAY = smallProgram('relay', 'src/cluster/node', ['relay.c']);
@@ -44,13 +43,25 @@ export async function openEmbeddedTestbed(
     prepareImage(workload, { architecture, compiler, ...reporter }),
   );
   const { shared, kubelets } = await resolveNodePrograms(job, setup.variants, architecture, reporter);
+  const addonCode = setup.variants.some(({ addonSet }) => addonSet)
+    ? await import('../addons/testbed.js')
+    : undefined;
+  const addons = await addonCode?.prepareAddons(setup.variants, kubelets, { architecture, ...reporter });
+  const { version } = shared.find(({ name }) => name === 'kube-apiserver')!;
+  for (const name of addons?.controllers ?? [])
+    shared.push(await resolveKubernetesBinary(name, version, binaryOptions(job, architecture, reporter)));
   const [probe, init, pause] = await Promise.all([
     buildProgram(PROBE, compiler),
     buildProgram(INIT, compiler),
     buildProgram(PAUSE, compiler),
   ]);
   const sandbox = await writeImage('pause', architecture, await programContent('pause', pause.path));
-  const archives = [sandbox.archive, ...[...runnables.values()].flatMap(({ image }) => image?.archive ?? [])];
+  const images = [
+    sandbox,
+    ...[...runnables.values()].map(({ image }) => image),
+    ...Object.values(addons?.images ?? {}),
+  ];
+  const archives = images.flatMap((image) => image?.archive ?? []);
 
   await removeDeadNodes(host, reporter);
   reporter.onProgress(`Starting the node on ${host.name}`);
@@ -63,6 +74,8 @@ export async function openEmbeddedTestbed(
       ...Object.values(kubelets).map((binary) => [kubeletProgram(binary), binary] as const),
     ]),
     imageArchives: [...new Map(archives.map((archive) => [archive.digest, archive])).values()],
+    imageAliases: mapValues(addons?.images ?? {}, ({ reference }) => reference),
+    controllers: addons?.controllers ?? [],
     sandboxImage: sandbox.reference,
     runtimeMetrics: scrapesContainerd(job),
     reservedCpus: formatCpuList(setup.reservedCpus),
@@ -70,32 +83,25 @@ export async function openEmbeddedTestbed(
     signal: reporter.signal,
   });
   const { client, shell } = node;
+  const podTimeoutMs = parseDurationMs(job.spec.timeouts.pod)!;
   const pods = new Pods({
     client,
-    namespace: NAMESPACE,
-    timeoutMs: parseDurationMs(job.spec.timeouts.pod)!,
+    namespace: TRIAL_NAMESPACE,
+    timeoutMs: podTimeoutMs,
     insight: insightThrough(shell),
   });
   const close = (): Promise<void> => {
     pods.close();
     return node.close();
   };
-  try {
-    await client.text('/api/v1/namespaces', { method: 'POST', body: { metadata: { name: NAMESPACE } } });
-    await pods.open(probe.path);
-  } catch (error) {
-    await close();
-    throw error;
-  }
-
-  return {
+  const testbed: Testbed = {
     components: Object.fromEntries(shared.map((binary) => [binary.name, asComponent(binary)])),
     kubelets: mapValues(kubelets, asComponent),
     lost: node.lost,
     kubeconfig: node.kubeconfig,
     cluster: {
       client,
-      namespace: NAMESPACE,
+      namespace: TRIAL_NAMESPACE,
       nodeName: () => NODE_NAME,
       runOnNode: (command) => shell.run(command),
     },
@@ -112,6 +118,19 @@ export async function openEmbeddedTestbed(
     takeLogs: () => node.takeLogs(),
     close,
   };
+  try {
+    await client.text('/api/v1/namespaces', {
+      method: 'POST',
+      body: { metadata: { name: TRIAL_NAMESPACE } },
+    });
+    await pods.open(probe.path);
+    return (
+      (addons && (await addonCode?.withAddons(testbed, addons, { shell, podTimeoutMs, reporter }))) ?? testbed
+    );
+  } catch (error) {
+    await close();
+    throw error;
+  }
 }
 
 // The name is also the process's, which is how another run sees that a kubelet is here.

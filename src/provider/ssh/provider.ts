@@ -8,7 +8,7 @@ import { openSshSite } from './site.js';
 /** The embedded node on a machine that the user can already log in to. */
 export const sshProvider: Provider = {
   name: 'ssh',
-  capabilities: { kubernetes: true, configuresKubelet: true },
+  capabilities: { kubernetes: true, configuresKubelet: true, appliesAddons: true },
   async inspect(job, { signal }) {
     const host = await SshHost.connect(sshAddressOf(job), { signal });
     return inspectMachine(host).finally(() => host.close());

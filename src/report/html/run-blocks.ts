@@ -97,6 +97,9 @@ function factsOf(run: Run): [string, string][] {
       `kubelet of ${name}`,
       kubelet && describeComponent(kubelet),
     ]),
+    ...run.variants.flatMap(({ name, addons = {} }) =>
+      Object.entries(addons).map(([addon, each]) => [`add-on ${addon} of ${name}`, describeComponent(each)]),
+    ),
     ...Object.entries(components).map(([name, component]) => [name, describeComponent(component)]),
     ['started', run.startedAt],
     ['finished', run.finishedAt],

@@ -1,0 +1,53 @@
+import { sum } from 'simple-statistics';
+import type { Warning } from '../base/warning.js';
+import type { Job } from '../job/load.js';
+import type { AddonSet } from '../provider/addons/addon.js';
+import type { PlannedVariant } from './variants.js';
+
+/** Gives each variant its add-ons, and takes their requests from what trial pods may ask for. */
+export function withAddonSets(
+  { file }: Job,
+  variants: readonly PlannedVariant[],
+  sets: readonly AddonSet[],
+): PlannedVariant[] {
+  return variants.map((variant, index) => {
+    const addonSet = sets[index]!;
+    const greedy = addonSet.addons.find(({ takesExclusiveCpus }) => takesExclusiveCpus);
+    if (greedy && variant.pins) {
+      throw file.errorAt(
+        greedy.key,
+        `add-on ${greedy.name} would take CPUs out of the shared pool under variant ${variant.name}: it has a Guaranteed pod with whole CPUs.`,
+        'Request a fraction of a CPU, or less than the limit.',
+      );
+    }
+    const allocatableMillicores = variant.reservation.allocatableMillicores - addonSet.millicores;
+    return { ...variant, addonSet, reservation: { ...variant.reservation, allocatableMillicores } };
+  });
+}
+
+export function addonAdvice(variants: readonly PlannedVariant[]): Warning[] {
+  const warnings: Warning[] = [];
+  const all = variants.flatMap(({ addonSet }) => addonSet?.addons ?? []);
+  for (const name of new Set(all.filter(({ reachesHost }) => reachesHost).map((addon) => addon.name))) {
+    const message = `Add-on ${name} is privileged or writes to the host. What it changes and does not undo as it stops carries into the other variants, and outlasts the run.`;
+    warnings.push({ code: 'addon-reaches-host', message });
+  }
+  for (const { name } of variants.filter(waitsForReconcile)) {
+    const message = `Under variant ${name}, each trial waits up to 10s for add-on pods to leave its CPUs. To wait less, set the kubelet's cpuManagerReconcilePeriod for the whole job.`;
+    warnings.push({ code: 'addon-reconcile-wait', message });
+  }
+  return warnings;
+}
+
+/** What add-ons add to one round, for estimates only. */
+export function addonSeconds(variants: readonly PlannedVariant[], cellCount: number): number {
+  return sum(
+    variants.map(
+      (variant) => (variant.addonSet?.pods ? 4 : 0) + (waitsForReconcile(variant) ? 8 * cellCount : 0),
+    ),
+  );
+}
+
+function waitsForReconcile({ pins, addonSet, kubelet }: PlannedVariant): boolean {
+  return pins && Boolean(addonSet?.pods) && kubelet.cpuManagerReconcilePeriod === undefined;
+}
