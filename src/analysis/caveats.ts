@@ -1,3 +1,4 @@
+import { parseCpuList } from '../base/cpuset.js';
 import type { Warning } from '../base/warning.js';
 import type { ResultSet } from '../result/format.js';
 import type { Comparison } from './comparison.js';
@@ -26,7 +27,19 @@ export function noticesOf(sets: readonly ResultSet[], summaries: readonly Summar
     const message = `${listOf(distinct(synthetic.map(({ workload }) => workload)))} ran on synthetic data.`;
     notices.push({ code: 'synthetic-data', message });
   }
+  const cramped = summaries.filter(usedOneOfItsCpus);
+  if (cramped.length > 0) {
+    const names = listOf(distinct(cramped.map(({ workload, variant }) => `${workload} under ${variant}`)));
+    const message = `${names} had several threads and exclusive CPUs, yet used one CPU's time. Its threads may not have spread, as with isolcpus.`;
+    notices.push({ code: 'threads-not-spread', message });
+  }
   return notices;
+}
+
+function usedOneOfItsCpus({ placements: [placement], labels, metrics }: Summary): boolean {
+  const median = (name: string): number => metrics.find(({ metric }) => metric === name)?.median ?? NaN;
+  const cpus = placement?.exclusive ? (parseCpuList(placement.cpus) ?? []) : [];
+  return cpus.length > 1 && Number(labels.threads?.[0]) > 1 && median('cpu_s') < 1.05 * median('wall_s');
 }
 
 export function unpairedNotice(comparisons: readonly Comparison[]): Warning[] {

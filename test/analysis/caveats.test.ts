@@ -1,0 +1,26 @@
+import { expect, test } from 'vitest';
+import { compareVariants } from '../../src/analysis/compare.js';
+import { syntheticSet } from '../support/result-sets.js';
+
+test.each([
+  [1, ['threads-not-spread']],
+  [1.9, []],
+])('two threads on two exclusive CPUs that use %d s of CPU a second get the notices %j', (cpu_s, codes) => {
+  const trial = () => ({
+    placement: { cpus: '2-3', exclusive: true },
+    labels: { threads: '2' },
+    metrics: { cpu_s, wall_s: 1 },
+  });
+  expect(compareVariants(syntheticSet({ trial })).notices.map(({ code }) => code)).toEqual(codes);
+});
+
+test('identical variants are told the smallest change that their noise lets through', () => {
+  const trial = ({ variant, round }) => ({
+    metrics: { time_s: variant === 'none' ? 1 : Math.exp(0.05 * (-1) ** round) },
+  });
+  const detectable = (rounds) => compareVariants(syntheticSet({ rounds, trial })).comparisons[0].detectable;
+  // With 52 pairs, a paired t test detects 0.4 standard deviations of the difference at 80% power.
+  expect(detectable(52)).toBeCloseTo(0.4 * 0.05, 2.7);
+  expect(detectable(12)).toBeGreaterThan(2 * detectable(52));
+  expect(detectable(5)).toBeNull();
+});
