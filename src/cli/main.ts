@@ -1,7 +1,9 @@
 #!/usr/bin/env node
 import { bisectCommand } from './bisect.js';
 import { checkCommand } from './check.js';
+import { cleanupCommand } from './cleanup.js';
 import { compareCommand } from './compare.js';
+import { doctorCommand } from './doctor.js';
 import { exportCommand } from './export.js';
 import { historyCommand } from './history.js';
 import { importCommand } from './import.js';
@@ -23,7 +25,9 @@ const commands = [
   importCommand,
   bisectCommand,
   initCommand,
+  doctorCommand,
   upCommand,
+  cleanupCommand,
 ];
 await runProgram(
   commands.map((create) => create()),
