@@ -13,7 +13,7 @@ const AWS: VendorTool = {
   refusals: [
     {
       pattern:
-        /Unable to locate credentials|AuthFailure|InvalidClientTokenId|SignatureDoesNotMatch|ExpiredToken|RequestExpired|SSO|config profile/,
+        /Unable to locate credentials|AuthFailure|InvalidClientTokenId|SignatureDoesNotMatch|ExpiredToken|RequestExpired|\b(SSO|sso)\b|config profile/,
       cause: 'aws has no working credentials.',
       hint: 'Run `aws configure` or `aws sso login`, or name a profile in `target.profile`.',
     },

@@ -32,7 +32,8 @@ export class VendorError extends NodebenchError {
   constructor({ program, refusals }: VendorTool, args: readonly string[], reply: string) {
     const known = refusals.find(({ pattern }) => pattern.test(reply));
     const action = [program, ...args.slice(0, 3).filter((word) => /^[a-z][a-z0-9-]*$/.test(word))].join(' ');
-    const lines = reply.slice(Math.max(0, reply.indexOf('ERROR:'))).split('\n');
+    // gcloud puts warnings before its error, and the advice of our hint after it.
+    const lines = reply.replace(/^.*?(?=^ERROR:)|^Please run:.*/gms, '').split('\n');
     const quoted = lines.filter((line) => line.trim()).slice(0, QUOTED_LINES);
     super(known?.code ?? 'run', [known?.cause ?? `${action} failed.`, ...quoted].join('\n  '), {
       hint: known?.hint,

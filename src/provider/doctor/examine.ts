@@ -7,7 +7,10 @@ import type { Job } from '../../job/load.js';
 import { targetSchema, type Target } from '../../job/target.js';
 import { requireSshClient } from '../cloud/keys.js';
 import { chooseVmCompiler } from '../cloud/life-cycle.js';
-import type { Reporter } from '../provider.js';
+import { refuseOtherNodes } from '../kind/cluster.js';
+import { findEngine } from '../kind/engine.js';
+import { obstacleToKind } from '../kind/provider.js';
+import type { ExistingNode, Reporter } from '../provider.js';
 import { selectProvider } from '../select.js';
 import { chooseCompiler, type CompilerChoice } from '../ssh/compiler.js';
 import { sshAddressOf } from '../ssh/provider.js';
@@ -24,8 +27,8 @@ const EXAMINATIONS: Record<Target['provider'], Examination> = {
   ssh: examineSshHost,
   gce: examineCloud,
   ec2: examineCloud,
-  kind: async (job, reporter) => machineFindings(await inspect(job, reporter)),
-  kubeconfig: async (job, reporter) => shapeFindings(await inspect(job, reporter)),
+  kind: examineKind,
+  kubeconfig: examineCluster,
   process: examineProcesses,
   auto: examineAuto,
 };
@@ -71,17 +74,69 @@ async function examineCloud(job: Job, reporter: Reporter): Promise<Finding[]> {
   await requireSshClient();
   const machine = await inspect(job, reporter);
   const meaning = "Quota, the right to create a VM, and the VM's topology and noise show only in a run.";
-  const compiler = await orProblem('compiler', async () => {
-    const choice = await chooseVmCompiler(job, machine.architecture);
-    if (choice.place !== 'target') return tryCompiler(choice, job);
-    return [{ topic: 'compiler', level: 'ok', found: 'programs are built on the VM, which installs gcc' }];
-  });
   return [
     { topic: 'account', level: 'ok', found: 'the CLI has working credentials', meaning },
     ...shapeFindings(machine),
-    ...compiler,
+    ...(await compilerBeforeStart(job, machine, 'on the VM, which installs gcc')),
     ...(await binaryFindings(job, machine.architecture, reporter)),
   ];
+}
+
+async function examineKind(job: Job, { signal }: Reporter): Promise<Finding[]> {
+  const engine = await findEngine(signal);
+  const { machine, command, isOnThisMachine } = engine;
+  const unseen = "Its VM's topology and noise cannot be seen from here, and the VM's CPUs are not exclusive.";
+  return [
+    ...(await orProblem('engine', async () => {
+      await refuseOtherNodes(engine);
+      return [
+        {
+          topic: 'engine',
+          found: command,
+          ...(isOnThisMachine ? { level: 'ok' } : { level: 'warning', meaning: unseen }),
+        },
+      ];
+    })),
+    ...(isOnThisMachine
+      ? [...machineFindings(machine), ...(await noiseFindings(localHost))]
+      : shapeFindings(machine).slice(0, 1)),
+    ...(await compilerBeforeStart(job, machine, 'in a container')),
+    { topic: 'binaries', level: 'ok', found: "from kind's node image, but for kubelets of other versions" },
+  ];
+}
+
+async function examineCluster(job: Job, reporter: Reporter): Promise<Finding[]> {
+  const nodes = await (await selectProvider(job.spec.target, reporter)).inspectNodes!(job, reporter);
+  const describe = ({
+    name,
+    machine,
+    kubeletVersion,
+    kubeletConfig,
+    freeMillicores,
+  }: ExistingNode): Finding => ({
+    topic: 'node',
+    level: 'ok',
+    found: `${name}: kubelet ${kubeletVersion}, CPU manager ${kubeletConfig.cpuManagerPolicy === 'static' ? 'static' : 'none'}, ${freeMillicores / 1000} of ${machine.cpus.length} CPUs free`,
+  });
+  return [
+    ...[...new Set(nodes)].map(describe),
+    ...(await compilerBeforeStart(job, nodes[0]!.machine, undefined)),
+  ];
+}
+
+/** `there` says where a run would build if this machine cannot. */
+function compilerBeforeStart(
+  job: Job,
+  { architecture }: Machine,
+  there: string | undefined,
+): Promise<Finding[]> {
+  return orProblem('compiler', async () => {
+    const choice = await chooseVmCompiler(job, architecture);
+    if (choice.place !== 'target') return tryCompiler(choice, job);
+    if (there) return [{ topic: 'compiler', level: 'ok', found: `programs are built ${there}` }];
+    const meaning = 'Install gcc, or name a cross-compiler with `compiler` in the job.';
+    return [{ topic: 'compiler', level: 'problem', found: `none here for linux/${architecture}`, meaning }];
+  });
 }
 
 async function examineProcesses(job: Job, reporter: Reporter): Promise<Finding[]> {
@@ -103,7 +158,7 @@ async function examineAuto(job: Job, reporter: Reporter): Promise<Finding[]> {
   if (obstacles.length === 0 || hasProblem(local.filter(({ topic }) => topic === 'kubelets'))) {
     return [{ topic: 'provider', level: 'ok', found: 'local' }, ...local];
   }
-  const noKind = await (await import('../kind/provider.js')).obstacleToKind();
+  const noKind = await obstacleToKind();
   const provider = noKind === undefined ? 'kind' : 'process';
   const meaning = noKind && `Results will have no Kubernetes in them. ${noKind}`;
   return [
