@@ -65,8 +65,9 @@ async function refuseUnrunnable(
   const settings = chooseVariant(job, options.variant);
   kubelets.forEach(requireKubeletFile);
   const reporter = reporterFor(options);
-  const survey = await surveyJob(job, reporter);
-  for (const kubelet of kubelets) makePlan({ ...survey, job: jobComparing(job, settings, [kubelet]) });
+  const singles = kubelets.map((kubelet) => jobComparing(job, settings, [kubelet]));
+  const survey = await surveyJob(singles[0]!, reporter);
+  for (const single of singles) makePlan({ ...survey, job: single });
   if (job.spec.variants.length > 1)
     reporter.onProgress(`Every kubelet gets the settings of variant ${settings.name}.`);
 }
