@@ -76,6 +76,10 @@ export function podRequest({ threads: own, ...pod }: PlannedPod, variant?: Plann
   return { ...pod, env: { ...Object.fromEntries(threadEnv), ...variant?.env } };
 }
 
+export function warmUpRequest(workload: Workload): PodRequest {
+  return { workload, qos: 'Burstable', millicores: 10, memoryBytes: 64 * MEBIBYTE, env: {} };
+}
+
 export function mustBePinned({ millicores }: PlannedPod, variant: PlannedVariant): boolean {
   return variant.pins && millicores > 0 && millicores % 1000 === 0;
 }

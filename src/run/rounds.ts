@@ -1,11 +1,10 @@
 import { setMaxListeners } from 'node:events';
 import { parseDurationMs } from '../base/duration.js';
 import { NodebenchError } from '../base/errors.js';
-import { MEBIBYTE } from '../base/quantity.js';
-import type { Cell } from '../plan/cells.js';
+import { warmUpRequest, type Cell } from '../plan/cells.js';
 import type { Plan } from '../plan/plan.js';
 import type { PlannedVariant } from '../plan/variants.js';
-import { TrialFault, type PodRequest, type Testbed } from '../provider/testbed.js';
+import { TrialFault, type Testbed } from '../provider/testbed.js';
 import type { Run, Trial } from '../result/format.js';
 import { appendTrial, writeLog, writeRun } from '../result/writer.js';
 import { proveConfig } from './config-proof.js';
@@ -111,15 +110,8 @@ async function warmUp(
   podTimeoutMs: number,
   signal: AbortSignal,
 ): Promise<void> {
-  const request: PodRequest = {
-    workload: plan.warmUp,
-    qos: 'Burstable',
-    millicores: 10,
-    memoryBytes: 64 * MEBIBYTE,
-    env: {},
-  };
   try {
-    const pod = await testbed.launch(request, signal);
+    const pod = await testbed.launch(warmUpRequest(plan.warmUp), signal);
     await awaitProbe(pod, pod.probe.askPlacement(), podTimeoutMs, signal);
   } catch (cause) {
     if (!(cause instanceof TrialFault)) throw cause;
