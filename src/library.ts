@@ -17,6 +17,8 @@ export interface Job {
 export interface LoadOptions {
   /** Replaces the job's target, as `--provider` does. */
   provider?: string;
+  /** Chooses one of the job's `targets`, as `--target` does. A job with `targets` needs it. */
+  target?: string;
   rounds?: number;
   seed?: number;
   /** Replace the job's, baseline first. Each has the keys of a variant in a job file. */

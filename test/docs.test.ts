@@ -142,7 +142,7 @@ describe.for(PAGES)('%s', (page) => {
     'job snippet %# is valid, and plans unless it needs your files',
     async (code) => {
       const folder = folderWith({ 'job.yaml': { ...SMALLEST_JOB, ...parse(code) } });
-      const job = await loadJob(join(folder, 'job.yaml'));
+      const job = await loadJob(join(folder, 'job.yaml'), { target: parse(code).targets?.[0].name });
       await expect(READERS_FILES.test(code) ? Promise.resolve() : plan(job)).resolves.toBeUndefined();
     },
   );

@@ -26,6 +26,10 @@ rules:
   - apiGroups: ['']
     resources: [configmaps]
     verbs: [create, deletecollection]
+  # Only for workloads with `secrets`. deletecollection also shows the namespace's other Secrets.
+  # - apiGroups: ['']
+  #   resources: [secrets]
+  #   verbs: [create, deletecollection]
   # Keeps two runs from sharing the namespace.
   - apiGroups: [coordination.k8s.io]
     resources: [leases]

@@ -1,6 +1,6 @@
 import { appendFile } from 'node:fs/promises';
 import { Command } from 'commander';
-import type { CheckOptions, GateResult, Outcome } from '../analysis/gate.js';
+import type { CheckOptions, Outcome } from '../analysis/gate.js';
 import { messageOf } from '../base/errors.js';
 import { baselineOption, thresholdOption } from './compare.js';
 import { EXIT, printData, printWarnings } from './output.js';
@@ -8,6 +8,13 @@ import { writeOutput } from './write-output.js';
 
 interface CheckFlags extends CheckOptions {
   junit?: string;
+}
+
+/** An outcome that has been printed, and its other forms, each made only when asked for. */
+interface Judgement {
+  outcome: Outcome;
+  stepSummary(): Promise<string>;
+  junit(): Promise<string>;
 }
 
 const EXIT_CODES: Record<Outcome, number> = {
@@ -29,7 +36,7 @@ When GITHUB_STEP_SUMMARY is set, a summary is added to that file.`;
 export function checkCommand(): Command {
   return new Command('check')
     .description('Fail when a run shows a regression, or could not have shown one.')
-    .argument('<dir>', 'a result set')
+    .argument('<dir>', 'a result set, or the folder of a job with targets')
     .addOption(baselineOption())
     .addOption(thresholdOption())
     .option('--strict', 'also fail when a comparison is inconclusive')
@@ -40,32 +47,47 @@ export function checkCommand(): Command {
 }
 
 async function check(directory: string, flags: CheckFlags): Promise<void> {
+  const { holdsFleet } = await import('../result/reader.js');
+  const judgement = await (holdsFleet(directory) ? judgeFleet : judgeResultSet)(directory, flags);
+  // Set first, so that trouble with an output file does not hide a regression.
+  if (judgement.outcome !== 'pass') process.exitCode = EXIT_CODES[judgement.outcome];
+  const { GITHUB_STEP_SUMMARY } = process.env;
+  if (GITHUB_STEP_SUMMARY) await addStepSummary(GITHUB_STEP_SUMMARY, await judgement.stepSummary());
+  if (flags.junit !== undefined) await writeOutput(flags.junit, await judgement.junit(), '--junit');
+}
+
+async function judgeResultSet(directory: string, options: CheckOptions): Promise<Judgement> {
   const [{ readResultSet }, { checkResultSet }, { renderGate, wantsColour }] = await Promise.all([
     import('../result/reader.js'),
     import('../analysis/gate.js'),
     import('../report/terminal.js'),
   ]);
-  const result = checkResultSet(await readResultSet(directory), flags);
+  const result = checkResultSet(await readResultSet(directory), options);
   printWarnings(result.analysis.warnings);
   printData(renderGate(result, { colour: wantsColour(process.stdout) }));
-  // Set first, so that trouble with an output file does not hide a regression.
-  if (result.outcome !== 'pass') process.exitCode = EXIT_CODES[result.outcome];
-  if (process.env.GITHUB_STEP_SUMMARY) await addStepSummary(process.env.GITHUB_STEP_SUMMARY, result);
-  if (flags.junit !== undefined) await writeJunit(flags.junit, result, flags);
+  return {
+    outcome: result.outcome,
+    stepSummary: async () => (await import('../report/markdown.js')).renderStepSummary(result),
+    junit: async () => (await import('../report/junit.js')).renderGateJunit(result, options),
+  };
 }
 
-async function addStepSummary(path: string, result: GateResult): Promise<void> {
-  const { renderStepSummary } = await import('../report/markdown.js');
+async function judgeFleet(directory: string, options: CheckOptions): Promise<Judgement> {
+  const { fleetStepSummary, printFleetGate } = await import('./fleet-results.js');
+  const result = await printFleetGate(directory, options);
+  return {
+    outcome: result.outcome,
+    stepSummary: () => Promise.resolve(fleetStepSummary(result)),
+    junit: async () => (await import('../report/fleet-junit.js')).renderFleetJunit(result, options),
+  };
+}
+
+async function addStepSummary(path: string, summary: string): Promise<void> {
   try {
-    await appendFile(path, `\n${renderStepSummary(result)}`);
+    await appendFile(path, `\n${summary}`);
   } catch (error) {
     printWarnings([
       { code: 'step-summary', message: `Cannot add to GITHUB_STEP_SUMMARY: ${messageOf(error)}` },
     ]);
   }
-}
-
-async function writeJunit(path: string, result: GateResult, options: CheckOptions): Promise<void> {
-  const { renderGateJunit } = await import('../report/junit.js');
-  await writeOutput(path, renderGateJunit(result, options), '--junit');
 }

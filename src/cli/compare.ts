@@ -20,7 +20,7 @@ It exits 0 whatever it finds. To fail on a regression, use nodebench check.`;
 export function compareCommand(): Command {
   return new Command('compare')
     .description('Compare the variants of a run, or two runs.')
-    .argument('<dir>', 'a result set')
+    .argument('<dir>', 'a result set, or the folder of a job with targets')
     .argument('[later-dir]', 'a later result set, to compare with the first')
     .addOption(baselineOption())
     .addOption(thresholdOption())
@@ -55,10 +55,14 @@ async function compare(
   laterDirectory: string | undefined,
   flags: CompareFlags,
 ): Promise<void> {
-  const [{ readResultSet }, { compareRuns, compareVariants }] = await Promise.all([
+  const [{ holdsFleet, readResultSet }, { compareRuns, compareVariants }] = await Promise.all([
     import('../result/reader.js'),
     import('../analysis/compare.js'),
   ]);
+  if (holdsFleet(directory) || (laterDirectory !== undefined && holdsFleet(laterDirectory))) {
+    const { analyseFleet, printFleetAnalysis } = await import('./fleet-results.js');
+    return printFleetAnalysis(await analyseFleet(directory, laterDirectory, flags), flags.format);
+  }
   const set = await readResultSet(directory);
   const analysis =
     laterDirectory === undefined

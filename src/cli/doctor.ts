@@ -1,7 +1,7 @@
 import { Command } from 'commander';
 import { printable } from '../base/printable.js';
 import type { Finding } from '../provider/doctor/finding.js';
-import { loadJobWithFlags, providerOption, type JobFlags } from './job-options.js';
+import { loadJobWithFlags, providerOption, targetOption, type JobFlags } from './job-options.js';
 import { EXIT, printData, printNote, printWarnings } from './output.js';
 
 const LEVEL_WIDTH = 'warning'.length;
@@ -11,6 +11,7 @@ export function doctorCommand(): Command {
     .description("check a job's target, and say what each finding means for results; changes nothing")
     .argument('[job]', 'a job file, or the name of a built-in job', 'quick')
     .addOption(providerOption())
+    .addOption(targetOption())
     .addHelpText('after', '\nExamples:\n  nodebench doctor\n  nodebench doctor job.yaml')
     .action(doctor);
 }

@@ -17,7 +17,7 @@ Examples:
 export function reportCommand(): Command {
   return new Command('report')
     .description('Write a result set as one self-contained HTML page.')
-    .argument('<dir>', 'a result set')
+    .argument('<dir>', 'a result set, or the folder of a job with targets')
     .option('--out <file>', 'where to write it (default: report.html in the result set)')
     .addOption(baselineOption())
     .addHelpText('after', EXAMPLES)
@@ -25,7 +25,9 @@ export function reportCommand(): Command {
 }
 
 async function writeReport(directory: string, { out, baseline }: ReportFlags): Promise<void> {
-  const { readResultSet } = await import('../result/reader.js');
+  const { holdsFleet, readResultSet } = await import('../result/reader.js');
+  if (holdsFleet(directory))
+    return (await import('./fleet-results.js')).writeFleetReport(directory, { out, baseline });
   const set = await readResultSet(directory);
   printWarnings(set.warnings);
   const { renderReport } = await import('../report/html/report-page.js');

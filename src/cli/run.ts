@@ -3,7 +3,7 @@ import { Command, InvalidArgumentError } from 'commander';
 import { formatDuration, parseDurationMs } from '../base/duration.js';
 import { NodebenchError } from '../base/errors.js';
 import { interruptSignal } from './interrupt.js';
-import { addJobOptions, jobArguments, loadJobWithFlags, type JobFlags } from './job-options.js';
+import { addJobOptions, jobArguments, loadJobOrFleetWithFlags, type JobFlags } from './job-options.js';
 import { printData, printNote } from './output.js';
 import { ProgressPrinter } from './progress.js';
 
@@ -38,27 +38,24 @@ Examples:
 
 async function run(jobName: string, flags: RunFlags): Promise<void> {
   const signal = AbortSignal.any([interruptSignal(), ...(flags.timeout ? [timeLimit(flags.timeout)] : [])]);
-  const job = await loadJobWithFlags(jobName, flags);
-  const { runJob } = await import('../run/run.js');
-  const progress = new ProgressPrinter();
-  const set = await runJob(job, {
+  const job = await loadJobOrFleetWithFlags(jobName, flags);
+  const options = {
     out: flags.out ?? (process.env.ARTIFACTS || undefined),
     resume: flags.resume,
     command: ['run', ...jobArguments(jobName, flags)],
     signal,
-    onEvent: progress.onEvent,
-  }).finally(() => progress.clear());
+  };
+  if ('targets' in job) return (await import('./fleet.js')).runOnTargets(job, options);
+  const { requireValidTrial, runJob } = await import('../run/run.js');
+  const progress = new ProgressPrinter();
+  const set = await runJob(job, { ...options, onEvent: progress.onEvent }).finally(() => progress.clear());
 
   const { compareVariants } = await import('../analysis/compare.js');
   const { renderComparison, wantsColour } = await import('../report/terminal.js');
   const { REPORT_FILE } = await import('../run/artefacts.js');
   printData(renderComparison(compareVariants(set), { colour: wantsColour(process.stdout) }));
   printNote(`Report: ${join(set.directory, REPORT_FILE)}`);
-  if (!set.trials.some(({ status }) => status === 'ok')) {
-    throw new NodebenchError('run', 'No trial was valid.', {
-      hint: `The reasons are above, and the logs in ${join(set.directory, 'logs')}.`,
-    });
-  }
+  requireValidTrial(set);
 }
 
 function timeLimit(timeoutMs: number): AbortSignal {

@@ -1,12 +1,13 @@
 import { resolve } from 'node:path';
 import { Command } from 'commander';
 import { interruptSignal } from './interrupt.js';
-import { loadJobWithFlags, providerOption } from './job-options.js';
+import { loadJobWithFlags, providerOption, targetOption } from './job-options.js';
 import { printData, printNote } from './output.js';
 import { ProgressPrinter } from './progress.js';
 
 interface UpFlags {
   provider?: string;
+  target?: string;
   variant?: string;
   kubeconfig: string;
 }
@@ -16,6 +17,7 @@ export function upCommand(): Command {
     .description("Hold a node open for kubectl, with a job's settings and images.")
     .argument('[job]', 'a job file, or the name of a built-in job', 'quick')
     .addOption(providerOption())
+    .addOption(targetOption())
     .option('--variant <name>', 'the variant to run (default: the baseline)')
     .option(
       '--kubeconfig <file>',
@@ -29,9 +31,9 @@ export function upCommand(): Command {
     .action(up);
 }
 
-async function up(jobName: string, { provider, variant, kubeconfig }: UpFlags): Promise<void> {
+async function up(jobName: string, { provider, target, variant, kubeconfig }: UpFlags): Promise<void> {
   const signal = interruptSignal();
-  const job = await loadJobWithFlags(jobName, { provider });
+  const job = await loadJobWithFlags(jobName, { provider, target });
   // Plain processes are no fallback for a cluster.
   if (job.spec.target.provider === 'auto') job.spec.target = { provider: 'local' };
   const [{ holdNode }, { shellQuote }] = await Promise.all([

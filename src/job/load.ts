@@ -5,12 +5,15 @@ import { NodebenchError } from '../base/errors.js';
 import { packagePath } from '../base/package.js';
 import { isRecord } from '../base/record.js';
 import { likelyMeant } from '../base/suggestion.js';
+import { chooseTarget, DEFAULT_CONCURRENCY, placeJob, type Fleet } from './fleet.js';
 import { jobSchema, type JobSpec } from './schema.js';
 import { YamlFile, type KeyPath } from './yaml-file.js';
 
 /** What a command line can change in a job. */
 export interface JobOverrides {
   provider?: string | undefined;
+  /** The one of its `targets` to keep. */
+  target?: string | undefined;
   rounds?: number | undefined;
   seed?: number | undefined;
   /** Replace the file's. Each has the keys of a variant in a job file. */
@@ -28,13 +31,48 @@ export function builtInJobNames(): string[] {
     .map((file) => parse(file).name);
 }
 
-/** Reads a job file, or a built-in job by its name. */
+/** Reads a job file, or a built-in job by its name. Of a job with `targets`, one must be chosen. */
 export async function loadJob(pathOrName: string, overrides: JobOverrides = {}): Promise<Job> {
   return parseJob(await YamlFile.read(findJob(pathOrName)), overrides);
 }
 
+/** Like `loadJob`, but a job with `targets` comes whole unless one is chosen. */
+export async function loadJobOrFleet(pathOrName: string, overrides: JobOverrides = {}): Promise<Job | Fleet> {
+  const file = await YamlFile.read(findJob(pathOrName));
+  return overrides.target === undefined ? parseJobOrFleet(file, overrides) : parseJob(file, overrides);
+}
+
 export function parseJob(file: YamlFile, overrides: JobOverrides = {}): Job {
-  const spec = file.parse(jobSchema, isRecord(file.data) ? applyOverrides(file.data, overrides) : file.data);
+  return chooseTarget(parseJobOrFleet(file, overrides), overrides.target, file);
+}
+
+function parseJobOrFleet(file: YamlFile, overrides: JobOverrides): Job | Fleet {
+  const data = isRecord(file.data) ? applyOverrides(file.data, overrides) : file.data;
+  const { targets, concurrency, ...spec } = file.parse(jobSchema, data);
+  const name = spec.name ?? parse(file.path).name.replace(/[^\w.+-]+/g, '-');
+  const template = withDistinctNames({ spec: { ...spec, name }, file });
+  if (!targets) {
+    if (concurrency === undefined) return template;
+    throw file.errorAt(['concurrency'], 'concurrency limits `targets`, and this job has none.', 'Remove it.');
+  }
+  if (isRecord(data) && 'target' in data)
+    throw file.errorAt(['target'], 'target and targets each say where to run.', 'Keep one of them.');
+  // They name folders, and some file systems ignore case.
+  const folders = targets.map((target) => target.name.toLowerCase());
+  requireDistinct(file, folders, (index) => ['targets', index, 'name'], 'Give each target its own name.');
+  return {
+    name,
+    concurrency: concurrency ?? DEFAULT_CONCURRENCY,
+    targets: targets.map((target, index) => {
+      const job = withDistinctNames(placeJob(template, target, index));
+      if (overrides.rounds !== undefined) job.spec.rounds = overrides.rounds;
+      return { name: target.name, job };
+    }),
+  };
+}
+
+function withDistinctNames(job: Job): Job {
+  const { spec, file } = job;
   requireDistinct(
     file,
     spec.variants.map(({ name }) => name),
@@ -50,8 +88,7 @@ export function parseJob(file: YamlFile, overrides: JobOverrides = {}): Job {
       'List each scenario once.',
     ),
   );
-  const name = spec.name ?? parse(file.path).name.replace(/[^\w.+-]+/g, '-');
-  return { spec: { ...spec, name }, file };
+  return job;
 }
 
 /** Paths in a file are relative to that file. */
@@ -86,7 +123,7 @@ function applyOverrides(
   const keepsTarget = provider === undefined || (isRecord(data.target) && data.target.provider === provider);
   return {
     ...data,
-    ...(!keepsTarget && { target: { provider } }),
+    ...(!keepsTarget && { target: { provider }, targets: undefined, concurrency: undefined }),
     ...(rounds !== undefined && { rounds }),
     ...(seed !== undefined && { seed }),
     ...(variants && { variants }),

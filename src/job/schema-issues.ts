@@ -69,13 +69,16 @@ function describeValue(value: unknown): string {
   return isRecord(value) ? 'a mapping' : JSON.stringify(value)?.slice(0, 80);
 }
 
-function keysAt(schema: unknown, [key, ...rest]: readonly PropertyKey[]): string[] {
+function keysAt(schema: unknown, path: readonly PropertyKey[], root = schema): string[] {
   if (!isRecord(schema)) return [];
+  if (typeof schema.$ref === 'string' && isRecord(root) && isRecord(root.$defs))
+    return keysAt(root.$defs[schema.$ref.replace('#/$defs/', '')], path, root);
+  const [key, ...rest] = path;
   const options = schema.anyOf ?? schema.oneOf;
   if (Array.isArray(options)) {
-    return [...new Set(options.flatMap((option) => keysAt(option, key === undefined ? [] : [key, ...rest])))];
+    return [...new Set(options.flatMap((option) => keysAt(option, path, root)))];
   }
   const properties = isRecord(schema.properties) ? schema.properties : {};
   if (key === undefined) return Object.keys(properties);
-  return keysAt(properties[String(key)] ?? schema.items ?? schema.additionalProperties, rest);
+  return keysAt(properties[String(key)] ?? schema.items ?? schema.additionalProperties, rest, root);
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { jobAddonFields, variantAddonFields } from './addons.js';
 import { metricSourceFields } from './metric-sources.js';
-import { targetSchema } from './target.js';
+import { targetSchema, targetWith } from './target.js';
 import {
   containerFields,
   cpusValue,
@@ -14,6 +14,7 @@ import {
   threadsValue,
   versionValue,
 } from './values.js';
+import { objectFields } from './workload-objects.js';
 
 export const DEFAULT_KUBERNETES = '1.34.3';
 export const MAX_SEED = 2 ** 31 - 1;
@@ -43,6 +44,7 @@ const workloadChoiceSchema = z.strictObject({
   path: z.string().min(1).optional().describe('A folder with a workload.yaml.'),
   params: z.record(z.string(), textValue).optional(),
   ...containerFields,
+  ...objectFields,
 });
 
 const workloadEntrySchema = workloadChoiceSchema.extend({
@@ -79,7 +81,7 @@ const gateSchema = z.strictObject({
     .optional(),
 });
 
-export const jobSchema = z.strictObject({
+const singleJobSchema = z.strictObject({
   $schema: z.string().optional(),
   apiVersion: z.literal('nodebench/v1').default('nodebench/v1'),
   name: nameValue.optional().describe("Default: the file's name."),
@@ -111,7 +113,50 @@ export const jobSchema = z.strictObject({
   compiler: z.string().optional().describe('The C compiler for the target. Default: $CC, else cc.'),
 });
 
-export type JobSpec = z.infer<typeof jobSchema>;
+const { shape } = singleJobSchema;
+// A default here would override the job's own value, so each is taken off.
+const kubeletOverride = z.record(z.string(), z.unknown()).describe('KubeletConfiguration fields.');
+
+const overridesSchema = z
+  .strictObject({
+    kubernetes: versionValue,
+    rounds: shape.rounds,
+    kubelet: kubeletOverride,
+    scenarios: shape.scenarios.unwrap(),
+    aggressor: shape.aggressor.unwrap(),
+    gate: gateSchema,
+    timeouts: z.strictObject({ node: durationValue, pod: durationValue }).partial(),
+    binaries: shape.binaries.unwrap(),
+    compiler: shape.compiler,
+    variants: z
+      .record(z.string(), variantSchema.omit({ name: true }).extend({ kubelet: kubeletOverride.optional() }))
+      .describe('By name.'),
+    workloads: z
+      .record(z.string(), workloadEntrySchema.omit({ name: true, path: true, as: true }))
+      .describe('By `as`, else by name, else by the last part of `path`.'),
+  })
+  .partial()
+  .meta({ id: 'overrides', description: "Merged over the job's own values, for this target." });
+
+const placedTargetSchema = targetWith({
+  name: nameValue
+    .refine((name) => !/\.(json|html|xml)$/i.test(name), "It names a folder beside the job's own files.")
+    .describe('Also its folder in the results.'),
+  overrides: overridesSchema.optional(),
+});
+
+export const jobSchema = singleJobSchema.extend({
+  targets: z
+    .array(placedTargetSchema)
+    .min(1)
+    .max(64)
+    .optional()
+    .describe('Runs the job on each, instead of `target`.'),
+  concurrency: z.int().min(1).max(64).optional().describe('How many targets run at a time. Default: 4.'),
+});
+
+export type JobSpec = z.infer<typeof singleJobSchema>;
+export type PlacedTarget = z.infer<typeof placedTargetSchema>;
 export type VariantSpec = z.infer<typeof variantSchema>;
 export type WorkloadChoice = z.infer<typeof workloadChoiceSchema>;
 export type WorkloadEntry = z.infer<typeof workloadEntrySchema>;

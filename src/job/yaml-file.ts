@@ -29,6 +29,8 @@ export class YamlFile {
   readonly data: unknown;
   readonly #lines = new LineCounter();
   readonly #document: Document;
+  readonly #text: string;
+  #redirect = (path: KeyPath): KeyPath => path;
 
   static async read(path: string): Promise<YamlFile> {
     const bytes = await buffer(createReadStream(path, { end: MAX_FILE_BYTES })).catch((cause: unknown) => {
@@ -43,6 +45,7 @@ export class YamlFile {
 
   constructor(path: string, text: string) {
     this.path = path;
+    this.#text = text;
     this.#document = parseDocument(text.replace(/\r\n?/g, '\n'), {
       lineCounter: this.#lines,
       merge: true,
@@ -86,11 +89,18 @@ export class YamlFile {
     throw this.errorAt(path, message, hint);
   }
 
+  /** The same file, for data that was put together from several places in it. */
+  redirected(redirect: (path: KeyPath) => KeyPath): YamlFile {
+    const copy = new YamlFile(this.path, this.#text);
+    copy.#redirect = redirect;
+    return copy;
+  }
+
   /** Points at the deepest part of the path that the file has. */
   errorAt(path: KeyPath, message: string, hint?: string): NodebenchError {
     let node: unknown = this.#document.contents;
     let offset = isNode(node) ? node.range?.[0] : 0;
-    for (const key of path) {
+    for (const key of this.#redirect(path)) {
       const pair = isMap(node)
         ? node.items.find((item) => isScalar(item.key) && String(item.key.value) === key)
         : undefined;

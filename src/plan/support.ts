@@ -87,9 +87,10 @@ function refuseKubernetesFeatures(job: Job, { listed }: JobWorkloads, name: stri
   });
 }
 
-function needsPod({ source, files, resources }: Workload): boolean {
+function needsPod({ source, files, resources, objects }: Workload): boolean {
   return (
     (source.kind !== 'build' && source.kind !== 'binary') ||
-    Object.keys({ ...files, ...resources }).length > 0
+    Object.keys({ ...files, ...resources }).length > 0 ||
+    objects.length > 0
   );
 }

@@ -89,6 +89,8 @@ export interface Testbed {
   workloadDigest(workload: Workload): string | undefined;
   /** Resolves with the kubelet's effective configuration, where there is a kubelet. */
   switchTo(variant: VariantSetup, signal: AbortSignal): Promise<KubeletSettings | undefined>;
+  /** Throws if the cluster would refuse this pod or its objects. Creates nothing. */
+  validate?(request: PodRequest, signal: AbortSignal): Promise<void>;
   launch(request: PodRequest, signal: AbortSignal): Promise<HeldPod>;
   /** Starts a pod that does nothing. Resolves with the milliseconds from its create call until it was seen Running. */
   startIdlePod?(signal: AbortSignal): Promise<number>;

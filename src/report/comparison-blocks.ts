@@ -7,7 +7,7 @@ import { formatValue, listOf, plural } from '../analysis/wording.js';
 import { note, section, sideTitles, tableOf, type Block, type Text, type Tone } from './blocks.js';
 import { factorBlocks, leftOutBlocks, placementBlocks, spreadBlocks } from './evidence-blocks.js';
 
-const VERDICT_TONES: Record<Verdict, Tone | undefined> = {
+export const VERDICT_TONES: Record<Verdict, Tone | undefined> = {
   worse: 'bad',
   better: 'good',
   same: undefined,

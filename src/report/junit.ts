@@ -7,6 +7,14 @@ import { checkMessage } from './gate-blocks.js';
 
 type Problem = 'failure' | 'error' | 'skipped';
 
+interface Suite {
+  name: string;
+  startedAt?: string | undefined;
+  checks: readonly Check[];
+  /** Lines for the suite's own output. */
+  context: readonly string[];
+}
+
 const PROBLEMS: Partial<Record<Check['status'], Problem>> = {
   regression: 'failure',
   incomplete: 'error',
@@ -18,8 +26,17 @@ export function renderJunit(set: ResultSet, options: CheckOptions = {}): string 
   return renderGateJunit(checkResultSet(set, options), options);
 }
 
-export function renderGateJunit({ checks, analysis }: GateResult, { strict }: CheckOptions): string {
-  const run = analysis.runs[0]!;
+export function renderGateJunit({ checks, analysis }: GateResult, options: CheckOptions): string {
+  const { name, provider, startedAt } = analysis.runs[0]!;
+  const context = [
+    ...analysis.notices.map(({ message }) => message),
+    ...analysis.findings.map(({ message, cases }) => [message, ...cases.map(caseName)].join(' ')),
+  ];
+  const suiteName = provider === 'process' ? `${name} (no Kubernetes)` : name;
+  return renderSuite({ name: suiteName, startedAt, checks, context }, options);
+}
+
+export function renderSuite({ name, startedAt, checks, context }: Suite, { strict }: CheckOptions): string {
   const problemOf = ({ status }: Check): Problem | undefined =>
     strict && status === 'inconclusive' ? 'failure' : PROBLEMS[status];
   const count = (problem: Problem): number => checks.filter((check) => problemOf(check) === problem).length;
@@ -29,10 +46,9 @@ export function renderGateJunit({ checks, analysis }: GateResult, { strict }: Ch
     errors: count('error'),
     skipped: count('skipped'),
   };
-  const name = text(run.provider === 'process' ? `${run.name} (no Kubernetes)` : run.name);
   const suite = create({ version: '1.0', encoding: 'UTF-8' })
     .ele('testsuites', totals)
-    .ele('testsuite', { name, ...totals, timestamp: run.startedAt && text(run.startedAt) });
+    .ele('testsuite', { name: text(name), ...totals, timestamp: startedAt && text(startedAt) });
   for (const check of checks) {
     const testCase = suite.ele('testcase', { name: text(check.name), classname: `nodebench.${check.kind}` });
     const values = Object.entries(check.values).filter(([, value]) => Number.isFinite(value));
@@ -45,10 +61,6 @@ export function renderGateJunit({ checks, analysis }: GateResult, { strict }: Ch
     if (problem) testCase.ele(problem, { message }).txt(message);
     else testCase.ele('system-out').txt(message);
   }
-  const context = [
-    ...analysis.notices.map(({ message }) => message),
-    ...analysis.findings.map(({ message, cases }) => [message, ...cases.map(caseName)].join(' ')),
-  ];
   if (context.length > 0) suite.ele('system-out').txt(context.map(text).join('\n'));
   return `${suite.end({ prettyPrint: true })}\n`;
 }

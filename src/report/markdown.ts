@@ -35,7 +35,7 @@ function warningBlocks({ warnings }: Analysis): Block[] {
   return section('Warnings', { type: 'list', items: warnings.map(({ message }) => message) });
 }
 
-function renderBlocks(blocks: readonly Block[]): string {
+export function renderBlocks(blocks: readonly Block[]): string {
   return `${blocks.filter(hasContent).map(renderBlock).join('\n\n')}\n`;
 }
 

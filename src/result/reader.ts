@@ -1,4 +1,4 @@
-import { createReadStream } from 'node:fs';
+import { createReadStream, existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -9,6 +9,13 @@ import { FORMAT_VERSION, RUN_FILE, runSchema, TRIALS_FILE, trialSchema } from '.
 import type { ResultSet, Run, Trial } from './format.js';
 
 const REPAIR_HINT = 'Restore the file from a copy, or correct it by hand.';
+
+/** Marks the folder of a job with `targets`, which holds a result set for each. */
+export const TARGETS_FILE = 'targets.json';
+
+export function holdsFleet(directory: string): boolean {
+  return existsSync(join(directory, TARGETS_FILE));
+}
 
 export async function readResultSet(directory: string): Promise<ResultSet> {
   const run = await readRun(directory);
@@ -30,6 +37,10 @@ async function readRun(directory: string): Promise<Run> {
     data = JSON.parse(new TextDecoder().decode(await readFile(path)));
   } catch (cause) {
     if (!hasErrno(cause, 'ENOENT') && !hasErrno(cause, 'ENOTDIR')) throw unreadable(path, cause);
+    if (holdsFleet(directory)) {
+      const hint = "Name one target's folder inside it.";
+      throw new NodebenchError('input', `${directory} holds the result sets of several targets.`, { hint });
+    }
     throw new NodebenchError('input', `${directory} is not a result set: there is no ${path}.`, {
       hint: `Name the folder that holds ${RUN_FILE}. For another tool's results, use \`nodebench import\` first.`,
       cause,

@@ -7,14 +7,17 @@ import { NodebenchError } from '../base/errors.js';
 import { packageVersion } from '../base/package.js';
 import { mapValues } from '../base/record.js';
 import type { Warning } from '../base/warning.js';
+import type { Job } from '../job/load.js';
 import type { Plan } from '../plan/plan.js';
 import type { Testbed } from '../provider/testbed.js';
 import { FORMAT_VERSION, RUN_FILE, type ResultSet, type Run } from '../result/format.js';
 import { readResultSet } from '../result/reader.js';
 import { keepSuperseded, writeRun, writeTrials } from '../result/writer.js';
+import { digestWithObjects } from '../workload/objects.js';
 import type { Recording } from './rounds.js';
 
 const DEFAULT_PARENT = 'results';
+export const OTHER_FOLDER_HINT = 'Choose another --out, or finish that run with --resume.';
 const START_ANEW = 'Start a new run, without --resume and with another --out.';
 
 export function defaultDirectory(jobName: string): string {
@@ -27,15 +30,20 @@ export async function findResumable(
   directory: string | undefined,
 ): Promise<ResultSet | undefined> {
   if (directory) return existsSync(join(directory, RUN_FILE)) ? readResultSet(directory) : undefined;
+  return readResultSet(await newestDirectory(jobName, RUN_FILE));
+}
+
+/** This job's newest folder in the default place that holds such a file. */
+export async function newestDirectory(jobName: string, file: string): Promise<string> {
   const names = existsSync(DEFAULT_PARENT) ? await readdir(DEFAULT_PARENT) : [];
   const newest = names
     .filter(
       (name) =>
-        name.replace(/-\d{8}T\d{6}Z$/, '') === jobName && existsSync(join(DEFAULT_PARENT, name, RUN_FILE)),
+        name.replace(/-\d{8}T\d{6}Z$/, '') === jobName && existsSync(join(DEFAULT_PARENT, name, file)),
     )
     .sort()
     .at(-1);
-  if (newest) return readResultSet(join(DEFAULT_PARENT, newest));
+  if (newest) return join(DEFAULT_PARENT, newest);
   throw new NodebenchError('input', `There is no run of ${jobName} under ${DEFAULT_PARENT}/ to resume.`, {
     hint: 'Name its folder with --out.',
   });
@@ -64,10 +72,10 @@ export function describeRun(
     job: storedJob(plan),
     gate: plan.gate,
     variants: plan.variants.map(({ name, kubelet }) => ({ name, kubelet, addons: testbed.addons?.[name] })),
-    workloads: plan.workloads.map((workload, index) => ({
-      ...workload,
-      digest: testbed.workloadDigest(cells.find((cell) => cell.index === index)!.pod.workload),
-    })),
+    workloads: plan.workloads.map((workload, index) => {
+      const loaded = cells.find((cell) => cell.index === index)!.pod.workload;
+      return { ...workload, digest: digestWithObjects(testbed.workloadDigest(loaded), loaded.objects) };
+    }),
     fingerprint: {
       machine: plan.machine,
       reservedCpus: formatCpuList(plan.reservedCpus),
@@ -119,6 +127,12 @@ export async function resumeRecording(
     run,
     finishedRounds: new Set(plan.schedule.map(({ number }) => number).filter(isFinished)),
   };
+}
+
+/** The changes that show without asking the target anything. */
+export function refuseChangedJob({ run }: ResultSet, { spec }: Job): void {
+  const { seed = run.seed, rounds = run.rounds } = spec;
+  refuseChange('job', run.job, withoutSecrets({ ...spec, seed, rounds }));
 }
 
 /** The changes that show before a node is started. */

@@ -1,17 +1,21 @@
-import { messageOf } from '../base/errors.js';
+import { join } from 'node:path';
+import { messageOf, NodebenchError } from '../base/errors.js';
 import { usesMetricSources } from '../collect/sources.js';
 import type { Job } from '../job/load.js';
 import { makePlan } from '../plan/plan.js';
 import type { ResultSet } from '../result/format.js';
-import { readResultSet } from '../result/reader.js';
+import { holdsFleet, readResultSet } from '../result/reader.js';
 import { claimResultFolder, writeRun } from '../result/writer.js';
 import { writeArtefacts } from './artefacts.js';
+import { validatePlan } from './dry-run.js';
 import { reporterFor, type Observer } from './events.js';
 import { surveyJob, withTestbed } from './planning.js';
 import {
   defaultDirectory,
   describeRun,
   findResumable,
+  OTHER_FOLDER_HINT,
+  refuseChangedJob,
   refuseChangedPlan,
   resumeRecording,
   startRecording,
@@ -25,27 +29,33 @@ export interface RunOptions extends Observer {
   resume?: boolean | undefined;
   /** The arguments to nodebench that would repeat this run, for the report. */
   command?: readonly string[] | undefined;
+  /** Leaves the report and the other derived files to the caller. */
+  skipArtefacts?: boolean;
 }
 
 /** Runs a job to its end. If it fails or is aborted, the result set is left incomplete, readable and resumable. */
 export async function runJob(job: Job, options: RunOptions = {}): Promise<ResultSet> {
   const reporter = reporterFor(options);
   const earlier = options.resume ? await findResumable(job.spec.name, options.out) : undefined;
+  if (earlier) refuseChangedJob(earlier, job);
+  if (earlier?.run.status === 'complete') return finishResultSet(earlier.directory, options);
   const survey = await surveyJob(job, reporter, earlier?.run.seed);
   // Bad input is refused here, before anything starts.
-  const draft = makePlan(survey);
+  makePlan(survey);
   const directory = earlier?.directory ?? options.out ?? defaultDirectory(job.spec.name);
-  if (earlier?.run.status === 'complete') {
-    refuseChangedPlan(earlier, draft);
-    return finishResultSet(directory);
+  if (holdsFleet(directory)) {
+    throw new NodebenchError('input', `${directory} already holds the result sets of several targets.`, {
+      hint: "Choose another --out, such as one target's folder inside it.",
+    });
   }
   if (usesMetricSources(job)) await (await import('./source-readings.js')).requireSourceSecrets(job);
-  if (!earlier) await claimResultFolder(directory, 'Choose another --out, or finish that run with --resume.');
+  if (!earlier) await claimResultFolder(directory, OTHER_FOLDER_HINT);
 
   let recording: Recording | undefined;
   try {
     await withTestbed(survey, reporter, async (testbed, plan) => {
       if (earlier) refuseChangedPlan(earlier, plan);
+      await validatePlan(plan, testbed, reporter.signal);
       const run = describeRun(plan, testbed, options.command, reporter.warnings);
       recording = earlier ? await resumeRecording(earlier, run, plan) : await startRecording(directory, run);
       await runRounds(plan, testbed, recording, options);
@@ -55,7 +65,7 @@ export async function runJob(job: Job, options: RunOptions = {}): Promise<Result
   } catch (thrown) {
     const error: unknown = reporter.signal.aborted ? reporter.signal.reason : thrown;
     // The first error is the one to report, also when the disk is too full to record it.
-    if (recording) await recordFailure(recording, error).catch(() => undefined);
+    if (recording) await recordFailure(recording, error, options).catch(() => undefined);
     if (recording?.run.status === 'incomplete') {
       reporter.onProgress(
         `The run in ${directory} is incomplete. With the job unchanged, --resume finishes it.`,
@@ -63,23 +73,30 @@ export async function runJob(job: Job, options: RunOptions = {}): Promise<Result
     }
     throw error;
   }
-  return finishResultSet(directory);
+  return finishResultSet(directory, options);
 }
 
-async function recordFailure(recording: Recording, error: unknown): Promise<void> {
+export function requireValidTrial({ trials, directory }: ResultSet): void {
+  if (trials.some(({ status }) => status === 'ok')) return;
+  throw new NodebenchError('run', 'No trial was valid.', {
+    hint: `The reasons are above, and the logs in ${join(directory, 'logs')}.`,
+  });
+}
+
+async function recordFailure(recording: Recording, error: unknown, options: RunOptions): Promise<void> {
   if (recording.run.status === 'running') {
     Object.assign(recording.run, { status: 'incomplete', reason: messageOf(error) });
     await stamp(recording);
   }
-  await finishResultSet(recording.directory);
+  await finishResultSet(recording.directory, options);
 }
 
 function stamp({ directory, run }: Recording): Promise<void> {
   return writeRun(directory, { ...run, finishedAt: new Date().toISOString() });
 }
 
-async function finishResultSet(directory: string): Promise<ResultSet> {
+async function finishResultSet(directory: string, { skipArtefacts }: RunOptions): Promise<ResultSet> {
   const set = await readResultSet(directory);
-  await writeArtefacts(set);
+  if (!skipArtefacts) await writeArtefacts(set);
   return set;
 }

@@ -1,7 +1,9 @@
 import { printable } from '../base/printable.js';
+import { mapValues } from '../base/record.js';
 import { usesMetricSources } from '../collect/sources.js';
 import { TrialFault } from '../provider/testbed.js';
 import type { Trial } from '../result/format.js';
+import { secretHider } from '../workload/hide-secrets.js';
 import { Evidence, type TrialContext } from './evidence.js';
 import { measurePodStarts } from './pod-starts-trial.js';
 import { measureProgram } from './program-trial.js';
@@ -31,22 +33,23 @@ export async function runTrial(
   // Whatever it measured, a trial during which the node failed counts for nothing.
   signal.throwIfAborted();
   const { metrics, missing, lowerBounds, placement, neighbour, labels, sources } = evidence;
+  const hide = secretHider([...workload.objects, ...(cell.neighbour?.workload.objects ?? [])]);
   const trial: Trial = {
     round,
     variant: variant.name,
     scenario: cell.scenario,
     workload: workload.name,
     ...(fault
-      ? { status: fault.status, reason: printable(fault.message).slice(0, 1000), cause: fault.kind }
+      ? { status: fault.status, reason: printable(hide(fault.message)).slice(0, 1000), cause: fault.kind }
       : { status: 'ok' }),
     metrics,
     ...(Object.keys(missing).length > 0 && { missing }),
     ...(lowerBounds.length > 0 && { lowerBounds }),
     placement,
     neighbour,
-    labels,
+    labels: labels && mapValues(labels, hide),
     sources,
     startedAt,
   };
-  return { trial, log: evidence.log, seriesLog: evidence.seriesLog };
+  return { trial, log: hide(evidence.log), seriesLog: evidence.seriesLog };
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { containerFields, durationValue, memoryValue, nameValue, textValue } from '../job/values.js';
+import { objectFields } from '../job/workload-objects.js';
 import { STANDARD_METRICS } from '../result/standard-metrics.js';
 
 const patternValue = z.string().refine(isPattern, 'Write a valid regular expression.');
@@ -56,6 +57,7 @@ export const definitionSchema = z.strictObject({
   build: buildSchema.optional().describe('C sources, compiled to one static program.'),
   driver: z.literal('pod-starts').optional().describe('Times the start of idle pods instead of a program.'),
   ...containerFields,
+  ...objectFields,
   ...sizeFields,
   params: z.record(z.string(), paramSchema).default({}),
   metrics: z.record(metricName, metricSchema).default({}),

@@ -9,6 +9,7 @@ import type { WorkloadChoice, WorkloadEntry } from '../job/schema.js';
 import { YamlFile, type KeyPath } from '../job/yaml-file.js';
 import { STANDARD_METRICS } from '../result/standard-metrics.js';
 import { definitionSchema, type Definition } from './definition.js';
+import { readObjects, type WorkloadObject } from './objects.js';
 import { readOwners } from './owners.js';
 import { refuseMisspeltParams, resolveParams } from './params.js';
 import { filesIn, sourceIn, type Source } from './source.js';
@@ -25,6 +26,7 @@ export interface Workload extends Pick<Definition, 'command' | 'args' | 'cpus' |
   env: Record<string, string>;
   files: Record<string, string>;
   resources: Record<string, string>;
+  objects: WorkloadObject[];
   memoryBytes: number;
   timeoutMs: number;
   estimatedSeconds: number;
@@ -81,6 +83,12 @@ async function loadWorkload(choice: WorkloadChoice, jobFile: YamlFile, path: Key
   const params = resolveParams(definition, choice.params ?? {}, jobFile, [...path, 'params']);
   if (file) refuseMisspeltParams(definition, definition, file, []);
   refuseMisspeltParams(definition, choice, jobFile, path);
+  const objects = readObjects([
+    ...(file ? [{ fields: definition, file, path: [] }] : []),
+    { fields: choice, file: jobFile, path },
+  ]);
+  if (objects.length > 0 && source.kind === 'pod-starts')
+    throw jobFile.errorAt(path, `${definition.name} starts idle pods, which take no configMaps or secrets.`);
   const sizes = Object.entries(params).map(([name, value]) => definition.params[name]?.choices?.[value]);
   const size = <Key extends keyof typeof DEFAULTS>(key: Key): NonNullable<Definition[Key]> =>
     (sizes.find((candidate) => candidate?.[key])?.[key] ?? definition[key] ?? DEFAULTS[key]) as NonNullable<
@@ -96,6 +104,7 @@ async function loadWorkload(choice: WorkloadChoice, jobFile: YamlFile, path: Key
     env: { ...definition.env, ...choice.env },
     files: { ...(file && filesIn(definition, file, [])), ...filesIn(choice, jobFile, path) },
     resources: { ...definition.resources, ...choice.resources },
+    objects,
     cpus: choice.cpus ?? definition.cpus,
     threads: choice.threads ?? definition.threads,
     memoryBytes: parseBytes(choice.memory ?? size('memory'))!,

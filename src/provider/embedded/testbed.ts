@@ -111,6 +111,8 @@ export async function openEmbeddedTestbed(
       const deadline = { what: "the kubelet's /configz", timeoutMs, intervalMs: 50, signal };
       return pollUntil(deadline, () => readKubeletConfig(client, NODE_NAME, signal).catch(() => undefined));
     },
+    validate: (request, signal) =>
+      pods.validate(NODE_NAME, request, runnables.get(request.workload) ?? sandbox.reference, signal),
     launch: (request, signal) => pods.launch(NODE_NAME, request, runnables.get(request.workload)!, signal),
     startIdlePod: (signal) => pods.startIdle(NODE_NAME, sandbox.reference, signal),
     removePods: (signal) => pods.removeAll(signal),

@@ -77,6 +77,8 @@ export async function openKindTestbed(
       workloadDigest: (workload) => runnables.get(workload)?.digest,
       switchTo: ({ name, kubelet }, switching) =>
         node.restartKubelet(kubelets[name]!.path, kubelet, switching),
+      validate: (request, asking) =>
+        pods.validate(node.name, request, runnables.get(request.workload) ?? idle.reference, asking),
       launch: (request, starting) =>
         pods.launch(node.name, request, runnables.get(request.workload)!, starting).catch(blameKubelet),
       startIdlePod: (starting) => pods.startIdle(node.name, idle.reference, starting).catch(blameKubelet),

@@ -79,6 +79,15 @@ async function openTestbed(
       node = nodes[variants.findIndex(({ name }) => name === variant.name)]!;
       return readKubeletConfig(client, node.name, signal);
     },
+    validate(request, signal) {
+      const runnable = runnables.get(request.workload);
+      return pods.validate(
+        node.name,
+        request,
+        runnable ? onNode(runnable, node, job) : baseImageOn(node, job),
+        signal,
+      );
+    },
     launch: (request, signal) =>
       pods.launch(node.name, request, onNode(runnables.get(request.workload)!, node, job), signal),
     startIdlePod: (signal) => pods.startIdle(node.name, baseImageOn(node, job), signal),

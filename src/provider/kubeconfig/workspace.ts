@@ -4,7 +4,7 @@ import { parseDurationMs } from '../../base/duration.js';
 import { messageOf, NodebenchError } from '../../base/errors.js';
 import { pollUntil } from '../../base/waiting.js';
 import { pathFrom, type Job } from '../../job/load.js';
-import type { KubeClient } from '../../kube/client.js';
+import { ApiError, type KubeClient } from '../../kube/client.js';
 import { journalResource } from '../journal.js';
 import { OWNER_LABELS } from '../kubernetes/pod-spec.js';
 import { targetOf } from './connection.js';
@@ -75,6 +75,10 @@ async function createNamespace(
 async function removeOurObjects(client: KubeClient, namespace: string, timeoutMs: number): Promise<void> {
   const collection = (kind: string): string => `/api/v1/namespaces/${namespace}/${kind}?${OURS}`;
   await Promise.all(['pods', 'configmaps'].map((kind) => client.remove(collection(kind))));
+  // A user who may not delete Secrets was stopped by the dry run, before creating any.
+  await client.remove(collection('secrets')).catch((error: unknown) => {
+    if (!(error instanceof ApiError && error.status === 403)) throw error;
+  });
   await pollUntil(
     { what: `our pods in ${namespace} to go`, timeoutMs, intervalMs: POLL_MS },
     async () => (await client.json<V1PodList>(collection('pods'))).items.length === 0,

@@ -8,8 +8,10 @@ import type { Attachment, KubeClient } from '../../kube/client.js';
 import { PodWatch } from '../../kube/pod-watch.js';
 import type { Runnable } from '../../workload/prepare.js';
 import { TrialFault, type HeldPod, type PodRequest } from '../testbed.js';
+import { ObjectStore } from './object-store.js';
 import { barePod, CONTAINER_NAME, idlePodSpec, probeConfigMap, probedPodSpec } from './pod-spec.js';
 import { faultOf } from './pod-status.js';
+import { withObjects } from './workload-objects.js';
 
 const ATTACH_RETRY_MS = 25;
 const STATUS_DELAY_MS = 10_000;
@@ -37,6 +39,7 @@ export interface PodsOptions {
 export class Pods {
   readonly #options: PodsOptions;
   readonly #watch: PodWatch;
+  readonly #objects: ObjectStore;
   readonly #path: string;
   #live: PodIdentity[] = [];
   #attachments: Attachment[] = [];
@@ -45,6 +48,7 @@ export class Pods {
   constructor(options: PodsOptions) {
     this.#options = options;
     this.#watch = new PodWatch(options.client, options.namespace);
+    this.#objects = new ObjectStore(options.client, options.namespace);
     this.#path = `/api/v1/namespaces/${options.namespace}`;
   }
 
@@ -54,6 +58,26 @@ export class Pods {
     await this.#watch.start();
   }
 
+  /** A dry run of what `launch` would create, or of what `startIdle` would for an image. */
+  async validate(
+    nodeName: string,
+    request: PodRequest,
+    program: Runnable | string,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const objects = this.#objects.named(request.workload.objects);
+    await this.#objects.validate(objects, signal);
+    const spec =
+      typeof program === 'string'
+        ? idlePodSpec(program)
+        : withObjects(probedPodSpec(request, program), objects);
+    await this.#objects.validatePod(
+      `the pod of ${request.workload.name}`,
+      barePod('pod-0', nodeName, spec),
+      signal,
+    );
+  }
+
   async launch(
     nodeName: string,
     request: PodRequest,
@@ -61,8 +85,10 @@ export class Pods {
     signal: AbortSignal,
   ): Promise<HeldPod> {
     const { insight } = this.#options;
+    const objects = this.#objects.named(request.workload.objects);
+    await this.#objects.create(objects, signal);
     const requestedAtMs = performance.now();
-    const pod = await this.#create(nodeName, probedPodSpec(request, runnable), signal);
+    const pod = await this.#create(nodeName, withObjects(probedPodSpec(request, runnable), objects), signal);
     const probe = await this.#unlessFaulty(pod, signal, async (waiting) => {
       await (insight ? insight.probeStarted(pod, waiting) : this.#running(pod, waiting));
       return this.#attach(pod, waiting);

@@ -1,0 +1,100 @@
+import { join } from 'node:path';
+import type { CompareRunsOptions } from '../analysis/compare.js';
+import {
+  checkFleet,
+  compareFleet,
+  compareFleets,
+  type FleetAnalysis,
+  type FleetGate,
+} from '../analysis/fleet.js';
+import type { CheckOptions } from '../analysis/gate.js';
+import { NodebenchError } from '../base/errors.js';
+import {
+  comparisonsOf,
+  failureBlocks,
+  fleetBlocks,
+  fleetGateBlocks,
+  outcomeBlocks,
+  sideBySideBlocks,
+} from '../report/fleet-blocks.js';
+import { renderBlocks as renderMarkdownBlocks } from '../report/markdown.js';
+import { renderBlocks, wantsColour } from '../report/terminal.js';
+import { readFleet } from '../result/fleet.js';
+import { holdsFleet } from '../result/reader.js';
+import { printData, printNote, printWarnings } from './output.js';
+import { writeOutput } from './write-output.js';
+
+// What the offline commands do with the folder of a job with `targets`. It is loaded only for such a folder.
+
+export async function analyseFleet(
+  directory: string,
+  laterDirectory: string | undefined,
+  options: CompareRunsOptions,
+): Promise<FleetAnalysis> {
+  if (laterDirectory === undefined) return compareFleet(await readFleet(directory), options);
+  const single = [directory, laterDirectory].find((each) => !holdsFleet(each));
+  if (single === undefined)
+    return compareFleets(await readFleet(directory), await readFleet(laterDirectory), options);
+  const several = single === directory ? laterDirectory : directory;
+  throw new NodebenchError('input', `${several} holds several targets, and ${single} does not.`, {
+    hint: `Name one target's folder inside ${several}.`,
+  });
+}
+
+export function printFleetAnalysis(fleet: FleetAnalysis, format: 'table' | 'markdown' | 'json'): void {
+  printTargetWarnings(fleet);
+  if (format === 'markdown') printData(renderMarkdownBlocks(fleetBlocks(fleet)));
+  else if (format === 'table')
+    printData(renderBlocks(fleetBlocks(fleet), { colour: wantsColour(process.stdout) }));
+  else {
+    for (const { name, analysis, failure } of fleet.targets)
+      for (const { message } of [...(analysis?.notices ?? []), ...(failure ? [failure] : [])])
+        printNote(`warning: ${name}: ${message}`);
+    printData(JSON.stringify({ comparisons: comparisonsOf(fleet), targets: fleet.targets }, null, 2));
+  }
+}
+
+export async function printFleetGate(directory: string, options: CheckOptions): Promise<FleetGate> {
+  const gate = checkFleet(await readFleet(directory), options);
+  printTargetWarnings(gate);
+  printData(renderBlocks(fleetGateBlocks(gate), { colour: wantsColour(process.stdout) }));
+  return gate;
+}
+
+export function fleetStepSummary(gate: FleetGate): string {
+  const title = { type: 'title', text: gate.name } as const;
+  return renderMarkdownBlocks([
+    title,
+    ...outcomeBlocks(gate),
+    ...failureBlocks(gate),
+    ...sideBySideBlocks(gate),
+  ]);
+}
+
+function printTargetWarnings({ targets }: FleetAnalysis): void {
+  for (const { name, analysis } of targets)
+    printWarnings(
+      (analysis?.warnings ?? []).map((each) => ({ ...each, message: `${name}: ${each.message}` })),
+    );
+}
+
+/** In the job's own folder, the page links to the targets' reports, which are written anew to agree with it. */
+export async function writeFleetReport(
+  directory: string,
+  { out, baseline }: { out?: string; baseline?: string },
+): Promise<void> {
+  const [fleet, { renderFleetReport }, { renderReport }] = await Promise.all([
+    readFleet(directory),
+    import('../report/html/fleet-page.js'),
+    import('../report/html/report-page.js'),
+  ]);
+  const path = out ?? join(directory, 'report.html');
+  const linked = out === undefined;
+  await writeOutput(path, renderFleetReport(fleet, { baseline, linked }), '--out');
+  for (const { set } of fleet.targets) {
+    printWarnings(set?.warnings ?? []);
+    if (set && linked)
+      await writeOutput(join(set.directory, 'report.html'), await renderReport(set, { baseline }), '--out');
+  }
+  printNote(`Wrote ${path}`);
+}

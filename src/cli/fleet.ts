@@ -1,0 +1,57 @@
+import { join } from 'node:path';
+import { messageOf, NodebenchError } from '../base/errors.js';
+import { printable } from '../base/printable.js';
+import type { Fleet } from '../job/fleet.js';
+import type { FleetOptions } from '../run/fleet/run-fleet.js';
+import type { SurveyedTarget } from '../run/fleet/survey.js';
+import { printData, printNote, printWarnings } from './output.js';
+import { ProgressPrinter } from './progress.js';
+
+// What `run` and `plan` do for a job with `targets`. It is loaded only for such a job.
+
+export async function runOnTargets(fleet: Fleet, options: FleetOptions): Promise<void> {
+  const { runFleet } = await import('../run/fleet/run-fleet.js');
+  const progress = new ProgressPrinter();
+  const result = await runFleet(fleet, { ...options, onEvent: progress.onTargetEvent }).finally(() =>
+    progress.clear(),
+  );
+  const [{ compareFleet }, { printFleetAnalysis }, { targetsFailed }] = await Promise.all([
+    import('../analysis/fleet.js'),
+    import('./fleet-results.js'),
+    import('../run/fleet/survey.js'),
+  ]);
+  printFleetAnalysis(compareFleet(result), 'table');
+  printNote(`Report: ${join(result.directory, 'report.html')}`);
+  const failed = result.targets.filter(({ failure }) => failure);
+  if (failed.length === 0) return;
+  const hint = `Once the cause is gone, --out ${result.directory} --resume runs only what is missing.`;
+  throw targetsFailed(failed, result.targets.length, hint);
+}
+
+export async function planOnTargets(fleet: Fleet): Promise<void> {
+  const [{ requireLoadable, surveyTargets, targetsFailed }, { renderPlan }, { THIS_MACHINE }] =
+    await Promise.all([
+      import('../run/fleet/survey.js'),
+      import('../plan/render.js'),
+      import('../provider/identity.js'),
+    ]);
+  await requireLoadable(fleet);
+  const targets = await surveyTargets(fleet.targets, {});
+  const turnOf = ({ name, machines }: SurveyedTarget): string => {
+    if (machines.includes(THIS_MACHINE)) return ' (on this machine, so it runs alone)';
+    const sharers = targets.filter(
+      (other) => other.name !== name && other.machines.some((machine) => machines.includes(machine)),
+    );
+    return sharers.length > 0 ? ` (takes turns with ${sharers.map((other) => other.name).join(', ')})` : '';
+  };
+  for (const target of targets) {
+    const { name, plan, error } = target;
+    const hint = error instanceof NodebenchError && error.hint ? `\n${error.hint}` : '';
+    const body = plan ? renderPlan(plan).trimEnd() : `error: ${messageOf(error)}${hint}`;
+    printData(printable(`Target ${name}${turnOf(target)}\n${body.replace(/^(?=.)/gm, '  ')}\n\n`));
+    printWarnings((plan?.warnings ?? []).map((each) => ({ ...each, message: `${name}: ${each.message}` })));
+  }
+  printData(`Targets at a time: up to ${Math.min(fleet.concurrency, targets.length)}.`);
+  const failed = targets.filter(({ plan }) => !plan);
+  if (failed.length > 0) throw targetsFailed(failed, targets.length);
+}

@@ -1,0 +1,110 @@
+import type { Analysis, Comparison } from '../analysis/compare.js';
+import type { FleetAnalysis, FleetGate, TargetAnalysis } from '../analysis/fleet.js';
+import type { Outcome } from '../analysis/gate.js';
+import { groupBy, keyOf } from '../analysis/grouping.js';
+import { caseName, formatChange, formatInterval } from '../analysis/wording.js';
+import { note, plain, section, tableOf, type Block, type Text, type Tone } from './blocks.js';
+import { comparisonBlocks, VERDICT_TONES } from './comparison-blocks.js';
+import { gateBlocks } from './gate-blocks.js';
+
+const OUTCOMES: Record<Outcome, { word: string; tone: Tone }> = {
+  pass: { word: 'PASS', tone: 'good' },
+  regression: { word: 'FAIL', tone: 'bad' },
+  incomplete: { word: 'INCOMPLETE', tone: 'doubt' },
+  inconclusive: { word: 'INCONCLUSIVE', tone: 'doubt' },
+};
+
+export type TargetComparison = Comparison & { target: string };
+
+export function comparisonsOf({ targets }: FleetAnalysis): TargetComparison[] {
+  return targets.flatMap(({ name, analysis }) =>
+    (analysis?.comparisons ?? []).map((comparison) => ({ target: name, ...comparison })),
+  );
+}
+
+/** Each target in full, then all side by side, where it stays on the screen. */
+export function fleetBlocks(fleet: FleetAnalysis): Block[] {
+  return [
+    ...fleet.targets.flatMap(({ name, analysis }) =>
+      analysis ? underName(name, comparisonBlocks(analysis)) : [],
+    ),
+    ...sideBySideBlocks(fleet),
+    ...failureBlocks(fleet),
+  ];
+}
+
+export function fleetGateBlocks(fleet: FleetGate): Block[] {
+  return [
+    ...fleet.targets.flatMap(({ name, gate }) => (gate ? underName(name, gateBlocks(gate)) : [])),
+    ...failureBlocks(fleet),
+    ...outcomeBlocks(fleet),
+  ];
+}
+
+export function outcomeBlocks({ targets, outcome }: FleetGate): Block[] {
+  const table = tableOf(targets, [
+    { title: 'target', role: 'key', cell: ({ name }) => name },
+    { title: 'outcome', role: 'text', cell: (row) => outcomeText(row.outcome) },
+  ]);
+  return section('All targets', table, { type: 'paragraph', text: outcomeText(outcome, 'The whole job: ') });
+}
+
+/** The gating comparisons, with the targets of each on adjacent rows, which fits any number of them. */
+export function sideBySideBlocks(fleet: FleetAnalysis): Block[] {
+  const gating = comparisonsOf(fleet).filter((comparison) => comparison.gating);
+  if (gating.length === 0) return [];
+  const analyses = new Map(fleet.targets.map(({ name, analysis }) => [name, analysis]));
+  const tables = [...groupBy(gating, ({ candidate }) => candidate).values()].flatMap((comparisons) => {
+    const rows = [...groupBy(comparisons, (row) => keyOf(caseName(row), row.metric)).values()].flat();
+    const table = tableOf(rows, [
+      { title: 'workload', role: 'key', cell: caseName },
+      { title: 'metric', role: 'key', cell: ({ metric }) => metric },
+      { title: 'target', role: 'text', cell: ({ target }) => target },
+      { title: 'change', role: 'number', cell: (row) => formatChange(row.change, row) },
+      { title: '95% interval', role: 'number', cell: (row) => formatInterval(row.interval, row) },
+      { title: 'verdict', role: 'text', cell: verdictText },
+      { title: 'note', role: 'text', cell: (row) => caveatsOf(row, analyses.get(row.target)!) },
+    ]);
+    return section(`Side by side: ${rows[0]!.candidate} against ${rows[0]!.baseline}`, table);
+  });
+  return [...tables, note('Each change is measured within its target. Nothing is pooled across machines.')];
+}
+
+export function failureBlocks({ targets }: FleetAnalysis): Block[] {
+  const items = targets.flatMap((target): Text[] =>
+    target.failure ? [{ text: `${target.name}: ${failureText(target)}`, tone: 'bad' }] : [],
+  );
+  return section('Targets that failed', { type: 'list', items });
+}
+
+export function failureText({ failure }: TargetAnalysis): string {
+  return [failure?.message, failure?.hint].filter(Boolean).join(' ');
+}
+
+function verdictText({ n, verdict }: Comparison): Text {
+  return { text: n === 0 ? 'no data' : verdict, tone: VERDICT_TONES[verdict] };
+}
+
+function caveatsOf(row: Comparison, { runs, findings }: Analysis): string {
+  const applies = findings.filter(
+    ({ candidate, cases }) => candidate === row.candidate && cases.map(caseName).includes(caseName(row)),
+  );
+  return [
+    runs.some(({ provider }) => provider === 'process') && 'no Kubernetes',
+    runs.some(({ status }) => status !== 'complete') && 'incomplete',
+    applies.some(({ kind }) => kind === 'confounded') && 'confounded',
+    applies.some(({ regression }) => regression) && 'regressed in behaviour',
+  ]
+    .filter(Boolean)
+    .join(', ');
+}
+
+function outcomeText(outcome: Outcome, lead = ''): Text {
+  return { text: lead + OUTCOMES[outcome].word, tone: OUTCOMES[outcome].tone };
+}
+
+function underName(name: string, blocks: readonly Block[]): Block[] {
+  return blocks.map((block) =>
+    block.type === 'title' ? { ...block, text: `Target ${name}, ${plain(block.text)}` } : block,
+  );
+}

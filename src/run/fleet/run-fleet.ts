@@ -1,0 +1,95 @@
+import { join } from 'node:path';
+import { messageOf, NodebenchError } from '../../base/errors.js';
+import type { Fleet } from '../../job/fleet.js';
+import { THIS_MACHINE } from '../../provider/identity.js';
+import { failureOf, writeFleetIndex, type FleetIndex, type FleetResult } from '../../result/fleet.js';
+import { FORMAT_VERSION } from '../../result/format.js';
+import { findResumable, refuseChangedJob } from '../recording.js';
+import { requireValidTrial, runJob, type RunOptions } from '../run.js';
+import { claimFleetFolder, finishFleetFolder } from './folder.js';
+import { requireLoadable, surveyTargets, type FleetObserver, type SurveyedTarget } from './survey.js';
+import { takeTurns } from './turns.js';
+
+export type FleetOptions = Pick<RunOptions, 'out' | 'resume' | 'command'> & FleetObserver;
+
+/** Runs a job on all its targets. A target's failure, or an abort, is recorded in the result and not thrown. */
+export async function runFleet(fleet: Fleet, options: FleetOptions = {}): Promise<FleetResult> {
+  await requireLoadable(fleet);
+  const { directory, seed } = await claimFleetFolder(fleet, options);
+  const seeded = fleet.targets.map(({ name, job }) => ({
+    name,
+    job: { ...job, spec: { ...job.spec, seed } },
+  }));
+  const { due, finished } = await sortOut(seeded, directory, options.resume);
+  const index: FleetIndex = {
+    formatVersion: FORMAT_VERSION,
+    name: fleet.name,
+    seed,
+    targets: seeded.map(({ name }) => ({ name })),
+  };
+  await writeFleetIndex(directory, index);
+
+  async function end(name: string, error: unknown): Promise<void> {
+    options.onEvent?.(name, { type: 'ended', error });
+    if (error === undefined) return;
+    index.targets.find((target) => target.name === name)!.failure = failureOf(error);
+    // It is written again at the end, where trouble can be thrown without abandoning the running targets.
+    await writeFleetIndex(directory, index).catch(() => undefined);
+  }
+
+  for (const { name, error } of finished) await end(name, error);
+  // Every target is looked at before any is measured, so that most errors show in the first seconds.
+  const surveyed = await surveyTargets(due, options);
+  for (const { name, plan, error } of surveyed) if (!plan) await end(name, error);
+  const ready = surveyed.filter(({ plan }) => plan);
+  for (const { name, machines } of ready) {
+    if (ready.length === 1 || !machines.includes(THIS_MACHINE)) continue;
+    options.onEvent?.(name, { type: 'status', message: 'It is on this machine, so it will run alone.' });
+  }
+  await takeTurns(ready, fleet.concurrency, async (target) =>
+    end(target.name, await errorOf(() => runTarget(target, join(directory, target.name), options))),
+  );
+  await writeFleetIndex(directory, index);
+  return finishFleetFolder(directory);
+}
+
+async function runTarget({ name, job }: SurveyedTarget, out: string, options: FleetOptions): Promise<void> {
+  const { signal, resume, command, onEvent } = options;
+  if (signal?.aborted) throw new NodebenchError('run', `It never started. ${messageOf(signal.reason)}`);
+  const set = await runJob(job, {
+    out,
+    resume,
+    signal,
+    command: command && [...command, '--target', name],
+    onEvent: (event) => onEvent?.(name, event),
+    // Drawing a report would hold up the event loop, which times the other targets' pod starts.
+    skipArtefacts: true,
+  });
+  requireValidTrial(set);
+}
+
+/** A target that an earlier attempt finished is not contacted again. */
+async function sortOut(
+  targets: Fleet['targets'],
+  directory: string,
+  resume: boolean | undefined,
+): Promise<{ due: Fleet['targets']; finished: { name: string; error: unknown }[] }> {
+  const due = [];
+  const finished = [];
+  for (const { name, job } of targets) {
+    const earlier = resume ? await findResumable(job.spec.name, join(directory, name)) : undefined;
+    if (earlier) refuseChangedJob(earlier, job);
+    if (earlier?.run.status !== 'complete') due.push({ name, job });
+    else finished.push({ name, error: await errorOf(() => requireValidTrial(earlier)) });
+  }
+  return { due, finished };
+}
+
+async function errorOf(work: () => unknown): Promise<unknown> {
+  try {
+    await work();
+    return undefined;
+  } catch (error) {
+    return error;
+  }
+}
