@@ -11,7 +11,7 @@ import {
   type Kubelet,
 } from './bisect-kubelets.js';
 import { findFirstBad, type SearchResult } from './bisect-search.js';
-import { reporterFor, type Observer } from './events.js';
+import { reporterFor, type Observer, type RunEvent } from './events.js';
 import { surveyJob } from './planning.js';
 import { defaultDirectory } from './recording.js';
 import { runJob } from './run.js';
@@ -73,8 +73,14 @@ async function refuseUnrunnable(
 }
 
 async function takeStep(job: Job, good: Kubelet, tested: Kubelet, options: BisectOptions): Promise<Step> {
-  const { signal, onEvent } = options;
-  onEvent?.({ type: 'status', message: `Comparing ${tested.label} with ${good.label}` });
+  const { signal, only } = options;
+  const onEvent = (event: RunEvent): void => {
+    // Behaviour is read and not tested, so it needs no significance.
+    const isMoot =
+      only === 'behaviour' && event.type === 'warning' && event.warning.code === 'too-few-rounds';
+    if (!isMoot) options.onEvent?.(event);
+  };
+  onEvent({ type: 'status', message: `Comparing ${tested.label} with ${good.label}` });
   const pair = jobComparing(job, chooseVariant(job, options.variant), [good, tested]);
   const fresh = defaultDirectory(`${pair.spec.name}-${tested.name}`);
   const directory = options.out === undefined ? fresh : join(options.out, basename(fresh));
