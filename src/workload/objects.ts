@@ -23,6 +23,11 @@ export interface WorkloadObject {
   values(): Record<string, Buffer>;
 }
 
+interface ObjectSpec {
+  mountPath?: string | undefined;
+  data: Record<string, ValueSource>;
+}
+
 /** Keys of a file, and where in it they stand. */
 export interface ObjectListing {
   fields: ObjectFields;
@@ -35,7 +40,9 @@ export function readObjects(listings: readonly ObjectListing[]): WorkloadObject[
   return (['configMaps', 'secrets'] as const).flatMap((key) => {
     const byName = new Map(
       listings.flatMap(({ fields, file, path }) =>
-        Object.entries(fields[key] ?? {}).map(([name, spec]) => [name, { spec, file, path }] as const),
+        Object.entries<ObjectSpec>(fields[key] ?? {}).map(
+          ([name, spec]) => [name, { spec, file, path }] as const,
+        ),
       ),
     );
     return [...byName].map(([name, { spec, file, path }]) => {
@@ -59,11 +66,7 @@ export function digestWithObjects(
   return digestOf(JSON.stringify([digest, contents]));
 }
 
-function readValues(
-  { mountPath, data }: { mountPath?: string | undefined; data: Record<string, ValueSource> },
-  file: YamlFile,
-  path: KeyPath,
-): Record<string, Buffer> {
+function readValues({ mountPath, data }: ObjectSpec, file: YamlFile, path: KeyPath): Record<string, Buffer> {
   let totalBytes = 0;
   return mapValues(data, (source, key) => {
     const at = [...path, key];
