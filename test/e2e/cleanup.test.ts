@@ -7,6 +7,7 @@ import { packagePath } from '../../src/base/package.js';
 import { localHost } from '../../src/host/local.js';
 import { KubeClient } from '../../src/kube/client.js';
 import { folderWith, nodebench, printed } from '../support/cli.js';
+import { jobFileFor } from '../support/clouds.js';
 import { hostState, requireNode, STATIC, TINY_WORKLOAD } from '../support/node.js';
 import { descendantsOf } from '../support/processes.js';
 
@@ -42,6 +43,12 @@ test('cleanup spares a live node, and removes all that is left once its whole pr
   const spared = await cleanup();
   const namespace = await client.json('/api/v1/namespaces/left').finally(() => client.close());
   expect(namespace).toMatchObject({ status: { phase: 'Terminating' } });
+
+  const examined = await nodebench([
+    'doctor',
+    jobFileFor({ provider: 'kubeconfig', path: kubeconfig, context }),
+  ]);
+  expect(examined.stdout).toMatch(/^ok +node +nodebench: kubelet 1\.\S+ CPU manager static/);
 
   const tree = [node, ...descendantsOf(node.pid)].map(({ pid }) => `${pid}`);
   await localHost.run([...(await localHost.rootPrefix()), 'kill', '-KILL', ...tree]);
