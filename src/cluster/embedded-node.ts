@@ -1,3 +1,5 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { parseCpuList } from '../base/cpuset.js';
 import { NodebenchError } from '../base/errors.js';
 import { packagePath } from '../base/package.js';
 import { digestOfFile } from '../base/digest.js';
@@ -28,6 +30,7 @@ import { NodeShell } from './node-shell.js';
 const SCRIPTS = ['outside.sh', 'inside.sh', 'orders.sh', 'cgroups.sh'];
 const IMPORT_TIMEOUT_MS = 30 * 60_000;
 const POLL_MS = 50;
+const MAX_BACK_OFF_MS = 2000;
 
 export interface NodeOptions extends RuntimeOptions {
   /** `init`, the daemons, their tools and every kubelet, by the name each has in the node. */
@@ -127,6 +130,8 @@ export class EmbeddedNode {
     await Promise.all(
       Object.entries(files).map(([path, text]) => this.shell.order('write_file', path, text)),
     );
+    // Go sizes its scheduler for the CPUs that it starts on. A single CPU would slow the start too much.
+    if (parseCpuList(reservedCpus)!.length > 1) await this.shell.order('confine_daemons', reservedCpus);
     await this.startDaemon(ETCD);
     await this.startDaemon(CONTAINERD);
     // The client takes a second to load, which the API server needs anyway.
@@ -169,7 +174,13 @@ export class EmbeddedNode {
   /** Polls, taking a failed attempt to mean "not yet". */
   async #await(what: string, attempt: () => Promise<unknown>): Promise<void> {
     const deadline = { what, timeoutMs: this.#timeoutMs, intervalMs: POLL_MS, signal: this.#signal };
-    await pollUntil(deadline, () => attempt().catch(() => undefined));
+    const startedAtMs = performance.now();
+    await pollUntil(deadline, async () => {
+      // Ever less often, or on a slow machine the asking itself would hold the daemon up.
+      const backOffMs = Math.min((performance.now() - startedAtMs) / 50, MAX_BACK_OFF_MS);
+      await sleep(backOffMs, undefined, { signal: this.#signal });
+      return attempt().catch(() => undefined);
+    });
   }
 
   async #stopDaemon(name: string): Promise<void> {

@@ -20,6 +20,8 @@ export interface Guest {
 }
 
 export const ALIAS = 'nodebench-guest';
+// Page-table isolation alone empties QEMU's TLB at every system call.
+const FAST_EMULATION = 'mitigations=off init_on_alloc=0 nowatchdog tsc=reliable cryptomgr.notests';
 const BOOT_TIMEOUT_MS = 10 * 60 * 1000;
 
 /** Builds the guest on first use, boots it, and resolves once it has finished starting. */
@@ -68,15 +70,15 @@ export async function startGuest(signal?: AbortSignal): Promise<Guest> {
 function qemuCommand(port: number): string[] {
   return [
     ['qemu-system-x86_64', '-nodefaults', '-no-reboot', '-display', 'none', '-serial', 'stdio'],
-    // QEMU shows hardware threads only on an Intel CPU.
-    ['-accel', 'tcg,thread=multi', '-cpu', 'max,vendor=GenuineIntel'],
+    // QEMU shows hardware threads only on an Intel CPU. The features turned off are slow to emulate.
+    ['-accel', 'tcg,thread=multi', '-cpu', 'max,vendor=GenuineIntel,la57=off,erms=off,fsrm=off'],
     ['-smp', '8,sockets=2,cores=2,threads=2', '-m', '6G'],
     ...[0, 1].map((node) => [
       ['-object', `memory-backend-ram,id=memory${node},size=3G`],
       ['-numa', `node,nodeid=${node},cpus=${node * 4}-${node * 4 + 3},memdev=memory${node}`],
     ]),
     ['-kernel', 'vmlinuz', '-initrd', 'initrd'],
-    ['-append', 'root=/dev/vda rw console=ttyS0 quiet net.ifnames=0'],
+    ['-append', `root=/dev/vda rw console=ttyS0 quiet net.ifnames=0 ${FAST_EMULATION}`],
     ['-drive', 'file=disk.raw,format=raw,if=virtio,snapshot=on'],
     ['-netdev', `user,id=net,restrict=on,hostfwd=tcp:127.0.0.1:${port}-:22`],
     ['-device', 'virtio-net-pci,netdev=net,romfile=', '-device', 'virtio-rng-pci'],
