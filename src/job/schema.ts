@@ -128,6 +128,8 @@ const overridesSchema = z
     timeouts: z.strictObject({ node: durationValue, pod: durationValue }).partial(),
     binaries: shape.binaries.unwrap(),
     compiler: shape.compiler,
+    ...metricSourceFields,
+    ...jobAddonFields,
     variants: z
       .record(z.string(), variantSchema.omit({ name: true }).extend({ kubelet: kubeletOverride.optional() }))
       .describe('By name.'),

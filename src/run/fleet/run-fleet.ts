@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { join } from 'node:path';
 import { messageOf, NodebenchError } from '../../base/errors.js';
 import type { Fleet } from '../../job/fleet.js';
@@ -14,13 +15,15 @@ export type FleetOptions = Pick<RunOptions, 'out' | 'resume' | 'command'> & Flee
 
 /** Runs a job on all its targets. A target's failure, or an abort, is recorded in the result and not thrown. */
 export async function runFleet(fleet: Fleet, options: FleetOptions = {}): Promise<FleetResult> {
+  // Each running target waits on it.
+  if (options.signal) setMaxListeners(0, options.signal);
   await requireLoadable(fleet);
   const { directory, seed } = await claimFleetFolder(fleet, options);
   const seeded = fleet.targets.map(({ name, job }) => ({
     name,
     job: { ...job, spec: { ...job.spec, seed } },
   }));
-  const { due, finished } = await sortOut(seeded, directory, options.resume);
+  const { due, finished, begun } = await sortOut(seeded, directory, options.resume);
   const index: FleetIndex = {
     formatVersion: FORMAT_VERSION,
     name: fleet.name,
@@ -46,15 +49,16 @@ export async function runFleet(fleet: Fleet, options: FleetOptions = {}): Promis
     if (ready.length === 1 || !machines.includes(THIS_MACHINE)) continue;
     options.onEvent?.(name, { type: 'status', message: 'It is on this machine, so it will run alone.' });
   }
-  await takeTurns(ready, fleet.concurrency, async (target) =>
-    end(target.name, await errorOf(() => runTarget(target, join(directory, target.name), options))),
-  );
+  await takeTurns(ready, fleet.concurrency, async (target) => {
+    const own = { ...options, out: join(directory, target.name), resume: begun.has(target.name) };
+    await end(target.name, await errorOf(() => runTarget(target, own)));
+  });
   await writeFleetIndex(directory, index);
   return finishFleetFolder(directory);
 }
 
-async function runTarget({ name, job }: SurveyedTarget, out: string, options: FleetOptions): Promise<void> {
-  const { signal, resume, command, onEvent } = options;
+async function runTarget({ name, job }: SurveyedTarget, options: FleetOptions): Promise<void> {
+  const { out, signal, resume, command, onEvent } = options;
   if (signal?.aborted) throw new NodebenchError('run', `It never started. ${messageOf(signal.reason)}`);
   const set = await runJob(job, {
     out,
@@ -73,16 +77,21 @@ async function sortOut(
   targets: Fleet['targets'],
   directory: string,
   resume: boolean | undefined,
-): Promise<{ due: Fleet['targets']; finished: { name: string; error: unknown }[] }> {
+): Promise<{ due: Fleet['targets']; finished: { name: string; error: unknown }[]; begun: Set<string> }> {
   const due = [];
   const finished = [];
+  const begun = new Set<string>();
   for (const { name, job } of targets) {
     const earlier = resume ? await findResumable(job.spec.name, join(directory, name)) : undefined;
-    if (earlier) refuseChangedJob(earlier, job);
+    // One that failed before its first trial starts anew, so that its settings may be corrected.
+    if (earlier && (earlier.trials.length > 0 || earlier.run.status !== 'incomplete')) {
+      refuseChangedJob(earlier, job);
+      begun.add(name);
+    }
     if (earlier?.run.status !== 'complete') due.push({ name, job });
     else finished.push({ name, error: await errorOf(() => requireValidTrial(earlier)) });
   }
-  return { due, finished };
+  return { due, finished, begun };
 }
 
 async function errorOf(work: () => unknown): Promise<unknown> {
