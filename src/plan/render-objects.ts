@@ -1,10 +1,11 @@
-import { basename } from 'node:path';
 import { Document } from 'yaml';
 import { mapValues } from '../base/record.js';
 import { NODE_NAME, TRIAL_NAMESPACE } from '../cluster/layout.js';
 import type { AddonImage } from '../provider/addons/addon.js';
+import type { KubeObject } from '../provider/addons/manifests.js';
 import { withoutSecretValues } from '../provider/addons/secrets.js';
 import { barePod, idlePodSpec, probeConfigMap, probedPodSpec } from '../provider/kubernetes/pod-spec.js';
+import { objectManifest, withObjects } from '../provider/kubernetes/workload-objects.js';
 import type { PodRequest } from '../provider/testbed.js';
 import type { Workload } from '../workload/load.js';
 import { fillIn } from '../workload/params.js';
@@ -49,59 +50,58 @@ export function renderObjects(plan: Plan): string {
   return `${comment(heading.join('\n'))}\n${documents.join('')}`.trimEnd();
 }
 
-function usesOf({ cells, warmUp, job: { spec }, provider }: Plan, variant: PlannedVariant): Use[] {
-  const namespace = provider.capabilities.configuresKubelet ? TRIAL_NAMESPACE : '<namespace>';
-  const nodeName = variant.node?.name ?? (provider.capabilities.appliesAddons ? NODE_NAME : '<node>');
-  const placed = (object: { metadata?: object }): object => ({
-    ...object,
-    metadata: { ...object.metadata, namespace },
-  });
-  const podOf = (request: PodRequest): object => {
+function usesOf({ cells, warmUp, provider: { capabilities } }: Plan, variant: PlannedVariant): Use[] {
+  const namespace = capabilities.configuresKubelet ? TRIAL_NAMESPACE : '<namespace>';
+  const nodeName = variant.node?.name ?? (capabilities.appliesAddons ? NODE_NAME : '<node>');
+  const use = (role: string, object: object): Use => ({ role, object, variant: variant.name });
+  const placed = (role: string, object: { metadata?: object }): Use =>
+    use(role, withoutSecretValues({ ...object, metadata: { ...object.metadata, namespace } } as KubeObject));
+  const launching = (role: string, request: PodRequest): Use[] => {
     const { workload } = request;
-    const podSpec =
+    const objects = workload.objects.map((object) => ({ object, name: `nodebench-<number>-${object.name}` }));
+    const spec =
       workload.source.kind === 'pod-starts'
         ? idlePodSpec(SANDBOX_IMAGE)
-        : probedPodSpec(request, sketchOf(workload));
-    return placed(barePod('pod-<number>', nodeName, podSpec));
+        : withObjects(
+            probedPodSpec(request, sketchOf(workload, capabilities.loadsImages !== false)),
+            objects,
+          );
+    return [
+      ...objects.map((object) => placed(`For workload ${workload.name}`, objectManifest(object))),
+      placed(role, barePod('pod-<number>', nodeName, spec)),
+    ];
   };
-  const addonUses = (variant.addonSet?.manifests ?? []).map((manifest): [string, object] => {
-    const { name, version } = variant.addonSet!.addons.find(({ manifests }) => manifests.includes(manifest))!;
-    return [`Add-on ${name} (${version}), from ${manifest.place}`, withoutSecretValues(manifest.object)];
-  });
-  const trialUses = cells.flatMap(({ pod, neighbour, scenario }): [string, object][] => [
-    [`Workload ${pod.workload.name}`, podOf(podRequest(pod, variant))],
-    ...(neighbour
-      ? [
-          [`Neighbour of ${pod.workload.name} in scenario ${scenario}`, podOf(podRequest(neighbour))] as [
-            string,
-            object,
-          ],
-        ]
-      : []),
-  ]);
-  const all: [string, object][] = [
-    [
-      `The namespace of ${spec.name}'s trials`,
-      { apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } },
-    ],
-    ['The probe', { ...placed(probeConfigMap(Buffer.alloc(0))), binaryData: { probe: '<the probe>' } }],
-    ...addonUses,
-    ['Started and discarded before the trials', podOf(warmUpRequest(warmUp))],
-    ...trialUses,
+  const { addons = [], manifests = [] } = variant.addonSet ?? {};
+  const probe = { ...probeConfigMap(Buffer.alloc(0)), binaryData: { probe: '<the probe>' } };
+  return [
+    use('For the trials', { apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } }),
+    placed('The probe', probe),
+    ...manifests.map((manifest) => {
+      const { name, version } = addons.find((addon) => addon.manifests.includes(manifest))!;
+      return use(`Add-on ${name} (${version}), from ${manifest.place}`, withoutSecretValues(manifest.object));
+    }),
+    ...launching('Started and discarded before the trials', warmUpRequest(warmUp)),
+    ...cells.flatMap(({ pod, neighbour, scenario }) => [
+      ...launching(`Workload ${pod.workload.name}`, podRequest(pod, variant)),
+      ...(neighbour
+        ? launching(`Neighbour of ${pod.workload.name}, ${scenario}`, podRequest(neighbour))
+        : []),
+    ]),
   ];
-  return all.map(([role, object]) => ({ role, object, variant: variant.name }));
 }
 
-function sketchOf({ name, source, definition, command, args = [], env, params }: Workload): Runnable {
+function sketchOf(
+  { name, definition, command, args = [], env, params }: Workload,
+  isLoaded: boolean,
+): Runnable {
   const folders = Object.keys(params).filter(
     (key) => definition.params[key]?.type === 'folder' && params[key],
   );
   const values = { ...params, ...Object.fromEntries(folders.map((key) => [key, `/data/${key}`])) };
   const fill = (template: string): string => fillIn(template, values);
-  const program = source.kind === 'binary' ? `/${basename(source.path)}` : '<entry point>';
   return {
-    image: { reference: `<image of ${name}>` },
-    command: [...(command ?? [program]), ...args].map(fill),
+    image: { reference: `<image of ${name}>`, archive: isLoaded ? { path: '', digest: '' } : undefined },
+    command: [...(command ?? ['<entry point>']), ...args].map(fill),
     env: mapValues(env, fill),
     digest: '',
   };

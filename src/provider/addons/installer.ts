@@ -34,6 +34,12 @@ export class Installer {
     this.#objects = new ClusterObjects(options.cluster.client);
   }
 
+  /** Resolves once pods can be created. */
+  async awaitControllers(signal: AbortSignal): Promise<void> {
+    for (const name of [this.#options.cluster.namespace, 'default', 'kube-system'])
+      await this.#awaitAccount(name, signal);
+  }
+
   /** Finds a wrong object before the first trial. Custom resources must wait for their CRD, and are checked when applied. */
   async validate(manifests: readonly Manifest[], signal: AbortSignal): Promise<void> {
     const customKinds = new Set<string>();
@@ -48,8 +54,6 @@ export class Installer {
 
   /** Resolves once every add-on is ready. */
   async install({ addons, manifests }: AddonSet, signal: AbortSignal): Promise<void> {
-    for (const name of [this.#options.cluster.namespace, 'default', 'kube-system'])
-      await this.#awaitAccount(name, signal);
     for (const manifest of manifests) {
       if (this.#appliedAs(manifest)) continue;
       this.#applied.push(await this.#objects.apply(manifest, signal));

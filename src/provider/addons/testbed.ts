@@ -30,7 +30,9 @@ export async function withAddons(
     timeoutMs,
     hasControllers: controllers.length > 0,
   });
-  await installer.validate(manifests, AbortSignal.any([reporter.signal, testbed.lost]));
+  const opening = AbortSignal.any([reporter.signal, testbed.lost]);
+  await installer.validate(manifests, opening);
+  await installer.awaitControllers(opening);
   let running: V1Pod[] = [];
   let reconcilePeriodMs = 0;
   let mayHaveChangedHost = false;
