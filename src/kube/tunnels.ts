@@ -31,8 +31,11 @@ export async function forwardPort(
   received.on('data', (chunk) => connection.push(chunk)).on('end', () => connection.push(null));
   const complaints = new Writable({
     write(chunk: Buffer, _encoding, done) {
-      // The runtime's message is a long chain of IDs that ends in the cause.
-      const cause = chunk.toString().split(': ').at(-1)?.trim();
+      // The runtime's message names the sandbox by its ID, more than once, before it gives the cause.
+      const cause = chunk
+        .toString()
+        .replace(/^.*[\da-f]{64}\W*/s, '')
+        .trim();
       if (cause) connection.destroy(new Error(`port-forward to port ${port} failed: ${cause}`));
       done();
     },

@@ -56,7 +56,7 @@ export function witnessPlacement(
     );
 }
 
-/** The node's containers by the runtime's IDs. The kubelet reports a new one up to a second after it starts. */
+/** The trial's containers by the runtime's IDs. The kubelet reports a new one up to a second after it starts. */
 export async function readContainerIds(
   { testbed: { cluster }, signal }: TrialContext,
   awaited: Record<string, Owner | undefined>,
@@ -64,7 +64,7 @@ export async function readContainerIds(
 ): Promise<Map<string, Owner>> {
   const owners = new Map<string, Owner>();
   if (!cluster) return owners;
-  const path = `/api/v1/pods?fieldSelector=spec.nodeName%3D${cluster.nodeName()}`;
+  const path = `/api/v1/namespaces/${cluster.namespace}/pods`;
   await pollUntil({ what: 'container IDs', timeoutMs, intervalMs: STATUS_POLL_MS, signal }, async () => {
     for (const { metadata, status } of (await cluster.client.json<V1PodList>(path, { signal })).items) {
       for (const { containerID, name: container } of status?.containerStatuses ?? []) {
