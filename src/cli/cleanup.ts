@@ -3,13 +3,13 @@ import { messageOf, NodebenchError } from '../base/errors.js';
 import { printable } from '../base/printable.js';
 import type { CleanupEvent } from '../provider/cleanup.js';
 import { interruptSignal } from './interrupt.js';
-import { loadJobWithFlags, targetOption } from './job-options.js';
+import { loadJobOrFleetWithFlags, targetOption } from './job-options.js';
 import { EXIT, printData, printNote, printWarnings } from './output.js';
 
 export function cleanupCommand(): Command {
   return new Command('cleanup')
     .description("remove what killed runs left; never a live run's, or anyone else's")
-    .argument('[job]', "also look at this job's SSH host or cloud account")
+    .argument('[job]', "also look at this job's SSH hosts and cloud accounts")
     .addOption(targetOption())
     .option('--dry-run', 'list it, and remove nothing')
     .addHelpText('after', '\nExamples:\n  nodebench cleanup --dry-run\n  nodebench cleanup job.yaml')
@@ -20,10 +20,11 @@ async function cleanup(
   jobName: string | undefined,
   { dryRun = false, target }: { dryRun?: boolean; target?: string },
 ): Promise<void> {
-  const job = jobName === undefined ? undefined : await loadJobWithFlags(jobName, { target });
+  const job = jobName === undefined ? undefined : await loadJobOrFleetWithFlags(jobName, { target });
+  const jobs = job && 'targets' in job ? job.targets.map((target) => target.job) : job ? [job] : [];
   const { cleanUp } = await import('../provider/cleanup.js');
   let foundAnything = false;
-  await cleanUp(job, {
+  await cleanUp(jobs, {
     dryRun,
     signal: interruptSignal(),
     onProgress: printNote,

@@ -39,8 +39,8 @@ const KEPT_BECAUSE: Record<OwnerState, string | undefined> = {
   elsewhere: 'it was made on another machine or in another container',
 };
 
-/** Looks in the journal, on this machine, and at the job's target. One failure does not stop the rest. */
-export async function cleanUp(job: Job | undefined, options: CleanupOptions): Promise<void> {
+/** Looks in the journal, on this machine, and at each job's target. One failure does not stop the rest. */
+export async function cleanUp(jobs: readonly Job[], options: CleanupOptions): Promise<void> {
   const { dryRun, signal, onEvent } = options;
   async function attempt(work: () => Promise<void>): Promise<void> {
     signal.throwIfAborted();
@@ -61,20 +61,21 @@ export async function cleanUp(job: Job | undefined, options: CleanupOptions): Pr
       else await attempt(() => leftover.remove().then(() => onEvent({ outcome: 'removed', what })));
     }
   }
-
-  await attempt(() => sweep(inJournal(options)));
-  if (process.platform === 'linux') await attempt(() => sweep(nodesOn(localHost)));
-  await attempt(async () => {
-    const target = job?.spec.target;
-    if (target?.provider === 'gce')
+  async function sweepTarget(job: Job): Promise<void> {
+    const { target } = job.spec;
+    if (target.provider === 'gce')
       await sweep(labelledIn(gceAccount(await locateGce(target, signal)), signal));
-    if (target?.provider === 'ec2')
+    if (target.provider === 'ec2')
       await sweep(labelledIn(ec2Account(await locateEc2(target, signal)), signal));
-    if (job && target?.provider === 'ssh') {
+    if (target.provider === 'ssh') {
       const host = await SshHost.connect(sshAddressOf(job), { signal });
       await sweep(nodesOn(host)).finally(() => host.close());
     }
-  });
+  }
+
+  await attempt(() => sweep(inJournal(options)));
+  if (process.platform === 'linux') await attempt(() => sweep(nodesOn(localHost)));
+  for (const job of jobs) await attempt(() => sweepTarget(job));
 }
 
 async function inJournal({ onWarning }: Reporter): Promise<Leftover[]> {

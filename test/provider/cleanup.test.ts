@@ -114,6 +114,13 @@ test("only dead nodes are removed, here and on the job's SSH host", async (conte
   ]);
 });
 
+test('every target of a job is searched', async () => {
+  const gcloud = standInGcloud();
+  const targets = ['a', 'b'].map((name) => ({ name, provider: 'gce', project: 'lab', zone: `zone-${name}` }));
+  await cleanup(jobFileFor(undefined, { targets }));
+  expect(gcloud.read().calls.map((call) => call[4])).toEqual(['zone-a', 'zone-b']);
+});
+
 test('a target that cannot be searched is an error, not a clean bill', async () => {
   expect(await cleanup()).toEqual({ exitCode: 0, stdout: '', stderr: 'Nothing was left behind.\n' });
   putOnPath({ aws: 'echo "Unable to locate credentials" >&2; exit 253' });
