@@ -30,7 +30,8 @@ const LARGE_MACHINE = {
 };
 
 const cliFiles = readdirSync(packagePath('src/cli')).filter((file) => file !== 'main.ts');
-const modules = await Promise.all(cliFiles.map((file) => import(packagePath(`src/cli/${file}`))));
+const modules = [];
+for (const file of cliFiles) modules.push(await import(packagePath(`src/cli/${file}`)));
 const allCommands = () =>
   modules.flatMap((module) =>
     Object.entries(module).flatMap(([name, create]) => (/^[a-z]+Command$/.test(name) ? create() : [])),

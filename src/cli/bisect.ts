@@ -74,10 +74,8 @@ async function search(jobName: string, labels: string[], flags: BisectFlags): Pr
     });
   }
   const signal = interruptSignal();
-  const [{ bisect, judgeBuild }, { parseKubelets }] = await Promise.all([
-    import('../run/bisect.js'),
-    import('../run/bisect-kubelets.js'),
-  ]);
+  const { bisect, judgeBuild } = await import('../run/bisect.js');
+  const { parseKubelets } = await import('../run/bisect-kubelets.js');
   const kubelets = parseKubelets(labels);
   const job = await loadJobWithFlags(jobName, { ...flags, variant: undefined });
   const progress = new ProgressPrinter();
