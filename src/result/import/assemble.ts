@@ -59,6 +59,9 @@ function primaryOf(measurements: readonly Placed[]): string {
 function workloadOf(name: string, measurements: readonly Placed[], primary: string): WorkloadInfo {
   const metrics = new Map<string, MetricInfo>();
   for (const { metric, unit, better, path, line } of measurements) {
+    // Readers of JSON drop this key, and the metric's values would go with it.
+    if (metric === '__proto__')
+      throw badFile(path, line, `a metric cannot be named ${quoted(metric)}.`, 'Rename it.');
     const known = metrics.get(metric);
     if (!known) metrics.set(metric, { unit, better });
     else if (known.unit !== unit || known.better !== better) {

@@ -1,5 +1,5 @@
 import { parse, type Options } from 'csv-parse/sync';
-import { messageOf } from '../../base/errors.js';
+import { messageOf, NodebenchError } from '../../base/errors.js';
 import { printable } from '../../base/printable.js';
 import type { Warning } from '../../base/warning.js';
 import { badFile, quoted } from './measurement.js';
@@ -55,14 +55,14 @@ export function readTable(
   const cleaned = (cell: string): string => known.get(cell) ?? known.set(cell, clean(cell)).get(cell)!;
   const rows: Row[] = [];
   let nextLine = headerLine;
-  for (const cells of parseRecords(path, text.slice(offset), delimiter, headerLine)) {
+  forEachRecord(path, text.slice(offset), delimiter, headerLine, (cells) => {
     const row: Row = { line: nextLine };
     nextLine += cells.reduce(
       (lines, cell) => lines + (cell.includes('\n') ? cell.split('\n').length - 1 : 0),
       1,
     );
     // The header may come again where files were joined end to end.
-    if (cells.every((cell, position) => cell === '' || headerName(cell) === names[position])) continue;
+    if (cells.every((cell, position) => cell === '' || headerName(cell) === names[position])) return;
     if (cells.slice(names.length).some(Boolean)) {
       const problem = `${cells.length} cells, but the header has ${names.length}.`;
       throw badFile(path, row.line, problem, `Put quotes around any cell that holds ${quoted(delimiter)}.`);
@@ -72,7 +72,7 @@ export function readTable(
       if (column && cell) row[column] = cell;
     });
     rows.push(row);
-  }
+  });
   const ignored = names.filter((name, position) => name && !columns[position]).map(quoted);
   const message = `${path}: ignored the columns ${ignored.join(', ')}. ${HEADER_HINT}`;
   return { rows, delimiter, warnings: ignored.length > 0 ? [{ code: 'ignored-columns', message }] : [] };
@@ -103,11 +103,23 @@ function findHeader(path: string, text: string): Header {
   throw badFile(path, undefined, problem, `For CSV: ${HEADER_HINT}`);
 }
 
-function parseRecords(path: string, text: string, delimiter: string, firstLine: number): string[][] {
+/** Hands each record on and drops it: the parser's strings take several times the memory of the rows. */
+function forEachRecord(
+  path: string,
+  text: string,
+  delimiter: string,
+  firstLine: number,
+  visit: (cells: string[]) => void,
+): void {
+  const on_record = (cells: string[]): null => {
+    visit(cells);
+    return null;
+  };
   try {
     // Blank lines stand in for the title, so that the parser's own messages count lines as an editor does.
-    return parse('\n'.repeat(firstLine - 1) + text, { ...OPTIONS, delimiter, from_line: firstLine });
+    parse('\n'.repeat(firstLine - 1) + text, { ...OPTIONS, delimiter, from_line: firstLine, on_record });
   } catch (error) {
+    if (error instanceof NodebenchError) throw error;
     throw badFile(
       path,
       undefined,

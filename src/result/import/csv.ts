@@ -1,7 +1,7 @@
 import type { Warning } from '../../base/warning.js';
 import type { MetricInfo } from '../format.js';
 import { STANDARD_METRICS } from '../standard-metrics.js';
-import { decimalMarkOf, parseNumber, type DecimalMark } from './csv-numbers.js';
+import { decimalMarkOf, parseNumber, type DecimalMark, type NumberCell } from './csv-numbers.js';
 import { readTable, type Column, type Row } from './csv-table.js';
 import { badFile, quoted, type Measurement, type ParsedFile } from './measurement.js';
 
@@ -25,8 +25,7 @@ export function parseCsv(path: string, text: string, decimal?: DecimalMark): Par
     'workload',
     'metric',
   ];
-  const cells = rows.map(({ value = '', line }) => ({ text: value, line }));
-  const mark = decimal ?? decimalMarkOf(path, cells, delimiter);
+  const mark = decimal ?? decimalMarkOf(path, valueCells(rows), delimiter);
   const directions = statedDirections(path, rows);
 
   const measurements: Measurement[] = [];
@@ -69,6 +68,10 @@ export function parseCsv(path: string, text: string, decimal?: DecimalMark): Par
     warnings.push({ code: 'blank-values', message });
   }
   return { path, measurements, warnings: [...warnings, ...lookAlikeWarnings(path, rows)] };
+}
+
+function* valueCells(rows: readonly Row[]): Generator<NumberCell> {
+  for (const { value = '', line } of rows) yield { text: value, line };
 }
 
 /** `Static` beside `static` is likely a slip, but `Mb` beside `MB` is not, so they stay apart. */

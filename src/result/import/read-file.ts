@@ -38,7 +38,7 @@ async function readText(path: string): Promise<string> {
       path,
       undefined,
       `it is over the limit of ${MAX_MIB} MiB.`,
-      'Split it, or keep fewer metrics.',
+      'Keep fewer metrics. A folder that nodebench wrote needs no import: give it to compare as it is.',
     );
   }
   try {

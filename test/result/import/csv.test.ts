@@ -121,3 +121,9 @@ test.each([
     message: expect.stringContaining(message),
   });
 });
+
+test('a metric whose name a result set cannot hold is refused, not lost', async () => {
+  await expect(setOf(`${CLEAN}1,none,cg,__proto__,1\n`)).rejects.toThrow(
+    'line 4: a metric cannot be named "__proto__".',
+  );
+});
