@@ -39,6 +39,8 @@ export interface Comparison extends Contrast, MetricInfo, ChangeScale {
   verdict: Verdict;
   /** Whether this many values could have reached significance at all. */
   enoughData: boolean;
+  /** The fewest valid rounds with which any change could be significant. */
+  minimumRounds: number;
   /** For an inconclusive comparison: the rounds that a new run needs to resolve the threshold. */
   roundsNeeded: number | null;
   /** The smallest change that this many rounds of this noise would show. On the same scale as the change. */
@@ -103,6 +105,7 @@ function measure(pair: Pair<Cell>, metric: string, gate: Gate, sameRun: boolean)
     threshold: relative ? threshold : (absolute ?? threshold * Math.abs(baselineMedian ?? 0)),
     verdict: 'inconclusive',
     enoughData: false,
+    minimumRounds: 0,
     roundsNeeded: null,
     detectable: null,
     owners: workload.owners ?? [],
@@ -137,6 +140,7 @@ function judge({ comparison, smallestP, variance }: Measured, familySize: number
   const count = gating ? familySize : 1;
   comparison.verdict = verdictOf(comparison);
   comparison.enoughData = smallestP * count < ALPHA;
+  comparison.minimumRounds = minimumRounds(count, paired);
   if (comparison.enoughData && variance !== undefined) {
     const shift = detectableShift(variance, n, count);
     comparison.detectable = scale === 'relative' ? Math.expm1(shift) : shift;
@@ -146,7 +150,7 @@ function judge({ comparison, smallestP, variance }: Measured, familySize: number
     const forPower = variance !== undefined && shift > 0 ? roundsForPower(variance, shift, count) : 0;
     // Against a threshold of zero, no number of rounds is enough.
     if (shift > 0 || !comparison.enoughData) {
-      comparison.roundsNeeded = Math.max(forPower, minimumRounds(count, paired), n + 1);
+      comparison.roundsNeeded = Math.max(forPower, comparison.minimumRounds, n + 1);
     }
   }
   return comparison;

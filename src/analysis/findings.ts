@@ -1,6 +1,7 @@
+import { groupBy } from '../base/group-by.js';
 import { mannWhitneyTest } from '../stats/mann-whitney.js';
 import { ALPHA } from '../stats/ranks.js';
-import { distinct, groupBy, keyOf } from './grouping.js';
+import { distinct, keyOf } from './grouping.js';
 import { describeQuota, describeShape } from './placement.js';
 import { describeSetting, settingDifferences } from './settings.js';
 import { sharedCells, type Pair, type Side } from './sides.js';

@@ -1,7 +1,7 @@
+import { groupBy } from '../base/group-by.js';
 import type { Run } from '../result/format.js';
-import { minimumRounds } from '../stats/rounds.js';
 import type { Analysis, Comparison } from './compare.js';
-import { groupBy } from './grouping.js';
+import { resolutionSentence } from './rounds-advice.js';
 import { ruleApplies, type RuleScope } from './rules.js';
 import { metricOf, type Summary } from './summary.js';
 import { caseName, formatAmount, formatChange, formatInterval, formatP } from './wording.js';
@@ -96,14 +96,14 @@ export function comparisonChecks({ comparisons }: Analysis, allowUnpaired: boole
   return gating.map((comparison) => ({
     kind: 'comparison',
     name: `${scopeName(comparison)}: ${comparison.candidate} against ${comparison.baseline}`,
-    ...judgeComparison(comparison, allowUnpaired, gating.length),
+    ...judgeComparison(comparison, allowUnpaired),
     owners: comparison.owners,
     values: plottedValues(comparison),
   }));
 }
 
-function judgeComparison(comparison: Comparison, allowUnpaired: boolean, count: number): Judgement {
-  const { n, paired, verdict, change, interval, pAdjusted, threshold, roundsNeeded } = comparison;
+function judgeComparison(comparison: Comparison, allowUnpaired: boolean): Judgement {
+  const { n, paired, verdict, change, interval, pAdjusted, threshold, minimumRounds } = comparison;
   if (n === 0)
     return { status: 'incomplete', message: `No valid ${paired ? 'pairs' : 'trials'} to compare.` };
   if (!paired && !allowUnpaired) {
@@ -114,7 +114,7 @@ function judgeComparison(comparison: Comparison, allowUnpaired: boolean, count: 
     const have = paired ? plural(n, 'valid pair') : `${plural(n, 'trial')} a side`;
     return {
       status: 'incomplete',
-      message: `${have} could not have shown a regression; that takes ${minimumRounds(count, paired)}.`,
+      message: `${have} could not have shown a regression; that takes ${minimumRounds}.`,
     };
   }
   const measured = `${formatChange(change, comparison)} (${formatInterval(interval, comparison)})`;
@@ -130,8 +130,8 @@ function judgeComparison(comparison: Comparison, allowUnpaired: boolean, count: 
   if (verdict !== 'inconclusive') {
     return { status: 'pass', message: `${verdict === 'same' ? 'Same' : 'Better'}: ${measured}. ${bound}` };
   }
-  const advice = roundsNeeded === null ? '' : ` About ${roundsNeeded} rounds would settle it.`;
-  return { status: 'inconclusive', message: `Inconclusive: ${measured}. ${bound}${advice}` };
+  const message = `Inconclusive: ${measured}. ${bound} ${resolutionSentence(comparison)}`.trimEnd();
+  return { status: 'inconclusive', message };
 }
 
 /** The bad end of the interval: the largest regression that the data leaves open. */

@@ -1,6 +1,7 @@
+import { groupBy } from '../base/group-by.js';
 import type { ResultSet, Run, Trial, WorkloadInfo } from '../result/format.js';
 import { medianOf, type Samples } from '../stats/shift.js';
-import { groupBy, keyOf } from './grouping.js';
+import { keyOf } from './grouping.js';
 import { summarise, valuesOf, type Summary } from './summary.js';
 
 /** One variant of one run, as a side of comparisons. */

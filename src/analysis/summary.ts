@@ -1,6 +1,7 @@
+import { groupBy } from '../base/group-by.js';
 import type { MetricInfo, Placement, Trial, WorkloadInfo } from '../result/format.js';
 import { medianOf } from '../stats/shift.js';
-import { distinct, groupBy, keyOf, tally } from './grouping.js';
+import { distinct, keyOf, tally } from './grouping.js';
 
 /** One workload in one scenario. */
 export interface Case {

@@ -1,9 +1,12 @@
 import { describeComponent, describeDifference } from '../analysis/comparability.js';
 import type { Analysis, Comparison, Finding, RunOverview, Verdict } from '../analysis/compare.js';
-import { distinct, groupBy, keyOf } from '../analysis/grouping.js';
+import { distinct, keyOf } from '../analysis/grouping.js';
+import { hasTooFewRounds, lacksOnlyMinimum } from '../analysis/rounds-advice.js';
+import { minimumSentence, roundsCell } from '../analysis/rounds-advice.js';
 import { describeSetting } from '../analysis/settings.js';
 import { caseName, formatChange, formatInterval, formatP, formatThreshold } from '../analysis/wording.js';
 import { formatValue, listOf, plural } from '../analysis/wording.js';
+import { groupBy } from '../base/group-by.js';
 import { note, section, sideTitles, tableOf, type Block, type Text, type Tone } from './blocks.js';
 import { factorBlocks, leftOutBlocks, placementBlocks, spreadBlocks } from './evidence-blocks.js';
 
@@ -13,6 +16,8 @@ export const VERDICT_TONES: Record<Verdict, Tone | undefined> = {
   same: undefined,
   inconclusive: 'doubt',
 };
+
+const NOTABLE_GAP = 0.1;
 
 /** Changes of behaviour first, then the verdicts, then the evidence for them. */
 export function comparisonBlocks(analysis: Analysis): Block[] {
@@ -123,21 +128,36 @@ export function verdictBlocks({ comparisons, findings, threshold }: Analysis): B
     return section(heading, verdictTable(rows, isConfounded));
   });
   const tested = gating.filter(({ p }) => p !== null).length;
-  const needs = gating.some(({ roundsNeeded }) => roundsNeeded !== null);
+  const needs = gating.some((row) => row.roundsNeeded !== null && !lacksOnlyMinimum(row));
   const legend =
     `Values are medians; the threshold is ${formatThreshold(threshold)}. ` +
+    (gating.some(partsFromMedians) ? 'The change is estimated round by round, not from the medians. ' : '') +
     (tested > 1 ? `p is adjusted for ${tested} comparisons; the intervals are not. ` : '') +
     (needs ? '"Needs" is about how many rounds a new run would take to resolve the threshold.' : '');
-  return [...tables, note(legend), ...noiseBlocks(gating)];
+  const nameOf = (row: Comparison): string =>
+    caseName(row) + (row.primary ? '' : ` ${row.metric}`) + (byPair.length > 1 ? ` (${row.candidate})` : '');
+  return [...tables, note(legend), ...minimumBlocks(gating, nameOf), ...noiseBlocks(gating, nameOf)];
+}
+
+/** On a drifting machine the two medians can suggest another change than the pairs show. */
+function partsFromMedians({ paired, scale, change, baselineMedian, candidateMedian }: Comparison): boolean {
+  if (!paired || scale !== 'relative' || change === null) return false;
+  return Math.abs(Math.log(candidateMedian! / baselineMedian! / (1 + change))) > NOTABLE_GAP;
+}
+
+function minimumBlocks(gating: readonly Comparison[], nameOf: (row: Comparison) => string): Block[] {
+  const groups = groupBy(gating.filter(hasTooFewRounds), minimumSentence);
+  return [...groups].map(([sentence, rows]) => ({
+    type: 'paragraph',
+    text: `${listOf(rows.map(nameOf))}: ${sentence}`,
+  }));
 }
 
 /** Where nothing was found, says how small a change the noise would have let through. */
-function noiseBlocks(gating: readonly Comparison[]): Block[] {
+function noiseBlocks(gating: readonly Comparison[], nameOf: (row: Comparison) => string): Block[] {
   if (gating.some(({ verdict }) => verdict === 'better' || verdict === 'worse')) return [];
   const limits = gating.flatMap((row) =>
-    row.detectable === null
-      ? []
-      : `${formatChange(row.detectable, row).replace('+', '')} in ${caseName(row)}`,
+    row.detectable === null ? [] : `${formatChange(row.detectable, row).replace('+', '')} in ${nameOf(row)}`,
   );
   if (limits.length === 0) return [];
   const text = `The smallest change that this machine can detect in these rounds, four times in five: ${listOf(limits)}.`;
@@ -163,11 +183,7 @@ function verdictTable(rows: readonly Comparison[], isConfounded: (row: Compariso
       role: 'text',
       cell: (row) => ({ text: verdict(row), tone: VERDICT_TONES[row.verdict] }),
     },
-    {
-      title: 'needs',
-      role: 'number',
-      cell: ({ roundsNeeded: n }) => (n === null ? '' : n > 9999 ? '>9999 rounds' : `${n} rounds`),
-    },
+    { title: 'needs', role: 'number', cell: roundsCell },
   ]);
 }
 
@@ -176,9 +192,11 @@ function conclusion({ comparisons, findings, runs }: Analysis): Text {
   const gating = comparisons.filter((comparison) => comparison.gating);
   if (gating.length === 0) return 'There is only one variant, so nothing was compared.';
   const counts = Object.keys(VERDICT_TONES).flatMap((verdict) => {
-    const { length } = gating.filter((each) => each.verdict === verdict);
+    const { length } = gating.filter((each) => each.n > 0 && each.verdict === verdict);
     return length > 0 ? `${length} ${verdict}` : [];
   });
+  const unmeasured = gating.filter(({ n }) => n === 0).length;
+  if (unmeasured > 0) counts.push(`${unmeasured} with no data`);
   if (findings.length > 0) counts.push(`${plural(findings.length, 'change')} in behaviour`);
   const regressions = [
     ...findings

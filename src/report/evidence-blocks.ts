@@ -1,10 +1,11 @@
 import type { Analysis, Comparison, Contrast, Explanation, Summary } from '../analysis/compare.js';
 import { FACTORS } from '../analysis/explanation.js';
-import { distinct, groupBy, keyOf } from '../analysis/grouping.js';
+import { distinct, keyOf } from '../analysis/grouping.js';
 import { describeQuota } from '../analysis/placement.js';
 import { metricOf } from '../analysis/summary.js';
 import { caseName, formatAmount, formatChange, formatP, formatValue } from '../analysis/wording.js';
 import { listOf, plural } from '../analysis/wording.js';
+import { groupBy } from '../base/group-by.js';
 import { note, section, sideTitles, tableOf, type Block, type ColumnOf, type Text } from './blocks.js';
 
 const MOST_PROBLEMS = 10;

@@ -1,7 +1,8 @@
 import { hiddenRegression } from '../analysis/gate-checks.js';
 import type { Check, GateResult, Outcome } from '../analysis/gate.js';
-import { groupBy, keyOf } from '../analysis/grouping.js';
+import { keyOf } from '../analysis/grouping.js';
 import { caseName, formatAmount, listOf } from '../analysis/wording.js';
+import { groupBy } from '../base/group-by.js';
 import { section, type Block, type Text, type Tone } from './blocks.js';
 import { findingBlocks, headerBlocks, ownerSentence } from './comparison-blocks.js';
 

@@ -1,7 +1,8 @@
-import { distinct, groupBy, keyOf } from '../analysis/grouping.js';
+import { distinct, keyOf } from '../analysis/grouping.js';
 import type { BaselineTest, HistoryCheck } from '../analysis/history/check-history.js';
 import { relativeChange, seriesName, type History, type Series } from '../analysis/history/history.js';
 import { caseName, formatChange, formatValue, listOf, plural } from '../analysis/wording.js';
+import { groupBy } from '../base/group-by.js';
 import { note, section, tableOf, type Block, type Text } from './blocks.js';
 
 const BARS = '▁▂▃▄▅▆▇█';
@@ -15,9 +16,10 @@ export function historyBlocks(history: History, check?: HistoryCheck): Block[] {
   const withJob = distinct(runs.map(({ job }) => job)).length > 1;
   const families = [...groupBy(gating, ({ job, noKubernetes }) => keyOf(job, noKubernetes)).values()];
   const others = history.series.filter(({ gates, changePoints }) => !gates && changePoints.length > 0);
+  const span = runs.length > 1 ? `from ${runs[0]?.label} to ${runs.at(-1)?.label}` : runs[0]?.label;
   const steady = gating.every(({ changePoints }) => changePoints.length === 0);
   return [
-    { type: 'title', text: `${plural(runs.length, 'run')}, from ${runs[0]?.label} to ${runs.at(-1)?.label}` },
+    { type: 'title', text: `${plural(runs.length, 'run')}, ${span}` },
     ...families.flatMap(trendBlocks),
     note('Trend: from the first few to the last few comparable runs. It is a description, not a test.'),
     ...section(

@@ -102,3 +102,22 @@ test('one variant shows its medians, and a run without trials shows no data', ()
   expect(render({ variants: { only: 2 } })).toMatch(/npb-cg\/aggressor +time_s +2\.0\d s/);
   expect(render({ trial: () => null })).toContain('no data');
 });
+
+const flat = (options) => render(options).replace(/\s+/g, ' ');
+
+test('the smallest detectable changes name their candidates when there are several', () => {
+  const text = flat({ variants: { none: 1, a: 1, b: 1 }, noise: 0.1 });
+  expect(text).toMatch(/% in npb-cg\/aggressor \(a\), \S+% in npb-cg\/aggressor \(b\)\./);
+});
+
+test('a workload that was never measured is not counted as inconclusive', () => {
+  const trial = ({ workload }) => (workload === 'lost' ? null : undefined);
+  expect(flat({ workloads: ['kept', 'lost'], trial })).toContain('Result: 1 same, 1 with no data.');
+});
+
+test('a change far from the ratio of the medians is explained', () => {
+  const times = { none: [1, 1, 1, 3, 3, 3, 3], static: [1, 1, 1, 1, 3, 3, 3] };
+  const trial = ({ variant, round }) => ({ metrics: { time_s: times[variant][round - 1] } });
+  expect(flat({ rounds: 7, trial })).toContain('The change is estimated round by round');
+  expect(flat({})).not.toContain('round by round');
+});

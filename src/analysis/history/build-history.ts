@@ -1,8 +1,9 @@
+import { groupBy } from '../../base/group-by.js';
 import type { Run } from '../../result/format.js';
 import { findLevelShifts } from '../../stats/change-points.js';
 import { medianOf } from '../../stats/shift.js';
 import { describeDifference, runDifferences, type Difference } from '../comparability.js';
-import { groupBy, keyOf } from '../grouping.js';
+import { keyOf } from '../grouping.js';
 import { criterionFor } from '../rules.js';
 import { relativeChange, smallestChange } from './history.js';
 import type { Break, ChangePoint, History, HistoryRun, Point, Series } from './history.js';
@@ -55,7 +56,8 @@ export function buildHistory(runs: readonly RunLevels[], { threshold }: HistoryO
 
 function overview({ directory, run, unmeasured }: RunLevels): HistoryRun {
   const { name: job, provider, status, startedAt, ci } = run;
-  return { label: ci?.build ?? directory, directory, job, provider, status, startedAt, unmeasured };
+  const label = ci?.build ?? (directory === '.' ? job : directory);
+  return { label, directory, job, provider, status, startedAt, unmeasured };
 }
 
 function seriesOf(

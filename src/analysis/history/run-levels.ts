@@ -1,6 +1,7 @@
+import { groupBy } from '../../base/group-by.js';
 import type { MetricInfo, ResultSet, Run, Trial, WorkloadInfo } from '../../result/format.js';
 import { medianOf } from '../../stats/shift.js';
-import { groupBy, keyOf } from '../grouping.js';
+import { keyOf } from '../grouping.js';
 import { criterionFor } from '../rules.js';
 import { valuesOf } from '../summary.js';
 import { caseName } from '../wording.js';

@@ -1,6 +1,7 @@
-import { groupBy, keyOf } from '../../analysis/grouping.js';
+import { keyOf } from '../../analysis/grouping.js';
 import { criterionFor } from '../../analysis/rules.js';
 import { valuesOf } from '../../analysis/summary.js';
+import { groupBy } from '../../base/group-by.js';
 import type { MetricInfo, ResultSet, Run, Trial, WorkloadInfo } from '../../result/format.js';
 import { STANDARD_METRICS } from '../../result/standard-metrics.js';
 import { ascending } from '../../stats/ranks.js';

@@ -1,4 +1,4 @@
-import { groupBy } from '../../analysis/grouping.js';
+import { groupBy } from '../../base/group-by.js';
 import { printable } from '../../base/printable.js';
 import type { ResultSet } from '../../result/format.js';
 import { lacksKubernetes, NO_KUBERNETES, samplesOf, validTrials, type Sample } from './cells.js';

@@ -1,4 +1,5 @@
-import { groupBy, keyOf } from '../../analysis/grouping.js';
+import { keyOf } from '../../analysis/grouping.js';
+import { groupBy } from '../../base/group-by.js';
 import type { ResultSet } from '../../result/format.js';
 import { lacksKubernetes, NO_KUBERNETES, samplesOf } from './cells.js';
 

@@ -1,5 +1,5 @@
-import { groupBy } from '../../analysis/grouping.js';
 import { caseName } from '../../analysis/wording.js';
+import { groupBy } from '../../base/group-by.js';
 import type { MetricInfo, ResultSet, Run } from '../../result/format.js';
 import { lacksKubernetes, NO_KUBERNETES, samplesOf, type Sample } from './cells.js';
 

@@ -1,7 +1,7 @@
-import { groupBy } from '../../analysis/grouping.js';
 import type { HistoryCheck } from '../../analysis/history/check-history.js';
 import type { History } from '../../analysis/history/history.js';
 import { listOf, plural } from '../../analysis/wording.js';
+import { groupBy } from '../../base/group-by.js';
 import { plain, section, tableOf, type Block, type Text } from '../blocks.js';
 import { historyBlocks } from '../history-blocks.js';
 import { Blocks } from './block-view.js';

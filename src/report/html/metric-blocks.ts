@@ -1,7 +1,8 @@
 import type { Analysis, Comparison, Summary } from '../../analysis/compare.js';
-import { groupBy, keyOf } from '../../analysis/grouping.js';
+import { keyOf } from '../../analysis/grouping.js';
 import { metricOf } from '../../analysis/summary.js';
 import { caseName, formatChange, formatInterval, formatP, formatValue } from '../../analysis/wording.js';
+import { groupBy } from '../../base/group-by.js';
 import {
   hasContent,
   note,

@@ -1,8 +1,8 @@
 import { stringify } from 'yaml';
 import type { Analysis, CompareOptions } from '../../analysis/compare.js';
 import { checkResultSet, type GateResult } from '../../analysis/gate.js';
-import { groupBy } from '../../analysis/grouping.js';
 import { caseName, plural } from '../../analysis/wording.js';
+import { groupBy } from '../../base/group-by.js';
 import { printable } from '../../base/printable.js';
 import { shellQuote } from '../../host/quote.js';
 import type { ResultSet, Run } from '../../result/format.js';

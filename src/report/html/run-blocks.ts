@@ -1,8 +1,9 @@
 import { describeComponent, describeProvider } from '../../analysis/comparability.js';
 import type { Analysis } from '../../analysis/compare.js';
-import { distinct, groupBy } from '../../analysis/grouping.js';
+import { distinct } from '../../analysis/grouping.js';
 import { flatten } from '../../analysis/settings.js';
 import { caseName, formatValue, listOf } from '../../analysis/wording.js';
+import { groupBy } from '../../base/group-by.js';
 import { describeMachine } from '../../base/machine.js';
 import type { Run, WorkloadInfo } from '../../result/format.js';
 import { section, tableOf, type Block } from '../blocks.js';

@@ -17,7 +17,7 @@ export function renderSvgFile(
   const top = PADDING + LINE_HEIGHT * heading.length + 4;
   const below = (line: number): number => top + drawing.height + LINE_HEIGHT * (line + 1);
   const [width, height] = [drawing.width + 2 * PADDING, below(legend.length + footer.length)];
-  return `${render(
+  const svg = render(
     <svg
       xmlns="http://www.w3.org/2000/svg"
       width={width}
@@ -47,7 +47,9 @@ export function renderSvgFile(
         </text>
       ))}
     </svg>,
-  )}\n`;
+  );
+  // Preact escapes for HTML, which allows this sequence in text. XML does not.
+  return `${svg.replaceAll(']]>', ']]&gt;')}\n`;
 }
 
 /** SVG text does not wrap by itself. */

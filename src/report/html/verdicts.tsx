@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import type { Analysis, Comparison, Contrast, Verdict } from '../../analysis/compare.js';
-import { groupBy, keyOf } from '../../analysis/grouping.js';
+import { keyOf } from '../../analysis/grouping.js';
+import { minimumSentence, resolutionSentence } from '../../analysis/rounds-advice.js';
 import {
   caseName,
   formatAmount,
@@ -9,6 +10,7 @@ import {
   formatThreshold,
 } from '../../analysis/wording.js';
 import { formatValue, listOf, plural } from '../../analysis/wording.js';
+import { groupBy } from '../../base/group-by.js';
 import { ALPHA } from '../../stats/ranks.js';
 import { plain, type Tone } from '../blocks.js';
 import { ownerSentence } from '../comparison-blocks.js';
@@ -103,14 +105,12 @@ function verdictSentence(row: Comparison): string {
 
 /** Why a comparison is inconclusive, which its interval alone may not show, and what would settle it. */
 function doubtOf(row: Comparison): string {
-  const { verdict, n, enoughData, p, pAdjusted, roundsNeeded, threshold, paired } = row;
+  const { verdict, n, enoughData, p, pAdjusted } = row;
   if (verdict !== 'inconclusive' || n === 0) return '';
-  const rounds = roundsNeeded !== null && roundsNeeded > 9999 ? 'over 9999' : `about ${roundsNeeded}`;
   const sentences = [
-    !enoughData && `With ${plural(n, paired ? 'valid round' : 'value')}, no change could have been shown.`,
+    !enoughData && minimumSentence(row),
     enoughData && p! < ALPHA && pAdjusted! >= ALPHA && 'Among this many comparisons, that could be chance.',
-    roundsNeeded !== null &&
-      `To resolve a change of ${formatThreshold(threshold, row)} takes ${rounds} rounds.`,
+    resolutionSentence(row),
   ];
   return sentences.filter(Boolean).join(' ');
 }

@@ -25,6 +25,10 @@ test('runs at any depth are ordered by their start, and otherwise by name with n
   expect(await labels(root)).toEqual(['build-9', 'build-10', 'z/deep', 'a']);
 });
 
+test('a folder that is itself the only run goes by the name of its job', async () => {
+  expect(await labels(join(await scratchFiles(filesOf({ one: {} })), 'one'))).toEqual(['synthetic']);
+});
+
 test('a link to a run or back to the top adds nothing', async () => {
   const root = await scratchFiles(filesOf({ one: {}, two: {} }));
   await symlink('two', join(root, 'latest'));

@@ -77,6 +77,12 @@ test('file names are safe and distinct, whatever the workloads are called', asyn
   ]);
 });
 
+test('a name holding the end of a CDATA section leaves the files valid XML', async () => {
+  const plots = await renderPlots(syntheticSet({ workloads: ['a]]>b'] }));
+  expect(plots[1].svg).toContain('a]]&gt;b');
+  for (const { svg } of plots) expect(svg).not.toContain(']]>');
+});
+
 test('a run with no trials has no plots', async () => {
   expect(await renderPlots(syntheticSet({ trial: () => null }))).toEqual([]);
 });

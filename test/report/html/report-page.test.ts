@@ -51,8 +51,10 @@ test('the worst verdict is told first, with its owners', async () => {
 test('an inconclusive verdict says why, and how many rounds would do', async () => {
   const { text } = await pageOf(syntheticSet({ variants: { none: 1, static: 0.5 }, rounds: 4 }));
   expect(text('#verdicts')).toMatch(
-    /With 4 valid rounds, no change could have been shown\. .* about \d+ rounds/,
+    /With 4 valid rounds, no change could have been shown; that takes at least 6\.$/,
   );
+  const noisy = await pageOf(syntheticSet({ noise: 0.1 }));
+  expect(noisy.text('#verdicts')).toMatch(/To resolve a change of 2% takes about \d+ rounds/);
 });
 
 test('a broken limit is shown beside the verdicts', async () => {
@@ -117,4 +119,15 @@ test.each([0, -3, 1e-12, 1e15])('a metric that is always %d can be drawn', async
 
 test('the same result set gives the same page', async () => {
   expect(await renderReport(fullSet())).toBe(await renderReport(fullSet()));
+});
+
+test('the largest regression is told first, even as the last of more than get a sentence', async () => {
+  const set = syntheticSet({
+    workloads: Array.from({ length: 14 }, (_, index) => `w${index}`),
+    variants: { none: 1, static: 1.1 },
+    rounds: 12,
+    trial: ({ workload, variant }) =>
+      workload === 'w13' && variant === 'static' ? { metrics: { time_s: 2 } } : undefined,
+  });
+  expect((await pageOf(set)).all('.verdicts dd')[0]).toMatch(/^w13/);
 });

@@ -1,7 +1,8 @@
 import type { Analysis, Comparison, Summary } from '../../../analysis/compare.js';
-import { groupBy, keyOf } from '../../../analysis/grouping.js';
+import { keyOf } from '../../../analysis/grouping.js';
 import { metricOf, type Case } from '../../../analysis/summary.js';
 import { caseName } from '../../../analysis/wording.js';
+import { groupBy } from '../../../base/group-by.js';
 import type { MetricInfo, ResultSet } from '../../../result/format.js';
 import { variantStyle, type VariantStyle } from './palette.js';
 
@@ -65,8 +66,11 @@ export function casesToDraw(set: ResultSet, analysis: Analysis): { cases: CaseDa
   return { cases, leftOut: measured.length - kept.length };
 }
 
-export function notability({ verdict }: Comparison): number {
-  return { worse: 3, better: 2, inconclusive: 1, same: 0 }[verdict];
+/** Orders by verdict, and clear changes by their size, so that a list cut short keeps the largest regression. */
+export function notability({ verdict, scale, change }: Comparison): number {
+  const isClear = verdict === 'worse' || verdict === 'better';
+  const size = isClear && scale === 'relative' ? Math.abs(Math.log1p(change!)) : 0;
+  return { worse: 3, better: 2, inconclusive: 1, same: 0 }[verdict] + size / (1 + size);
 }
 
 /** At most `count` items, those that score highest, in their original order. */

@@ -1,8 +1,9 @@
 import * as Plot from '@observablehq/plot';
 import type { Analysis, Summary } from '../../../analysis/compare.js';
-import { distinct, groupBy } from '../../../analysis/grouping.js';
+import { distinct } from '../../../analysis/grouping.js';
 import type { SeenPlacement } from '../../../analysis/summary.js';
 import { parseCpuList } from '../../../base/cpuset.js';
+import { groupBy } from '../../../base/group-by.js';
 import { byCore, threadsPerCore, type Machine } from '../../../base/machine.js';
 import type { Fingerprint } from '../../../result/format.js';
 import { draw, labelScale, marginFor, PAGE_WIDTH, PANEL_WIDTH, type Chart, type Drawing } from './chart.js';

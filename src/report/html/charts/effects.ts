@@ -1,7 +1,7 @@
 import * as Plot from '@observablehq/plot';
 import type { Analysis, Comparison } from '../../../analysis/compare.js';
-import { groupBy } from '../../../analysis/grouping.js';
 import { caseName, formatChange, formatThreshold } from '../../../analysis/wording.js';
+import { groupBy } from '../../../base/group-by.js';
 import { mostNotable, notability } from './cases.js';
 import { draw, marginFor, PAGE_WIDTH, PANEL_WIDTH, shorten, type Chart, type Drawing } from './chart.js';
 import { VERDICT_COLOURS } from './palette.js';

@@ -1,7 +1,8 @@
 import * as Plot from '@observablehq/plot';
-import { distinct, groupBy, keyOf } from '../../../analysis/grouping.js';
+import { distinct, keyOf } from '../../../analysis/grouping.js';
 import type { History, Point, Series } from '../../../analysis/history/history.js';
 import { caseName, formatValue } from '../../../analysis/wording.js';
+import { groupBy } from '../../../base/group-by.js';
 import { plain } from '../../blocks.js';
 import { mostNotable } from './cases.js';
 import { draw, PAGE_WIDTH, PANEL_WIDTH, shorten, valueScale, type Chart, type Drawing } from './chart.js';
