@@ -1,8 +1,10 @@
 import { formatCpuList, sameCpus } from '../base/cpuset.js';
+import { formatDuration, parseDurationMs } from '../base/duration.js';
 import { countDistinct, threadsPerCore, type Machine } from '../base/machine.js';
 import type { Warning } from '../base/warning.js';
 import { hasCpuOption } from '../job/kubelet-settings.js';
 import { nodeAdvice } from './existing-nodes.js';
+import type { Target } from '../job/target.js';
 import type { PlannedVariant } from './variants.js';
 
 /** What the machine lacks for each setting to matter, or undefined when it has it. */
@@ -31,6 +33,12 @@ export function variantAdvice(variants: readonly PlannedVariant[]): Warning[] {
     warnings.push({ code: 'isolated-cpus', message });
   }
   return warnings;
+}
+
+export function lifetimeAdvice(target: Target, estimatedMs: number): Warning[] {
+  if (!('maxLifetime' in target) || estimatedMs < parseDurationMs(target.maxLifetime)!) return [];
+  const message = `The run may take ${formatDuration(estimatedMs)}, and the VM ends after ${target.maxLifetime}. Raise \`target.maxLifetime\`.`;
+  return [{ code: 'lifetime-too-short', message }];
 }
 
 function idleSettings({ name, kubelet, machine }: PlannedVariant): Warning[] {

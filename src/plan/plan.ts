@@ -13,7 +13,7 @@ import { STANDARD_METRICS } from '../result/standard-metrics.js';
 import { defaultRounds, minimumRounds } from '../stats/rounds.js';
 import type { JobWorkloads, Workload } from '../workload/load.js';
 import { addonAdvice, addonSeconds, withAddonSets } from './addons.js';
-import { variantAdvice } from './advice.js';
+import { lifetimeAdvice, variantAdvice } from './advice.js';
 import { millicoresOf, planCells, type Cell } from './cells.js';
 import { planOnNodes } from './existing-nodes.js';
 import { refuseMisfit } from './fit.js';
@@ -101,6 +101,9 @@ export function makePlan(input: PlanInput): Plan {
     sum(
       cells.map(({ pod, neighbour }) => pod.workload.estimatedSeconds + OVERHEAD_S.pod * (neighbour ? 2 : 1)),
     );
+  const estimatedMs =
+    1000 *
+    (OVERHEAD_S.start + rounds * (variants.length * passSeconds + addonSeconds(variants, cells.length)));
   return {
     job,
     machine,
@@ -114,10 +117,13 @@ export function makePlan(input: PlanInput): Plan {
     schedule: scheduleRounds(variants, cells, rounds, seed),
     reservedCpus: variants[0]!.reservation.cpus,
     warmUp: loaded.aggressor,
-    estimatedMs:
-      1000 *
-      (OVERHEAD_S.start + rounds * (variants.length * passSeconds + addonSeconds(variants, cells.length))),
-    warnings: [...variantAdvice(variants), ...addonAdvice(variants), ...roundsAdvice(rounds, comparisons)],
+    estimatedMs,
+    warnings: [
+      ...variantAdvice(variants),
+      ...addonAdvice(variants),
+      ...roundsAdvice(rounds, comparisons),
+      ...lifetimeAdvice(job.spec.target, estimatedMs),
+    ],
   };
 }
 

@@ -1,5 +1,6 @@
 import { randomInt } from 'node:crypto';
 import { usesAddons } from '../job/addons.js';
+import { messageOf, NodebenchError } from '../base/errors.js';
 import type { Job } from '../job/load.js';
 import { MAX_SEED } from '../job/schema.js';
 import { makePlan, type Plan, type PlanInput } from '../plan/plan.js';
@@ -54,9 +55,20 @@ export async function withTestbed<T>(
     try {
       return await use(testbed, plan);
     } finally {
-      await testbed.close();
+      await tearDown(() => testbed.close(), reporter);
     }
   } finally {
-    await site.release();
+    await tearDown(() => site.release(), reporter);
+  }
+}
+
+/** An interrupted run ends on the interruption, so what it could not remove must be said separately. */
+async function tearDown(remove: () => Promise<void>, { signal, onWarning }: Reporter): Promise<void> {
+  try {
+    await remove();
+  } catch (error) {
+    const hint = error instanceof NodebenchError && error.hint ? `\n${error.hint}` : '';
+    if (signal.aborted) onWarning({ code: 'teardown-failed', message: `${messageOf(error)}${hint}` });
+    throw error;
   }
 }

@@ -139,6 +139,12 @@ test('rounds default to enough for the comparisons, and too few are warned of', 
   ]);
 });
 
+test('a VM that would end before the run does is warned of', async () => {
+  const target = { provider: 'ec2', maxLifetime: '10m' };
+  const codes = async (rounds) => (await planOf({ target, rounds })).warnings.map(({ code }) => code);
+  expect([await codes(10), await codes(100)]).toEqual([[], ['lifetime-too-short']]);
+});
+
 test('without Kubernetes, only the CPU manager policy can differ', async () => {
   const provider = { name: 'process', capabilities: { kubernetes: false, configuresKubelet: true } };
   expect(await refusalOf(() => planOf(staticWith({ cpuCFSQuota: false }), machineWith(), provider))).toMatch(
