@@ -27,8 +27,11 @@ case "$program $1" in
 'docker exec')
   shift 4
   if [ "$2" = -c ]; then exec "$@"; fi
-  script=$(sed -E "s#(/usr/bin|/var/lib/kubelet|/etc/systemd|/sys/fs/cgroup)#$node\1#g" <<<"$3")
-  exec sh -ec "$script" "${@:4}"
+  words=()
+  for word; do
+    words+=("$(sed -E "s#(/usr/bin|/var/lib/kubelet|/etc/systemd|/sys/fs/cgroup)#$node\1#g" <<<"$word")")
+  done
+  exec "${words[@]}"
   ;;
 'systemctl stop') rm -f "$STAND_IN/active" ;;
 'systemctl is-active') test -f "$STAND_IN/active" ;;
