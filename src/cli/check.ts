@@ -57,11 +57,9 @@ async function check(directory: string, flags: CheckFlags): Promise<void> {
 }
 
 async function judgeResultSet(directory: string, options: CheckOptions): Promise<Judgement> {
-  const [{ readResultSet }, { checkResultSet }, { renderGate, wantsColour }] = await Promise.all([
-    import('../result/reader.js'),
-    import('../analysis/gate.js'),
-    import('../report/terminal.js'),
-  ]);
+  const { readResultSet } = await import('../result/reader.js');
+  const { checkResultSet } = await import('../analysis/gate.js');
+  const { renderGate, wantsColour } = await import('../report/terminal.js');
   const result = checkResultSet(await readResultSet(directory), options);
   printWarnings(result.analysis.warnings);
   printData(renderGate(result, { colour: wantsColour(process.stdout) }));

@@ -55,10 +55,8 @@ async function compare(
   laterDirectory: string | undefined,
   flags: CompareFlags,
 ): Promise<void> {
-  const [{ holdsFleet, readResultSet }, { compareRuns, compareVariants }] = await Promise.all([
-    import('../result/reader.js'),
-    import('../analysis/compare.js'),
-  ]);
+  const { holdsFleet, readResultSet } = await import('../result/reader.js');
+  const { compareRuns, compareVariants } = await import('../analysis/compare.js');
   if (holdsFleet(directory) || (laterDirectory !== undefined && holdsFleet(laterDirectory))) {
     const { analyseFleet, printFleetAnalysis } = await import('./fleet-results.js');
     return printFleetAnalysis(await analyseFleet(directory, laterDirectory, flags), flags.format);

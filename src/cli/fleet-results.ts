@@ -83,11 +83,9 @@ export async function writeFleetReport(
   directory: string,
   { out, baseline }: { out?: string; baseline?: string },
 ): Promise<void> {
-  const [fleet, { renderFleetReport }, { renderReport }] = await Promise.all([
-    readFleet(directory),
-    import('../report/html/fleet-page.js'),
-    import('../report/html/report-page.js'),
-  ]);
+  const fleet = await readFleet(directory);
+  const { renderFleetReport } = await import('../report/html/fleet-page.js');
+  const { renderReport } = await import('../report/html/report-page.js');
   const path = out ?? join(directory, 'report.html');
   const linked = out === undefined;
   await writeOutput(path, renderFleetReport(fleet, { baseline, linked }), '--out');

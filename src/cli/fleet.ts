@@ -15,11 +15,9 @@ export async function runOnTargets(fleet: Fleet, options: FleetOptions): Promise
   const result = await runFleet(fleet, { ...options, onEvent: progress.onTargetEvent }).finally(() =>
     progress.clear(),
   );
-  const [{ compareFleet }, { printFleetAnalysis }, { targetsFailed }] = await Promise.all([
-    import('../analysis/fleet.js'),
-    import('./fleet-results.js'),
-    import('../run/fleet/survey.js'),
-  ]);
+  const { compareFleet } = await import('../analysis/fleet.js');
+  const { printFleetAnalysis } = await import('./fleet-results.js');
+  const { targetsFailed } = await import('../run/fleet/survey.js');
   printFleetAnalysis(compareFleet(result), 'table');
   printNote(`Report: ${join(result.directory, 'report.html')}`);
   const failed = result.targets.filter(({ failure }) => failure);
@@ -29,12 +27,9 @@ export async function runOnTargets(fleet: Fleet, options: FleetOptions): Promise
 }
 
 export async function planOnTargets(fleet: Fleet): Promise<void> {
-  const [{ requireLoadable, surveyTargets, targetsFailed }, { renderPlan }, { THIS_MACHINE }] =
-    await Promise.all([
-      import('../run/fleet/survey.js'),
-      import('../plan/render.js'),
-      import('../provider/identity.js'),
-    ]);
+  const { requireLoadable, surveyTargets, targetsFailed } = await import('../run/fleet/survey.js');
+  const { renderPlan } = await import('../plan/render.js');
+  const { THIS_MACHINE } = await import('../provider/identity.js');
   await requireLoadable(fleet);
   const targets = await surveyTargets(fleet.targets, {});
   const turnOf = ({ name, machines }: SurveyedTarget): string => {

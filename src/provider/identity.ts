@@ -33,10 +33,8 @@ export async function identifyMachines(job: Job, signal: AbortSignal): Promise<s
 }
 
 async function sshMachine(job: Job, signal: AbortSignal): Promise<string[]> {
-  const [{ SshHost }, { sshAddressOf }] = await Promise.all([
-    import('../host/ssh.js'),
-    import('./ssh/provider.js'),
-  ]);
+  const { SshHost } = await import('../host/ssh.js');
+  const { sshAddressOf } = await import('./ssh/provider.js');
   const host = await SshHost.connect(sshAddressOf(job), { signal });
   try {
     const printed = await runOrThrow(host, ['cat', BOOT_ID], `identifying ${host.name}`, { signal });
@@ -48,10 +46,8 @@ async function sshMachine(job: Job, signal: AbortSignal): Promise<string[]> {
 }
 
 async function clusterMachines(job: Job, signal: AbortSignal): Promise<string[]> {
-  const [{ connect, targetOf }, { readNodes }] = await Promise.all([
-    import('./kubeconfig/connection.js'),
-    import('./kubeconfig/read-nodes.js'),
-  ]);
+  const { connect, targetOf } = await import('./kubeconfig/connection.js');
+  const { readNodes } = await import('./kubeconfig/read-nodes.js');
   const client = await connect(job, signal);
   const nodes = await readNodes(client, job, signal).finally(() => client.close());
   const { namespace } = targetOf(job);

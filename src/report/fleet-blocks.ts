@@ -1,8 +1,9 @@
 import type { Analysis, Comparison } from '../analysis/compare.js';
 import type { FleetAnalysis, FleetGate, TargetAnalysis } from '../analysis/fleet.js';
 import type { Outcome } from '../analysis/gate.js';
-import { groupBy, keyOf } from '../analysis/grouping.js';
+import { keyOf } from '../analysis/grouping.js';
 import { caseName, formatChange, formatInterval } from '../analysis/wording.js';
+import { groupBy } from '../base/group-by.js';
 import { note, plain, section, tableOf, type Block, type Text, type Tone } from './blocks.js';
 import { comparisonBlocks, VERDICT_TONES } from './comparison-blocks.js';
 import { gateBlocks } from './gate-blocks.js';

@@ -1,4 +1,3 @@
-import { setMaxListeners } from 'node:events';
 import { join } from 'node:path';
 import { messageOf, NodebenchError } from '../../base/errors.js';
 import type { Fleet } from '../../job/fleet.js';
@@ -15,8 +14,6 @@ export type FleetOptions = Pick<RunOptions, 'out' | 'resume' | 'command'> & Flee
 
 /** Runs a job on all its targets. A target's failure, or an abort, is recorded in the result and not thrown. */
 export async function runFleet(fleet: Fleet, options: FleetOptions = {}): Promise<FleetResult> {
-  // Each running target waits on it.
-  if (options.signal) setMaxListeners(0, options.signal);
   await requireLoadable(fleet);
   const { directory, seed } = await claimFleetFolder(fleet, options);
   const seeded = fleet.targets.map(({ name, job }) => ({

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { NodebenchError } from '../../base/errors.js';
 import type { Fleet } from '../../job/fleet.js';
 import type { Job } from '../../job/load.js';
@@ -37,6 +38,8 @@ export async function surveyTargets(
   targets: Fleet['targets'],
   { signal = new AbortController().signal }: FleetObserver,
 ): Promise<SurveyedTarget[]> {
+  // From here on, every target's requests wait on it.
+  setMaxListeners(0, signal);
   const surveyed = targets.map((target): SurveyedTarget => ({ ...target, machines: [] }));
   await takeTurns(
     surveyed.map((target) => ({ target, machines: [] })),
