@@ -72,7 +72,7 @@ function usesOf({ cells, warmUp, provider: { capabilities } }: Plan, variant: Pl
     ];
   };
   const { addons = [], manifests = [] } = variant.addonSet ?? {};
-  const probe = { ...probeConfigMap(Buffer.alloc(0)), binaryData: { probe: '<the probe>' } };
+  const probe = Object.assign(probeConfigMap(Buffer.alloc(0)), { binaryData: { probe: '<the probe>' } });
   return [
     use('For the trials', { apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } }),
     placed('The probe', probe),

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { isRecord, mapValues } from '../../base/record.js';
+import { secretHider } from '../../workload/hide-secrets.js';
 import { groupKindOf, manifestError, type KubeObject, type Manifest } from './manifests.js';
 
 const HIDDEN = '(hidden)';
@@ -28,7 +29,7 @@ export function requireWellFormedSecret(manifest: Manifest): void {
 
 /** The object as it may be printed or hashed. */
 export function withoutSecretValues(object: KubeObject): KubeObject {
-  if (groupKindOf(object) !== 'Secret') return object;
+  if (!isSecret(object)) return object;
   const hidden = (owner: Record<string, unknown>, key: string): object =>
     isRecord(owner[key]) ? { [key]: mapValues(owner[key], () => HIDDEN) } : {};
   const { apiVersion, kind, type, immutable, metadata } = object;
@@ -48,15 +49,18 @@ export function withoutSecretValues(object: KubeObject): KubeObject {
 export function maskSecrets(text: string, manifests: readonly Manifest[]): string {
   const valuesOf = (block: unknown): string[] =>
     Object.values(isRecord(block) ? block : {}).filter((value) => typeof value === 'string');
-  return manifests
-    .filter(({ object }) => groupKindOf(object) === 'Secret')
+  const forms = manifests
+    .filter(({ object }) => isSecret(object))
     .flatMap(({ object }) => [
       ...valuesOf(object.data).map((value) => Buffer.from(value, 'base64')),
       ...valuesOf(object.stringData).map((value) => Buffer.from(value)),
     ])
-    .flatMap((bytes) => [bytes.toString('base64'), ...bytes.toString().split('\n')])
-    .map((value) => value.trim())
-    .filter(Boolean)
-    .sort((a, b) => b.length - a.length)
-    .reduce((masked, value) => masked.replaceAll(value, HIDDEN), text);
+    .flatMap((bytes) => [bytes, Buffer.from(bytes.toString('base64'))]);
+  const values = (): Record<string, Buffer> => Object.fromEntries(forms.entries());
+  return secretHider([{ kind: 'Secret', name: 'add-ons', mountPath: undefined, values }])(text);
+}
+
+// Loosely, since one with a slip in its kind or apiVersion holds secrets all the same.
+function isSecret({ kind }: KubeObject): boolean {
+  return /^secrets?$/i.test(kind);
 }

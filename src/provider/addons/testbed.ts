@@ -8,6 +8,7 @@ import { TrialFault, type Testbed } from '../testbed.js';
 import { Installer } from './installer.js';
 import type { PreparedAddons } from './prepare.js';
 import { awaitVacated, lapseOf, lastingPods } from './proof.js';
+import { maskSecrets } from './secrets.js';
 
 export { prepareAddons } from './prepare.js';
 
@@ -55,7 +56,7 @@ export async function withAddons(
       // Also where no add-on runs, so that every variant does the same around a trial.
       const pods = await installer.pods(signal);
       const lapse = lapseOf(running, pods);
-      if (lapse) throw new TrialFault('invalid', 'addon', lapse);
+      if (lapse) throw new TrialFault('invalid', 'addon', maskSecrets(lapse, manifests));
       if (exclusiveCpus.length === 0) return;
       await awaitVacated(shell, pods, exclusiveCpus, {
         timeoutMs: reconcilePeriodMs + RECONCILE_GRACE_MS,
