@@ -42,10 +42,8 @@ export function historyCommand(): Command {
 }
 
 async function showHistory(directory: string, flags: HistoryFlags): Promise<void> {
-  const [{ readHistory }, { checkHistory }] = await Promise.all([
-    import('../analysis/history/read-history.js'),
-    import('../analysis/history/check-history.js'),
-  ]);
+  const { readHistory } = await import('../analysis/history/read-history.js');
+  const { checkHistory } = await import('../analysis/history/check-history.js');
   const history = await readHistory(directory, flags);
   printWarnings(history.warnings);
   const check = flags.check ? checkHistory(history, flags) : undefined;
@@ -53,10 +51,8 @@ async function showHistory(directory: string, flags: HistoryFlags): Promise<void
   // Not indented: there is a point for every run of every series.
   if (flags.format === 'json') printData(JSON.stringify({ ...history, check }));
   else {
-    const [{ historyBlocks }, { renderBlocks, wantsColour }] = await Promise.all([
-      import('../report/history-blocks.js'),
-      import('../report/terminal.js'),
-    ]);
+    const { historyBlocks } = await import('../report/history-blocks.js');
+    const { renderBlocks, wantsColour } = await import('../report/terminal.js');
     printData(renderBlocks(historyBlocks(history, check), { colour: wantsColour(process.stdout) }));
   }
   if (flags.html !== undefined) {

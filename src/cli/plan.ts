@@ -19,10 +19,8 @@ export function planCommand(): Command {
           hint: 'Choose it with --target.',
         });
       }
-      const [{ planJob }, { renderPlan }] = await Promise.all([
-        import('../run/planning.js'),
-        import('../plan/render.js'),
-      ]);
+      const { planJob } = await import('../run/planning.js');
+      const { renderPlan } = await import('../plan/render.js');
       const plan = await planJob(job, { onEvent: new ProgressPrinter().onEvent });
       const render = flags.render ? (await import('../plan/render-objects.js')).renderObjects : renderPlan;
       printData(printable(render(plan)));

@@ -36,10 +36,8 @@ async function up(jobName: string, { provider, target, variant, kubeconfig }: Up
   const job = await loadJobWithFlags(jobName, { provider, target });
   // Plain processes are no fallback for a cluster.
   if (job.spec.target.provider === 'auto') job.spec.target = { provider: 'local' };
-  const [{ holdNode }, { shellQuote }] = await Promise.all([
-    import('../run/hold.js'),
-    import('../host/quote.js'),
-  ]);
+  const { holdNode } = await import('../run/hold.js');
+  const { shellQuote } = await import('../host/quote.js');
   const kubeconfigPath = resolve(kubeconfig);
   await holdNode(job, {
     variant,
