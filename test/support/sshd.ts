@@ -74,10 +74,10 @@ export async function listen(onConnection) {
   return server.address().port;
 }
 
-/** A way to a loopback port that can fail as a network does: while `silent`, it loses all bytes and closes nothing. */
+/** A way to a loopback port that can fail as a network does: `cut` closes it, and while `silent` it loses all bytes. */
 export async function unreliableLinkTo(port) {
   const sockets = [];
-  const link = { silent: false, port: 0 };
+  const link = { silent: false, port: 0, cut: () => sockets.forEach((socket) => socket.destroy()) };
   link.port = await listen((client) => {
     const server = connect(port, '127.0.0.1');
     for (const [from, to] of [
@@ -90,6 +90,6 @@ export async function unreliableLinkTo(port) {
       from.on('error', () => undefined);
     }
   });
-  onTestFinished(() => sockets.forEach((socket) => socket.destroy()));
+  onTestFinished(link.cut);
   return link;
 }
