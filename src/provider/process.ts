@@ -69,17 +69,17 @@ async function openProcessTestbed(
     const variables = Object.entries({ PATH: process.env.PATH ?? '', ...request.env, ...env }).map(
       ([name, value]) => `${name}=${value}`,
     );
-    const child = localHost.start([
-      ...['taskset', '--cpu-list', formatCpuList(assignCpus(request)), 'setsid', 'env', '-i', ...variables],
-      ...[
-        probe.path,
-        '--no-cgroup',
-        ...(request.repeat ? ['--repeat'] : []),
-        '--',
-        ...command,
-        ...(request.extraArgs ?? []),
-      ],
-    ]);
+    const launcher = [
+      'taskset',
+      '--cpu-list',
+      formatCpuList(assignCpus(request)),
+      'setsid',
+      'env',
+      '-i',
+      ...variables,
+    ];
+    const wrapper = [probe.path, '--no-cgroup', ...(request.repeat ? ['--repeat'] : []), '--'];
+    const child = localHost.start([...launcher, ...wrapper, ...command, ...(request.extraArgs ?? [])]);
     running.push(child);
     const session = new ProbeSession((order) => child.stdin.write(order));
     child.stdin.on('error', () => undefined);

@@ -50,7 +50,9 @@ test('CPU lists use ranges, and survive being written and read', () => {
   expect(formatCpuList([0, 2, 3, 4, 7])).toBe('0,2-4,7');
   const sets = fc.uniqueArray(fc.nat(200)).map((cpus) => cpus.sort((a, b) => a - b));
   fc.assert(
-    fc.property(sets, (cpus) => void expect(parseCpuList(formatCpuList(cpus))).toEqual(cpus)),
+    fc.property(sets, (cpus) => {
+      expect(parseCpuList(formatCpuList(cpus))).toEqual(cpus);
+    }),
     SEEDED,
   );
 });
@@ -67,10 +69,9 @@ test('every spelling of a CPU amount reads the same', () => {
 
 test('whole seconds under an hour survive being written and read', () => {
   fc.assert(
-    fc.property(
-      fc.nat(3599),
-      (seconds) => void expect(parseDurationMs(formatDuration(seconds * 1000))).toBe(seconds * 1000),
-    ),
+    fc.property(fc.nat(3599), (seconds) => {
+      expect(parseDurationMs(formatDuration(seconds * 1000))).toBe(seconds * 1000);
+    }),
     SEEDED,
   );
 });
