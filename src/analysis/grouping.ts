@@ -1,7 +1,5 @@
 import { groupBy } from '../base/group-by.js';
 
-export { groupBy };
-
 /** One key from several names, whatever printable characters they hold. */
 export function keyOf(...parts: (string | number | boolean | null | undefined)[]): string {
   return parts.map(String).join('\0');
