@@ -166,5 +166,3 @@ disabled_plugins = ["io.containerd.internal.v1.opt"]
   conf_dir = "${NODE_ROOT}/cni"
 `;
 }
-
-export const API_SERVER = apiServerDaemon(false);
