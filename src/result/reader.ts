@@ -41,10 +41,14 @@ async function readRun(directory: string): Promise<Run> {
       const hint = "Name one target's folder inside it.";
       throw new NodebenchError('input', `${directory} holds the result sets of several targets.`, { hint });
     }
-    throw new NodebenchError('input', `${directory} is not a result set: there is no ${path}.`, {
-      hint: `Name the folder that holds ${RUN_FILE}. For another tool's results, use \`nodebench import\` first.`,
-      cause,
-    });
+    throw new NodebenchError(
+      'input',
+      `${directory} is not a result set: it is not a folder with a ${RUN_FILE}.`,
+      {
+        hint: `Name the folder that holds ${RUN_FILE}. For a folder of many runs use \`nodebench history\`, and for another tool's results \`nodebench import\`.`,
+        cause,
+      },
+    );
   }
   refuseNewerFormat(path, data);
   const parsed = runSchema.safeParse(data);
