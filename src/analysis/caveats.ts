@@ -27,6 +27,14 @@ export function noticesOf(sets: readonly ResultSet[], summaries: readonly Summar
     const message = `${listOf(distinct(synthetic.map(({ workload }) => workload)))} ran on synthetic data.`;
     notices.push({ code: 'synthetic-data', message });
   }
+  // Only a scraped metric has a dot in its name.
+  const neverRead = summaries.flatMap(({ missing, metrics }) =>
+    missing.filter(({ metric }) => metric.includes('.') && !metrics.some((each) => each.metric === metric)),
+  );
+  if (neverRead.length > 0) {
+    const message = `Never read: ${listOf(distinct(neverRead.map(({ metric, reason }) => `${metric} (${reason})`)), '; ')}.`;
+    notices.push({ code: 'metric-never-read', message });
+  }
   const cramped = summaries.filter(usedOneOfItsCpus);
   if (cramped.length > 0) {
     const names = listOf(distinct(cramped.map(({ workload, variant }) => `${workload} under ${variant}`)));

@@ -5,7 +5,7 @@ export function likelyMeant(word: string, known: readonly string[]): string | un
   if (known.length === 0) return undefined;
   const lowered = known.map((candidate) => candidate.toLowerCase());
   const nearest = closest(word.toLowerCase(), lowered);
-  const tolerance = word.length < 4 ? 1 : 2;
+  const tolerance = Math.min(2, Math.floor(word.length / 2));
   return distance(word.toLowerCase(), nearest) <= tolerance ? known[lowered.indexOf(nearest)] : undefined;
 }
 

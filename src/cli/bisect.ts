@@ -32,7 +32,7 @@ With --git: 0 good, 1 bad, 125 cannot tell, 128 bad input.`;
 
 export function bisectCommand(): Command {
   const command = new Command('bisect').description(
-    'find the first kubelet that regresses or behaves differently',
+    'Find the first kubelet that regresses or behaves differently.',
   );
   const shared = addJobOptions(new Command()).options.filter(({ long }) => long !== '--variant');
   for (const option of shared) command.addOption(option);

@@ -8,7 +8,7 @@ import { EXIT, printData, printNote, printWarnings } from './output.js';
 
 export function cleanupCommand(): Command {
   return new Command('cleanup')
-    .description("remove what killed runs left; never a live run's, or anyone else's")
+    .description('Remove what killed runs left, and nothing of a live run or another user.')
     .argument('[job]', "also look at this job's SSH hosts and cloud accounts")
     .addOption(targetOption())
     .option('--dry-run', 'list it, and remove nothing')

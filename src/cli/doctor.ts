@@ -8,7 +8,7 @@ const LEVEL_WIDTH = 'warning'.length;
 
 export function doctorCommand(): Command {
   return new Command('doctor')
-    .description("check a job's target, and say what each finding means for results; changes nothing")
+    .description("Check a job's target, changing nothing, and say what each finding means for results.")
     .argument('[job]', 'a job file, or the name of a built-in job', 'quick')
     .addOption(providerOption())
     .addOption(targetOption())

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { dirname, parse, resolve } from 'node:path';
+import { basename, dirname, join, parse, resolve } from 'node:path';
 import { NodebenchError } from '../base/errors.js';
 import { packagePath } from '../base/package.js';
 import { isRecord } from '../base/record.js';
@@ -47,6 +47,11 @@ export function parseJob(file: YamlFile, overrides: JobOverrides = {}): Job {
 }
 
 function parseJobOrFleet(file: YamlFile, overrides: JobOverrides): Job | Fleet {
+  const { variants, provider } = overrides;
+  if (variants)
+    file.attribute('variants', ([, index = 0]) => `variant ${String(variants[Number(index)]?.name)}`);
+  if (provider && !hasProvider(file.data, provider))
+    file.attribute('target', () => `provider ${provider} needs a job file that describes the target`);
   const data = isRecord(file.data) ? applyOverrides(file.data, overrides) : file.data;
   const { targets, concurrency, ...spec } = file.parse(jobSchema, data);
   const name = spec.name ?? parse(file.path).name.replace(/[^\w.+-]+/g, '-');
@@ -107,20 +112,30 @@ export function requireDistinct(
 }
 
 function findJob(pathOrName: string): string {
+  if (basename(pathOrName) === 'workload.yaml') {
+    throw new NodebenchError('input', `${pathOrName} defines a workload, and a job is needed.`, {
+      hint: 'Name a job that lists its folder under `workloads`, as `path`.',
+    });
+  }
   if (existsSync(pathOrName) && !statSync(pathOrName).isDirectory()) return pathOrName;
   const names = builtInJobNames();
   if (names.includes(pathOrName)) return packagePath(`jobs/${pathOrName}.yaml`);
-  const meant = likelyMeant(pathOrName, names);
+  const inFolder = join(pathOrName, 'job.yaml');
+  const meant = existsSync(inFolder) ? inFolder : likelyMeant(pathOrName, names);
   throw new NodebenchError('input', `${pathOrName} is neither a job file nor a built-in job.`, {
     hint: meant ? `Did you mean ${meant}?` : `The built-in jobs are ${names.join(', ')}.`,
   });
+}
+
+function hasProvider(job: unknown, provider: string): boolean {
+  return isRecord(job) && isRecord(job.target) && job.target.provider === provider;
 }
 
 function applyOverrides(
   data: Record<string, unknown>,
   { provider, rounds, seed, variants }: JobOverrides,
 ): Record<string, unknown> {
-  const keepsTarget = provider === undefined || (isRecord(data.target) && data.target.provider === provider);
+  const keepsTarget = provider === undefined || hasProvider(data, provider);
   return {
     ...data,
     ...(!keepsTarget && { target: { provider }, targets: undefined, concurrency: undefined }),

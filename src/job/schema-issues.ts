@@ -45,7 +45,10 @@ export function describeIssue(issue: z.core.$ZodIssue, schema: z.ZodType): Probl
       };
     }
     case 'invalid_type':
-      return problem(`must be ${TYPE_NAMES[issue.expected] ?? issue.expected}, and is ${found}`);
+      return problem(
+        `must be ${TYPE_NAMES[issue.expected] ?? issue.expected}, and is ${found}`,
+        issue.expected === 'record' ? 'Write one `key:` a line, with its value if it has one.' : undefined,
+      );
     case 'invalid_value':
       return problem(`cannot be ${found}`, suggest(String(issue.input), issue.values.map(String)));
     case 'too_small':
@@ -59,7 +62,10 @@ export function describeIssue(issue: z.core.$ZodIssue, schema: z.ZodType): Probl
     case 'invalid_key':
       return problem('is not a valid name', issue.issues[0]?.message);
     default:
-      return problem(`cannot be ${found}`, issue.message);
+      return problem(
+        found === 'a mapping' ? 'is not complete or not consistent' : `cannot be ${found}`,
+        issue.message,
+      );
   }
 }
 

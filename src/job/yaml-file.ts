@@ -27,6 +27,7 @@ const PASTING_HINTS: [RegExp, string][] = [
 export class YamlFile {
   readonly path: string;
   readonly data: unknown;
+  #outsidePlaces = new Map<PropertyKey | undefined, (path: KeyPath) => string>();
   readonly #lines = new LineCounter();
   readonly #document: Document;
   readonly #text: string;
@@ -93,11 +94,19 @@ export class YamlFile {
   redirected(redirect: (path: KeyPath) => KeyPath): YamlFile {
     const copy = new YamlFile(this.path, this.#text);
     copy.#redirect = redirect;
+    copy.#outsidePlaces = this.#outsidePlaces;
     return copy;
+  }
+
+  /** From now on, errors under this top-level key name `place`, where its value really came from. */
+  attribute(key: string, place: (path: KeyPath) => string): void {
+    this.#outsidePlaces.set(key, place);
   }
 
   /** Points at the deepest part of the path that the file has. */
   errorAt(path: KeyPath, message: string, hint?: string): NodebenchError {
+    const outside = this.#outsidePlaces.get(path[0]);
+    if (outside) return new NodebenchError('input', `${outside(path)}: ${message}`, { hint });
     let node: unknown = this.#document.contents;
     let offset = isNode(node) ? node.range?.[0] : 0;
     for (const key of this.#redirect(path)) {

@@ -70,7 +70,7 @@ function memoryMisfit(
   return {
     key: 'memory',
     message: `cannot fit: ${neighbour ? 'with its neighbour ' : ''}it needs ${formatMebibytes(needed)} of memory, and the node has ${formatMebibytes(allocatable)} for pods${addonSet?.memoryBytes ? ' beside its add-ons' : ''}.`,
-    hint: 'Choose a smaller class or `memory`, or use a larger node.',
+    hint: 'Choose a smaller problem or less `memory`, or use a larger node.',
   };
 }
 
@@ -99,7 +99,7 @@ function pinningMisfit(
     const needed = cpus + reservation.cpus.length + (hasCpuOption(kubelet, 'strict-cpu-reservation') ? 1 : 0);
     return misfit(
       `with the reserved and the shared CPUs it needs at least ${needed} CPUs, and the node has ${machine.cpus.length}`,
-      'Lower `cpus`, or use a larger node.',
+      `${cpus > 1 ? 'Lower `cpus`, drop' : 'Drop'} that variant, or use a larger node.`,
     );
   }
   const threads = threadsPerCore(machine);

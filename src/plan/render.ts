@@ -1,4 +1,5 @@
 import { flatten } from '../analysis/settings.js';
+import { plural } from '../analysis/wording.js';
 import { cpusWithout, formatCpuList } from '../base/cpuset.js';
 import { formatDuration } from '../base/duration.js';
 import { describeMachine } from '../base/machine.js';
@@ -24,7 +25,7 @@ export function renderPlan(plan: Plan): string {
   return [
     `Job ${job.spec.name}, provider ${provider.name}${provider.capabilities.kubernetes ? '' : ' (no Kubernetes)'}`,
     `Node: ${describeMachine(machine)}`,
-    `Reserved CPUs: ${formatCpuList(plan.reservedCpus)}`,
+    `Harness and daemons: on CPU ${formatCpuList(plan.reservedCpus)}`,
     '',
     'Variants (the first is the baseline)',
     ...variants.map(({ name }, index) => `  ${name}: ${list(settings[index], differing) || 'no difference'}`),
@@ -78,5 +79,5 @@ function describePod({ qos, millicores, memoryBytes, threads }: PlannedPod): str
 
 function expectedPlacement(pod: PlannedPod, variant: PlannedVariant): string {
   if (!mustBePinned(pod, variant)) return `must share CPUs ${formatCpuList(variant.sharedPool)}`;
-  return `must be pinned to ${pod.millicores / 1000} of CPUs ${formatCpuList(cpusWithout(variant.sharedPool, variant.reservation.cpus))}`;
+  return `must have ${plural(pod.millicores / 1000, 'exclusive CPU')}, chosen from CPU ${formatCpuList(cpusWithout(variant.sharedPool, variant.reservation.cpus))}`;
 }

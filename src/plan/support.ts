@@ -28,6 +28,21 @@ export function refuseUnsupported(
   });
   if (capabilities.loadsImages === false) refuseUndeliverable(job, workloads);
   if (!capabilities.kubernetes) refuseKubernetesFeatures(job, workloads, name);
+  refuseUnbuilt(job, workloads);
+}
+
+function refuseUnbuilt({ file }: Job, { listed }: JobWorkloads): void {
+  const index = listed.findIndex(({ workload }) => isUnpublished(workload));
+  if (index < 0) return;
+  throw file.errorAt(
+    ['workloads', index],
+    `the image of ${listed[index]!.workload.name} is in no registry: it has to be built.`,
+    "Build the workload's Dockerfile, then give the workload an archive, image or rootfs here.",
+  );
+}
+
+function isUnpublished({ source }: Workload): boolean {
+  return source.kind === 'image' && parseReference(source.reference).registry === OWN_REGISTRY;
 }
 
 function refuseUndeliverable({ spec, file }: Job, { listed }: JobWorkloads): void {
@@ -45,13 +60,13 @@ function refuseUndeliverable({ spec, file }: Job, { listed }: JobWorkloads): voi
   });
 }
 
-function unmetNeed({ source, files, definition, params }: Workload): string | undefined {
+function unmetNeed(workload: Workload): string | undefined {
+  const { source, files, definition, params } = workload;
   if (source.kind === 'archive' || source.kind === 'rootfs') return `comes from a local ${source.kind}`;
   if (Object.keys(files).length > 0) return 'adds local files to its image';
   const folder = Object.keys(params).find((key) => definition.params[key]?.type === 'folder' && params[key]);
   if (folder) return `reads the local folder in ${folder}`;
-  const isUnpublished = source.kind === 'image' && parseReference(source.reference).registry === OWN_REGISTRY;
-  return isUnpublished ? 'has an image that is in no registry' : undefined;
+  return isUnpublished(workload) ? 'has an image that is in no registry' : undefined;
 }
 
 function refuseKubernetesFeatures(job: Job, { listed }: JobWorkloads, name: string): void {

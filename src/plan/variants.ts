@@ -89,7 +89,7 @@ function kubeletPath({ spec, file }: Job, index: number): string | undefined {
   throw file.errorAt(
     ['variants', index, 'kubeletBinary'],
     `${path} does not exist.`,
-    'Paths are relative to this file.',
+    'Paths in a job are relative to its file.',
   );
 }
 

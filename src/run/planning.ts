@@ -2,6 +2,7 @@ import { randomInt } from 'node:crypto';
 import { usesAddons } from '../job/addons.js';
 import { messageOf, NodebenchError } from '../base/errors.js';
 import type { Job } from '../job/load.js';
+import { usesMetricSources } from '../collect/sources.js';
 import { MAX_SEED } from '../job/schema.js';
 import { makePlan, type Plan, type PlanInput } from '../plan/plan.js';
 import { refuseUnsupported } from '../plan/support.js';
@@ -27,6 +28,7 @@ export async function surveyJob(job: Job, reporter: Reporter, seed = randomInt(M
   const addons = usesAddons(job.spec)
     ? await (await import('../provider/addons/load.js')).loadAddons(job, provider)
     : undefined;
+  if (usesMetricSources(job)) await (await import('./source-readings.js')).requireSourceSecrets(job);
   const nodes = await provider.inspectNodes?.(job, reporter);
   if (nodes) refuseUnlikeNodes(job, nodes);
   const machine = nodes?.[0]?.machine ?? (await provider.inspect(job, reporter));

@@ -132,7 +132,12 @@ export async function resumeRecording(
 /** The changes that show without asking the target anything. */
 export function refuseChangedJob({ run }: ResultSet, { spec }: Job): void {
   const { seed = run.seed, rounds = run.rounds } = spec;
-  refuseChange('job', run.job, withoutSecrets({ ...spec, seed, rounds }));
+  const current = withoutSecrets({ ...spec, seed, rounds }) as Record<string, unknown>;
+  for (const key of Object.keys({ ...run.job, ...current })) {
+    if (isDeepStrictEqual(run.job?.[key], current[key])) continue;
+    const message = `Cannot resume: the job changed since this run began, in \`${key}\`.`;
+    throw new NodebenchError('input', message, { hint: START_ANEW });
+  }
 }
 
 /** The changes that show before a node is started. */

@@ -1,6 +1,7 @@
+import { existsSync } from 'node:fs';
+import { rmdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf, NodebenchError } from '../base/errors.js';
-import { usesMetricSources } from '../collect/sources.js';
 import type { Job } from '../job/load.js';
 import { makePlan } from '../plan/plan.js';
 import type { ResultSet } from '../result/format.js';
@@ -48,7 +49,7 @@ export async function runJob(job: Job, options: RunOptions = {}): Promise<Result
       hint: "Choose another --out, such as one target's folder inside it.",
     });
   }
-  if (usesMetricSources(job)) await (await import('./source-readings.js')).requireSourceSecrets(job);
+  const existed = existsSync(directory);
   if (!earlier) await claimResultFolder(directory, OTHER_FOLDER_HINT);
 
   let recording: Recording | undefined;
@@ -66,6 +67,8 @@ export async function runJob(job: Job, options: RunOptions = {}): Promise<Result
     const error: unknown = reporter.signal.aborted ? reporter.signal.reason : thrown;
     // The first error is the one to report, also when the disk is too full to record it.
     if (recording) await recordFailure(recording, error, options).catch(() => undefined);
+    // It fails, rightly, for a folder that holds anything.
+    if (!recording && !existed) await rmdir(directory).catch(() => undefined);
     if (recording?.run.status === 'incomplete') {
       reporter.onProgress(
         `The run in ${directory} is incomplete. With the job unchanged, --resume finishes it.`,

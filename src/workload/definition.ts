@@ -14,9 +14,11 @@ const sizeFields = {
 const paramSchema = z.strictObject({
   description: z.string().optional(),
   type: z
-    .literal('folder')
+    .enum(['integer', 'number', 'folder'])
     .optional()
-    .describe('A folder of the user that is copied in, with .gz files unpacked.'),
+    .describe('Default: text. A folder of the user is copied in, with .gz files unpacked.'),
+  min: z.number().optional(),
+  max: z.number().optional(),
   default: textValue.optional(),
   choices: z.record(z.string(), z.strictObject(sizeFields)).optional(),
 });

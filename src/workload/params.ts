@@ -32,8 +32,21 @@ export function resolveParams(
         `Use one of: ${choices.join(', ')}.`,
       );
     }
+    if (param.type && !isNumberWithin(value, param)) {
+      const range = `${param.min === undefined ? '' : ` from ${param.min}`}${param.max === undefined ? '' : ` up to ${param.max}`}`;
+      const hint = `Give a ${param.type === 'integer' ? 'whole ' : ''}number${range}.`;
+      throw refuse(`${name} of ${definition.name} cannot be ${JSON.stringify(value)}.`, hint);
+    }
     return value;
   });
+}
+
+function isNumberWithin(
+  value: string,
+  { type, min = -Infinity, max = Infinity }: Definition['params'][string],
+): boolean {
+  const isWritten = type === 'integer' ? /^-?\d+$/.test(value) : value.trim() !== '';
+  return isWritten && Number(value) >= min && Number(value) <= max;
 }
 
 /** Other `{{words}}` pass through, as they may be the program's own templates. */

@@ -14,6 +14,15 @@ test.each([
   expect(compareVariants(syntheticSet({ trial })).notices.map(({ code }) => code)).toEqual(codes);
 });
 
+test('a scraped metric that no trial had is named, with the reason', () => {
+  const { notices } = compareVariants(
+    syntheticSet({ trial: () => ({ missing: { 'gpu.a_count': 'the source has no a_totl' } }) }),
+  );
+  expect(notices).toEqual([
+    { code: 'metric-never-read', message: 'Never read: gpu.a_count (the source has no a_totl).' },
+  ]);
+});
+
 test('identical variants are told the smallest change that their noise lets through', () => {
   const trial = ({ variant, round }) => ({
     metrics: { time_s: variant === 'none' ? 1 : Math.exp(0.05 * (-1) ** round) },

@@ -166,7 +166,7 @@ test('an existing cluster is measured with the shipped RBAC, and left as it was'
     'sh',
   ];
   const planned = await execa(program, [...args, process.execPath, CLI, 'plan', 'pod.yaml'], { cwd: folder });
-  expect(planned.stdout).toContain('a: must be pinned to 1 of CPUs');
+  expect(planned.stdout).toContain('a: must have 1 exclusive CPU, chosen from CPU');
 
   // With more rights, a run makes a namespace of its own.
   await execa('cc', ['-static', '-o', 'large', 'large.c'], { cwd: folder });

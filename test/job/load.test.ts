@@ -132,6 +132,13 @@ test('the command line overrides the file', () => {
   expect(spec).toMatchObject({ rounds: 5, target: { provider: 'process' }, variants: [{ name: 'only' }] });
 });
 
+test('a mistake in a variant given from outside is not blamed on the file', async () => {
+  const job = parse(CLEAN, {
+    variants: [{ name: 'a' }, { name: 'b', kubelet: { cpuManagerPolicy: 'Static' } }],
+  });
+  expect(await refusalOf(() => kubeletSettingsOf(job, 1))).toMatch(/^variant b: cpuManagerPolicy cannot be/);
+});
+
 test('a damaged job is read or refused as input, never a crash', () => {
   const junk = fc.string({ unit: fc.constantFrom(...'[]{}:-&*!|>"\'#\n\t a1'.split('')), maxLength: 6 });
   const outcomeOf = (text) => {

@@ -51,6 +51,13 @@ test('a fraction of a CPU is allowed as a declared control', async () => {
 
 test.each([
   [cg({ cpus: '1500m' }), {}, /job\.yaml:\d+: npb-cg cannot be pinned .* only whole CPUs.*expect: shared/],
+  [
+    { workloads: [{ name: 'wide-deep', params: { steps: 'abc' } }] },
+    {},
+    'Give a whole number from 20 up to 100000.',
+  ],
+  [{ workloads: [{ name: 'latency', params: { duration: 0 } }] }, {}, 'duration of latency cannot be "0"'],
+  [{ workloads: [{ name: 'pytorch-wide-deep' }] }, {}, 'is in no registry: it has to be built'],
   [cg({ cpus: 15 }), { cpus: 2 }, 'npb-cg cannot fit: it asks for 15 CPUs'],
   [cg({ params: { class: 'C' } }), { memoryBytes: 2 ** 29 }, /cannot fit: it needs \d+Mi of memory/],
   [staticWith({ reservedSystemCPUs: 0 }), { cpus: 2 }, /and its aggressor neighbour 100m.*kubeReserved/],
@@ -158,7 +165,9 @@ test('without Kubernetes, only the CPU manager policy can differ', async () => {
 test('the printed plan shows what differs and what must be proved', async () => {
   const text = renderPlan(await planOf({ scenarios: ['alone'] }));
   expect(text).toContain('  static: cpuManagerPolicy: static\n  in all: reservedSystemCPUs: 0');
-  expect(text).toContain('none: must share CPUs 0-3\n    static: must be pinned to 2 of CPUs 1-3');
+  expect(text).toContain(
+    'none: must share CPUs 0-3\n    static: must have 2 exclusive CPUs, chosen from CPU 1-3',
+  );
 });
 
 test.each(builtInJobNames())(

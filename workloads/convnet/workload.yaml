@@ -16,8 +16,18 @@ build:
   libraries: [m]
 args: [--steps, '{{steps}}', --batch, '{{batch}}']
 params:
-  steps: { description: 'Training steps, from 30 to 100000.', default: 50 }
-  batch: { description: 'Images in a step, from 16 to 512. Each goes to one thread.', default: 32 }
+  steps:
+    description: Training steps.
+    type: integer
+    min: 30
+    max: 100000
+    default: 50
+  batch:
+    description: Images in a step. Each goes to one thread.
+    type: integer
+    min: 16
+    max: 512
+    default: 32
 memory: 256Mi
 seconds: 0.5
 timeout: 30m

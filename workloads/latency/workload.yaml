@@ -7,9 +7,24 @@ build:
   libraries: [m]
 args: [--rate, '{{rate}}', --duration, '{{duration}}', --work, '{{work}}', --wait, '{{wait}}']
 params:
-  rate: { description: 'Requests a second over all threads, from 1 to 1000000.', default: 1000 }
-  duration: { description: 'Seconds of requests, from 0.01 to 600.', default: 2 }
-  work: { description: 'Links that a request follows through a table, from 1 to 100000000.', default: 50000 }
+  rate:
+    description: Requests a second over all threads.
+    type: integer
+    min: 1
+    max: 1000000
+    default: 1000
+  duration:
+    description: Seconds of requests.
+    type: number
+    min: 0.01
+    max: 600
+    default: 2
+  work:
+    description: Links that a request follows through a table.
+    type: integer
+    min: 1
+    max: 100000000
+    default: 50000
   wait:
     description: What an idle thread does. Polling spends CPU quota; sleeping adds the wake-up to the latency.
     default: poll

@@ -6,8 +6,18 @@ files: { /train.py: train.py }
 command: [python3, /train.py]
 args: [--steps, '{{steps}}', --batch, '{{batch}}']
 params:
-  steps: { description: 'Training steps, from 20 to 100000.', default: 100 }
-  batch: { description: 'Rows in a step, from 128 to 4096. Raise it for many threads.', default: 256 }
+  steps:
+    description: Training steps.
+    type: integer
+    min: 20
+    max: 100000
+    default: 100
+  batch:
+    description: Rows in a step. Raise it for many threads.
+    type: integer
+    min: 128
+    max: 4096
+    default: 256
 memory: 1Gi
 seconds: 4
 timeout: 30m

@@ -16,8 +16,18 @@ build:
   libraries: [m]
 args: [--steps, '{{steps}}', --batch, '{{batch}}', --data, '{{data}}']
 params:
-  steps: { description: 'Training steps, from 20 to 100000.', default: 100 }
-  batch: { description: 'Rows in a step, from 128 to 4096. Raise it for many threads.', default: 256 }
+  steps:
+    description: Training steps.
+    type: integer
+    min: 20
+    max: 100000
+    default: 100
+  batch:
+    description: Rows in a step. Raise it for many threads.
+    type: integer
+    min: 128
+    max: 4096
+    default: 256
   data:
     description: A folder with the UCI Adult files adult.data and adult.test. Without it the data is synthetic.
     type: folder
