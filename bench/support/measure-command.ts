@@ -1,7 +1,7 @@
 import { execaSync } from 'execa';
 import { packagePath } from '../../src/base/package.js';
 
-const PRINT_PEAK =
+export const PRINT_PEAK =
   'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
 
 /** Wall time and peak memory of one command of the built CLI. */

@@ -1,0 +1,97 @@
+import { packagePath } from '../../src/base/package.js';
+import { pollUntil } from '../../src/base/waiting.js';
+import { createCredentials, kubeconfigFor } from '../../src/cluster/credentials.js';
+import * as daemons from '../../src/cluster/daemons.js';
+import { API_PORT, NODE_NAME, NODE_ROOT, nodeFile } from '../../src/cluster/layout.js';
+import { NodeShell } from '../../src/cluster/node-shell.js';
+import { localHost } from '../../src/host/local.js';
+import { loadJob } from '../../src/job/load.js';
+import { KubeClient } from '../../src/kube/client.js';
+import { resolveNodePrograms } from '../../src/provider/embedded/node-programs.js';
+import { barePod, idlePodSpec } from '../../src/provider/kubernetes/pod-spec.js';
+import { reporterFor } from '../../src/run/events.js';
+import { planJob } from '../../src/run/planning.js';
+import { buildProgram, localCompiler, smallProgram } from '../../src/workload/compile.js';
+import { writeImage } from '../../src/workload/image/oci.js';
+import { programContent } from '../../src/workload/prepare.js';
+import { firstContainerStartMs, writeJob } from './job.js';
+
+const PODS = '/api/v1/namespaces/default/pods';
+
+function until<T>(attempt: () => Promise<T>): Promise<T> {
+  return pollUntil({ what: 'the bare node', timeoutMs: 120_000, intervalMs: 50 }, () =>
+    attempt().catch(() => undefined),
+  );
+}
+
+/**
+ * Seconds to a first pod with the same daemons and flags, from nothing and after a kubelet restart. All that
+ * nodebench adds is left out or done before the clock starts: loading, planning, state resets, proofs, the probe.
+ */
+export async function measureBareNode(): Promise<{ start: number; restart: number }> {
+  const { files, sandbox, plan } = await prepare();
+  const credentials = await createCredentials();
+  const startedAtMs = Date.now();
+  const shell = await NodeShell.open(localHost, { files, timeoutMs: 120_000 });
+  const client = new KubeClient({ text: kubeconfigFor(credentials, await shell.apiPort()) }, 120_000);
+  const start = ({ name, cgroup, command }: daemons.Daemon) =>
+    shell.order('start_daemon', name, cgroup, ...command);
+  const firstPod = async (name: string): Promise<number> => {
+    await shell.order('take_log', 'containerd');
+    await start(daemons.kubeletDaemon('kubelet'));
+    await until(() =>
+      client.text(PODS, { method: 'POST', body: barePod(name, NODE_NAME, idlePodSpec(sandbox)) }),
+    );
+    return (await until(async () =>
+      firstContainerStartMs(await shell.order('cat', `${NODE_ROOT}/logs/containerd`)),
+    ))!;
+  };
+  try {
+    await shell.order('mkdir', `${NODE_ROOT}/cni`);
+    const texts = {
+      ...daemons.daemonFiles(credentials, { sandboxImage: sandbox }),
+      [daemons.KUBECONFIG_FILE]: kubeconfigFor(credentials, API_PORT),
+      [daemons.KUBELET_CONFIG_FILE]: JSON.stringify(daemons.kubeletConfiguration(plan.variants[0]!.kubelet)),
+    };
+    for (const [path, text] of Object.entries(texts)) await shell.order('write_file', path, text);
+    for (const daemon of [daemons.ETCD, daemons.CONTAINERD]) await start(daemon);
+    await until(() => shell.order('is_listening', `${daemons.ETCD_PORT}`));
+    await start(daemons.apiServerDaemon(false));
+    await until(() => shell.order('ctr', '--namespace=k8s.io', 'images', 'import', nodeFile('pause.tar')));
+    await until(() => client.text('/readyz'));
+    await shell.order('confine_daemons', plan.reservedCpus.join());
+    const firstAtMs = await firstPod('first');
+
+    await client.remove(`${PODS}/first`);
+    await until(async () => (await client.json<{ items: unknown[] }>(PODS)).items.length === 0);
+    const restartedAtMs = Date.now();
+    const ended = new Promise((resolve) => shell.once('daemonEnded', resolve));
+    await Promise.all([shell.order('kill_daemon', 'kubelet'), ended]);
+    return {
+      start: (firstAtMs - startedAtMs) / 1000,
+      restart: ((await firstPod('second')) - restartedAtMs) / 1000,
+    };
+  } finally {
+    client.close();
+    await shell.close();
+  }
+}
+
+async function prepare() {
+  const job = await loadJob(writeJob().path);
+  const plan = await planJob(job);
+  const { architecture } = plan.machine;
+  const { shared, kubelets } = await resolveNodePrograms(job, plan.variants, architecture, reporterFor({}));
+  const build = async (name: string) =>
+    (await buildProgram(smallProgram(name, 'src/cluster/node', [`${name}.c`]), await localCompiler())).path;
+  const pause = await writeImage('pause', architecture, await programContent('pause', await build('pause')));
+  const scripts = ['outside.sh', 'inside.sh', 'orders.sh', 'cgroups.sh'];
+  const files = {
+    ...Object.fromEntries(shared.map(({ name, path }) => [name, path])),
+    ...Object.fromEntries(scripts.map((name) => [name, packagePath(`src/cluster/node/${name}`)])),
+    kubelet: kubelets.static!.path,
+    init: await build('init'),
+    'pause.tar': pause.archive.path,
+  };
+  return { files, sandbox: pause.reference, plan };
+}

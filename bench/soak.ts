@@ -1,0 +1,74 @@
+// 500 trials on the real node, failing if any is lost or anything grows: npm run soak
+import { readdirSync, readFileSync, statfsSync } from 'node:fs';
+import { createInterface } from 'node:readline';
+import { execa, execaSync } from 'execa';
+import { median } from 'simple-statistics';
+import { packagePath } from '../src/base/package.js';
+import { readResultSet } from '../src/result/reader.js';
+import { hostState } from '../test/support/node.js';
+import { descendantsOf } from '../test/support/processes.js';
+import { STATIC, TINY_WORKLOAD, writeJob } from './harness/job.js';
+
+const ROUNDS = 10;
+const WORKLOADS = 25;
+const TRIALS = ROUNDS * 2 * WORKLOADS;
+const SAMPLE_EVERY = 10;
+// From the second fifth of the run to the last. A leak of one per trial would add 300 to a count.
+const ALLOWED_GROWTH = { share: 0.15, absolute: 5 };
+
+function residentMegabytes(pid: number): number {
+  return Number(/^RssAnon:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) / 1000;
+}
+
+function sample(pid: number): Record<string, number> {
+  const processes = descendantsOf(pid);
+  const daemon = (name: string) => processes.find((each) => each.name === name).pid;
+  const containerd = daemon('containerd');
+  const usedMegabytes = (folder: string) => {
+    const { blocks, bfree, bsize } = statfsSync(`/proc/${containerd}/root${folder}`);
+    return ((blocks - bfree) * bsize) / 1e6;
+  };
+  const cgroups = execaSync(
+    'find',
+    ['/sys/fs/cgroup', '-type', 'd', '-path', '*nodebench-node-*/kubepods/*pod*'],
+    { reject: false },
+  );
+  return {
+    'harness MB': residentMegabytes(pid),
+    'containerd MB': residentMegabytes(containerd),
+    'API server MB': residentMegabytes(daemon('kube-apiserver')),
+    'harness handles': readdirSync(`/proc/${pid}/fd`).length,
+    'containerd handles': readdirSync(`/proc/${containerd}/fd`).length,
+    processes: processes.length,
+    mounts: readFileSync(`/proc/${containerd}/mountinfo`, 'utf8').split('\n').length,
+    'pods with cgroups': new Set(cgroups.stdout.match(/pod[0-9a-f-]{36}/g)).size,
+    'node files MB': usedMegabytes('/var/lib') + usedMegabytes('/var/log') + usedMegabytes('/run/nodebench'),
+  };
+}
+
+if (process.getuid?.() !== 0) throw new Error("The soak looks into the node's processes, so run it as root.");
+const before = hostState();
+const workloads = Array.from({ length: WORKLOADS }, (_, index) => ({ ...TINY_WORKLOAD, as: `w${index}` }));
+const { path, out } = writeJob({ rounds: ROUNDS, variants: [{ name: 'none' }, STATIC], workloads });
+const run = execa(process.execPath, [packagePath('dist/cli/main.js'), 'run', path, '--out', out]);
+const samples: Record<string, number>[] = [];
+for await (const line of createInterface({ input: run.stderr })) {
+  // Not on a multiple, which could be the last trial before a kubelet restart or the node's end.
+  if (Number(/^\[(\d+)\//.exec(line)?.[1]) % SAMPLE_EVERY !== 3) continue;
+  samples.push(sample(run.pid!));
+  console.error(line);
+}
+await run;
+
+const fifth = samples.length / 5;
+const rows = Object.keys(samples[0]!).map((name) => {
+  const level = (part: number) =>
+    Math.round(median(samples.slice(part * fifth, (part + 1) * fifth).map((each) => each[name]!)));
+  const [early, late] = [level(1), level(4)];
+  return { name, early, late, flat: late <= early * (1 + ALLOWED_GROWTH.share) + ALLOWED_GROWTH.absolute };
+});
+const valid = (await readResultSet(out)).trials.filter(({ status }) => status === 'ok').length;
+const clean = hostState() === before;
+console.table(rows);
+console.log(`${valid} of ${TRIALS} trials valid. The host is ${clean ? 'as it was' : 'CHANGED'}.`);
+process.exitCode = valid === TRIALS && clean && rows.every(({ flat }) => flat) ? 0 : 1;
