@@ -24,7 +24,9 @@ export function lacksOnlyMinimum(row: Comparison): boolean {
 
 /** For a table's "needs" column. */
 export function roundsCell(row: Comparison): string {
-  if (lacksOnlyMinimum(row)) return `≥${row.minimumRounds} valid rounds`;
+  // One pair shows no noise to size a run from.
+  if (lacksOnlyMinimum(row) || (hasTooFewRounds(row) && row.n === 1))
+    return `≥${row.minimumRounds} valid rounds`;
   if (row.roundsNeeded === null) return '';
   return `${row.roundsNeeded > MOST_ROUNDS_SHOWN ? `>${MOST_ROUNDS_SHOWN}` : row.roundsNeeded} rounds`;
 }
@@ -37,7 +39,7 @@ export function minimumSentence({ n, paired, minimumRounds }: Comparison): strin
 /** Empty where no number of rounds applies. */
 export function resolutionSentence(row: Comparison): string {
   const { roundsNeeded, threshold } = row;
-  if (roundsNeeded === null || lacksOnlyMinimum(row)) return '';
+  if (roundsNeeded === null || row.n === 1 || lacksOnlyMinimum(row)) return '';
   const rounds = roundsNeeded > MOST_ROUNDS_SHOWN ? `over ${MOST_ROUNDS_SHOWN}` : `about ${roundsNeeded}`;
   return `To resolve a change of ${formatThreshold(threshold, row)} takes ${rounds} rounds.`;
 }

@@ -60,6 +60,7 @@ function drawEffects(
   const high = Math.max(1.03, ...rows.flatMap((row) => [row.high, row.most]));
   const text = { y: 'y', dy: narrow ? -15 : 0, fontSize: narrow ? 11 : 13 };
   const inward = narrow ? (['start', 'end'] as const) : (['end', 'start'] as const);
+  const ticks = ratioTicks(low, high, narrow ? 5 : 10);
   return draw({
     width: narrow ? PANEL_WIDTH : PAGE_WIDTH,
     height: rows.length * (narrow ? 38 : 26) + 30,
@@ -71,14 +72,16 @@ function drawEffects(
       type: 'log',
       domain: [low, high],
       inset: 20,
-      label: null,
-      grid: !narrow,
-      tickSize: 0,
-      ticks: ratioTicks(low, high, narrow ? 5 : 10),
-      tickFormat: (ratio: number) => (ratio > 1 ? '+' : '') + formatThreshold(ratio - 1),
     },
     y: { axis: null, domain: [rows.length - 0.5, -0.5] },
     marks: [
+      // As `text`: a logarithmic scale drops the labels of a `tickFormat` that it finds too close.
+      Plot.axisX(ticks, {
+        label: null,
+        tickSize: 0,
+        text: (ratio: number) => (ratio > 1 ? '+' : '') + formatThreshold(ratio - 1),
+      }),
+      narrow ? null : Plot.gridX(ticks),
       Plot.ruleY(rows, { y: 'y', strokeOpacity: 0.1 }),
       Plot.rect(rows, {
         x1: 'least',
