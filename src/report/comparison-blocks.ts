@@ -9,7 +9,7 @@ import { formatValue, listOf, plural } from '../analysis/wording.js';
 import { groupBy } from '../base/group-by.js';
 import { note, section, sideTitles, tableOf, type Block, type Text, type Tone } from './blocks.js';
 import { factorBlocks, leftOutBlocks, placementBlocks, spreadBlocks } from './evidence-blocks.js';
-import { sourceBlocks } from './source-blocks.js';
+import { furtherBlocks } from './further-blocks.js';
 
 export const VERDICT_TONES: Record<Verdict, Tone | undefined> = {
   worse: 'bad',
@@ -27,7 +27,7 @@ export function comparisonBlocks(analysis: Analysis): Block[] {
     ...findingBlocks(analysis),
     ...verdictBlocks(analysis),
     ...factorBlocks(analysis),
-    ...sourceBlocks(analysis),
+    ...furtherBlocks(analysis),
     ...placementBlocks(analysis),
     ...spreadBlocks(analysis),
     ...leftOutBlocks(analysis),

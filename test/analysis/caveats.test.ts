@@ -14,6 +14,22 @@ test.each([
   expect(compareVariants(syntheticSet({ trial })).notices.map(({ code }) => code)).toEqual(codes);
 });
 
+test.each([
+  [true, 0.7, ['disturbed']],
+  [true, 0.05, []],
+  [false, 0.7, []],
+])(
+  'beside a neighbour, exclusive %s with %d s of foreign CPU time a second gets %j',
+  (exclusive, foreign_cpu_s, codes) => {
+    const trial = () => ({
+      placement: { cpus: '1', exclusive },
+      neighbour: { name: 'aggressor', cpus: '0' },
+      metrics: { foreign_cpu_s, wall_s: 1 },
+    });
+    expect(compareVariants(syntheticSet({ trial })).notices.map(({ code }) => code)).toEqual(codes);
+  },
+);
+
 test('a scraped metric that no trial had is named, with the reason', () => {
   const { notices } = compareVariants(
     syntheticSet({ trial: () => ({ missing: { 'gpu.a_count': 'the source has no a_totl' } }) }),

@@ -1,18 +1,34 @@
 import type { Analysis } from '../analysis/compare.js';
 import { keyOf } from '../analysis/grouping.js';
+import { metricOf, type MetricSummary, type Summary } from '../analysis/summary.js';
 import { caseName, formatChange, formatInterval, formatValue } from '../analysis/wording.js';
 import { section, tableOf, type Block } from './blocks.js';
 
-/** The medians of metrics scraped from the job's sources, and how each candidate's changed. */
-export function sourceBlocks({ summaries, comparisons }: Analysis): Block[] {
-  const scraped = summaries.flatMap((summary) =>
-    summary.metrics.filter(({ source }) => source).map((metric) => ({ summary, ...metric })),
+const POD_START_METRICS = /^(pod_start_.*_ms|pods_per_s|(kubelet|runtime)_(cpu_s|memory_bytes))$/;
+
+/** Metrics that a job was written to get, beyond its primary ones. */
+export function furtherBlocks(analysis: Analysis): Block[] {
+  const isPodStart = ({ metric }: MetricSummary, summary: Summary): boolean =>
+    POD_START_METRICS.test(metric) && metricOf(summary, 'pods_per_s') !== undefined;
+  return [
+    ...metricSection('Pod starts', analysis, isPodStart),
+    ...metricSection('From metric sources', analysis, ({ source }) => source !== undefined),
+  ];
+}
+
+function metricSection(
+  heading: string,
+  { summaries, comparisons }: Analysis,
+  isShown: (metric: MetricSummary, summary: Summary) => boolean,
+): Block[] {
+  const shown = summaries.flatMap((summary) =>
+    summary.metrics.filter((metric) => isShown(metric, summary)).map((metric) => ({ summary, ...metric })),
   );
-  if (scraped.length === 0) return [];
+  if (shown.length === 0) return [];
   const compared = new Map(
     comparisons.map((each) => [keyOf(caseName(each), each.candidate, each.metric), each]),
   );
-  const rows = scraped
+  const rows = shown
     .map((row) => ({
       ...row,
       comparison: compared.get(keyOf(caseName(row.summary), row.summary.variant, row.metric)),
@@ -21,7 +37,7 @@ export function sourceBlocks({ summaries, comparisons }: Analysis): Block[] {
       (a, b) => caseName(a.summary).localeCompare(caseName(b.summary)) || a.metric.localeCompare(b.metric),
     );
   return section(
-    'From metric sources',
+    heading,
     tableOf(rows, [
       { title: 'workload', role: 'key', cell: ({ summary }) => caseName(summary) },
       { title: 'metric', role: 'key', cell: ({ metric }) => metric },

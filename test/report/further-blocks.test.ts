@@ -13,3 +13,11 @@ test('scraped metrics get a table of their own, and only when there are any', ()
   expect(render(set)).toMatch(/From metric sources[^]*gpu\.energy_j[^]*static +50(\.0)? J +\+25\.0%/);
   expect(render(syntheticSet())).not.toContain('From metric sources');
 });
+
+test("a workload that starts pods also shows its throughput and the daemons' usage", () => {
+  const metrics = { kubelet_cpu_s: 0.5, pods_per_s: 4 };
+  const set = syntheticSet({ trial: () => ({ metrics }) });
+  expect(render(set)).not.toContain('Pod starts');
+  set.run.workloads[0].metrics.pods_per_s = { unit: 'pods/s', better: 'higher' };
+  expect(render(set)).toMatch(/Pod starts[^]*kubelet_cpu_s[^]*500 ms[^]*pods_per_s/);
+});
