@@ -6,7 +6,8 @@ import { parse, parseAllDocuments } from 'yaml';
 import { packagePath } from '../src/base/package.js';
 import { loadJobWithFlags } from '../src/cli/job-options.js';
 import { loadJob } from '../src/job/load.js';
-import { CLI, folderWith, readRun } from './support/cli.js';
+import { CLI, readRun } from './support/cli.js';
+import { folderWith } from './support/folder.js';
 import { SMALL_JOB } from './support/small-job.js';
 
 const read = (name) => readFileSync(packagePath(`jobs/ci/${name}`), 'utf8');

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { packagePath } from '../src/base/package.js';
-import { folderWith } from './support/cli.js';
+import { folderWith } from './support/folder.js';
 
 test.each([
   ['src/stats/a.ts', '../cli/output.js', 1],

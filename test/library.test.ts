@@ -4,7 +4,7 @@ import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { packagePath } from '../src/base/package.js';
 import * as library from '../src/index.js';
-import { folderWith } from './support/cli.js';
+import { folderWith } from './support/folder.js';
 import { libraryExample } from './support/markdown.js';
 import { SMALL_JOB } from './support/small-job.js';
 

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { beforeEach, expect, test, vi } from 'vitest';
 import { bisectCommand } from '../../src/cli/bisect.js';
 import { runJob } from '../../src/run/run.js';
-import { folderWith } from '../support/cli.js';
+import { folderWith } from '../support/folder.js';
 import { runCommands } from '../support/commands.js';
 import { MACHINE, syntheticSet } from '../support/result-sets.js';
 

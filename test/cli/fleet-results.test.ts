@@ -8,7 +8,7 @@ import { exportCommand } from '../../src/cli/export.js';
 import { reportCommand } from '../../src/cli/report.js';
 import { writeFleetIndex } from '../../src/result/fleet.js';
 import { writeRun, writeTrials } from '../../src/result/writer.js';
-import { folderWith } from '../support/cli.js';
+import { folderWith } from '../support/folder.js';
 import { runCommands } from '../support/commands.js';
 import { syntheticSet } from '../support/result-sets.js';
 

@@ -7,13 +7,13 @@ import { importCommand } from '../../src/cli/import.js';
 import { EXPORTERS } from '../../src/report/export/formats.js';
 import { runCommands } from '../support/commands.js';
 import { savedSet, syntheticSet } from '../support/result-sets.js';
-import { scratchFiles } from '../support/scratch-files.js';
+import { folderWith } from '../support/folder.js';
 
 const nodebench = (...args) => runCommands([importCommand(), exportCommand(), historyCommand()], args);
 
 async function importedNights(values, workload = 'cg') {
   const rows = values.map((value, night) => `night-${night},main,${workload},time_s,${value}\n`);
-  const folder = await scratchFiles({ 'in.csv': `run,variant,workload,metric,value\n${rows.join('')}` });
+  const folder = folderWith({ 'in.csv': `run,variant,workload,metric,value\n${rows.join('')}` });
   expect(await nodebench('import', join(folder, 'in.csv'), '--out', join(folder, 'out'))).toMatchObject({
     exitCode: 0,
     stdout: '',

@@ -6,13 +6,13 @@ import { parseOutput } from '../../src/workload/output.js';
 import { prepareProcess } from '../../src/workload/prepare.js';
 import { runCommands } from '../support/commands.js';
 import { run } from '../support/images.js';
-import { scratchFiles } from '../support/scratch-files.js';
+import { folderWith } from '../support/folder.js';
 import { buildContext, workloadIn } from '../workload/fixtures.js';
 
 const init = (...args) => runCommands([initCommand()], ['init', ...args]);
 
 test('a bare init writes a job that loads', async () => {
-  const [folder, before] = [await scratchFiles(), process.cwd()];
+  const [folder, before] = [folderWith(), process.cwd()];
   process.chdir(folder);
   onTestFinished(() => process.chdir(before));
   expect(await init()).toEqual({
@@ -27,7 +27,7 @@ test(
   'the workload builds and passes its check, which catches a wrong sieve',
   { timeout: 30_000 },
   async () => {
-    const folder = join(await scratchFiles(), 'new', 'my sieve');
+    const folder = join(folderWith(), 'new', 'my sieve');
     expect((await init('workload', folder)).stderr).toContain(`nodebench run '${folder}/job.yaml'`);
     const workload = await workloadIn(folder);
     expect(workload.name).toBe('my-sieve');
@@ -48,7 +48,7 @@ test(
 );
 
 test('each file points its editor at a schema that exists', async () => {
-  const folder = await scratchFiles();
+  const folder = folderWith();
   await init('job', join(folder, 'a/b.yaml'));
   await init('workload', join(folder, '2024'));
   for (const path of ['a/b.yaml', '2024/job.yaml', '2024/workload.yaml'].map((name) => join(folder, name)))
@@ -58,7 +58,7 @@ test('each file points its editor at a schema that exists', async () => {
 });
 
 test('one file in the way stops everything, and is left as it was', async () => {
-  const folder = await scratchFiles({ 'main.c': 'mine' });
+  const folder = folderWith({ 'main.c': 'mine' });
   for (const args of [
     ['workload', folder],
     ['job', join(folder, 'main.c')],

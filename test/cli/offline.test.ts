@@ -2,7 +2,8 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { packagePath } from '../../src/base/package.js';
-import { CLI, folderWith } from '../support/cli.js';
+import { CLI } from '../support/cli.js';
+import { folderWith } from '../support/folder.js';
 import { provideFile, provideResultSet } from '../support/doc-examples.js';
 
 // Another system, on which whatever reaches a machine or a cluster cannot be loaded.

@@ -4,7 +4,8 @@ import { execa } from 'execa';
 import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { findNodes, removeDeadNodes } from '../../src/cluster/leftovers.js';
 import { localHost } from '../../src/host/local.js';
-import { folderWith, printed } from '../support/cli.js';
+import { printed } from '../support/cli.js';
+import { folderWith } from '../support/folder.js';
 import { recordingReporter } from '../support/clouds.js';
 
 beforeEach((context) => context.skip(process.platform !== 'linux', 'A node needs Linux.'));

@@ -7,7 +7,7 @@ import { ProbeSession } from '../../src/collect/probe-session.js';
 import { Readings } from '../../src/collect/readings.js';
 import { ownCpus } from '../../src/host/affinity.js';
 import { buildProgram, localCompiler, PROBE } from '../../src/workload/compile.js';
-import { folderWith } from '../support/cli.js';
+import { folderWith } from '../support/folder.js';
 import { builtBinary } from '../support/workloads.js';
 
 beforeEach(({ skip }) => skip(process.platform !== 'linux', 'the probe needs Linux'));

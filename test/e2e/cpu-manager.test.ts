@@ -4,7 +4,8 @@ import { beforeEach, expect, test } from 'vitest';
 import { formatCpuList, parseCpuList } from '../../src/base/cpuset.js';
 import { inspectMachine } from '../../src/host/inspect.js';
 import { localHost } from '../../src/host/local.js';
-import { folderWith, nodebench, readRun, readTrials } from '../support/cli.js';
+import { nodebench, readRun, readTrials } from '../support/cli.js';
+import { folderWith } from '../support/folder.js';
 import { hostState, NONE, requireNode, STATIC, TINY_WORKLOAD } from '../support/node.js';
 
 beforeEach(requireNode);

@@ -4,7 +4,8 @@ import { expect, test } from 'vitest';
 import { packagePath } from '../../src/base/package.js';
 import { resolveKubernetesBinary } from '../../src/cluster/binaries/resolve.js';
 import { DEFAULT_KUBERNETES } from '../../src/job/schema.js';
-import { folderWith, nodebench, printed } from '../support/cli.js';
+import { nodebench, printed } from '../support/cli.js';
+import { folderWith } from '../support/folder.js';
 import { BINARY_OPTIONS } from '../support/kubelets.js';
 import { NONE, requireNode, TINY_WORKLOAD } from '../support/node.js';
 

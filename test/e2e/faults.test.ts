@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
 import { localHost } from '../../src/host/local.js';
-import { folderWith, nodebench, printed, readRun, readTrials } from '../support/cli.js';
+import { nodebench, printed, readRun, readTrials } from '../support/cli.js';
+import { folderWith } from '../support/folder.js';
 import { hostState, requireNode, STATIC } from '../support/node.js';
 import { descendantsOf } from '../support/processes.js';
 

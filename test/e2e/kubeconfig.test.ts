@@ -7,7 +7,8 @@ import { packagePath } from '../../src/base/package.js';
 import { inspectMachine } from '../../src/host/inspect.js';
 import { localHost } from '../../src/host/local.js';
 import { KubeClient } from '../../src/kube/client.js';
-import { CLI, folderWith, nodebench, printed, readRun, readTrials } from '../support/cli.js';
+import { CLI, nodebench, printed, readRun, readTrials } from '../support/cli.js';
+import { folderWith } from '../support/folder.js';
 import { requireNode, STATIC, TINY_WORKLOAD } from '../support/node.js';
 
 const IN_NAMESPACE = '/api/v1/namespaces/nodebench';

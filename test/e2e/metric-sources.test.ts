@@ -8,7 +8,8 @@ import { reporterFor } from '../../src/run/events.js';
 import { surveyJob, withTestbed } from '../../src/run/planning.js';
 import { describeRun, startRecording } from '../../src/run/recording.js';
 import { runRounds } from '../../src/run/rounds.js';
-import { folderWith, nodebench, readRun, readTrials } from '../support/cli.js';
+import { nodebench, readRun, readTrials } from '../support/cli.js';
+import { folderWith } from '../support/folder.js';
 import { NONE, requireNode, STATIC, TINY_WORKLOAD } from '../support/node.js';
 import { PLUGIN_SOURCE, startAgents, WIDGET } from './metric-sources/agents.js';
 

@@ -7,7 +7,7 @@ import { writeImage } from '../../src/workload/image/oci.js';
 import { run } from '../support/images.js';
 import { requireNode, STATIC } from '../support/node.js';
 import { loopbackRegistry } from '../support/registry.js';
-import { scratchFiles } from '../support/scratch-files.js';
+import { folderWith } from '../support/folder.js';
 import { NATIVE } from '../workload/fixtures.js';
 
 const SHOW = String.raw`#include <stdio.h>
@@ -22,7 +22,7 @@ const nodebench = (...args) => run(process.execPath, ['--import', 'tsx', 'src/cl
 
 /** A program, a root file system whose /bin is a link, and an image of it that is not run as root. */
 async function ownFiles() {
-  const folder = await scratchFiles({ 'show.c': SHOW, 'root/usr/bin/.keep': '' });
+  const folder = folderWith({ 'show.c': SHOW, 'root/usr/bin/.keep': '' });
   await run('cc', ['-static', '-o', 'root/usr/bin/show', 'show.c'], { cwd: folder });
   await symlink('usr/bin', join(folder, 'root/bin'));
   const config = {

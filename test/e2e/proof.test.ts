@@ -3,7 +3,7 @@ import { loadJob } from '../../src/job/load.js';
 import { reporterFor } from '../../src/run/events.js';
 import { surveyJob, withTestbed } from '../../src/run/planning.js';
 import { runTrial } from '../../src/run/trial.js';
-import { folderWith } from '../support/cli.js';
+import { folderWith } from '../support/folder.js';
 import { NONE, requireNode, STATIC, TINY_WORKLOAD } from '../support/node.js';
 
 beforeEach(requireNode);

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
 import { digestOfFile } from '../../src/base/digest.js';
-import { folderWith, nodebench, readRun, readTrials } from '../support/cli.js';
+import { nodebench, readRun, readTrials } from '../support/cli.js';
+import { folderWith } from '../support/folder.js';
 import { requireNode, TINY_WORKLOAD } from '../support/node.js';
 import { kubeletThatDoesNotPin } from '../support/kubelets.js';
 

@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
-import { folderWith, nodebench, printed, readRun, readTrials } from '../support/cli.js';
+import { nodebench, printed, readRun, readTrials } from '../support/cli.js';
+import { folderWith } from '../support/folder.js';
 import { hostState, requireNode, STATIC, TINY_WORKLOAD } from '../support/node.js';
 import { startSshd, unreliableLinkTo } from '../support/sshd.js';
 

@@ -6,7 +6,8 @@ import { resolveKubernetesBinary } from '../../src/cluster/binaries/resolve.js';
 import { inspectMachine } from '../../src/host/inspect.js';
 import { localHost } from '../../src/host/local.js';
 import { DEFAULT_KUBERNETES } from '../../src/job/schema.js';
-import { folderWith, nodebench, printed } from '../support/cli.js';
+import { nodebench, printed } from '../support/cli.js';
+import { folderWith } from '../support/folder.js';
 import { hostState, requireNode } from '../support/node.js';
 import { allowedCpusOf, descendantsOf } from '../support/processes.js';
 

@@ -1,7 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { folderWith, nodebench, readTrials } from '../support/cli.js';
+import { nodebench, readTrials } from '../support/cli.js';
+import { folderWith } from '../support/folder.js';
 import { NONE, requireNode, TINY_WORKLOAD } from '../support/node.js';
 
 const TOKEN = 'correct-horse-battery';

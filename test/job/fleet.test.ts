@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { loadJob, loadJobOrFleet } from '../../src/job/load.js';
 import { loadWorkloads } from '../../src/workload/load.js';
-import { folderWith } from '../support/cli.js';
+import { folderWith } from '../support/folder.js';
 import { refusalOf } from '../support/plans.js';
 
 const TEMPLATE = `rounds: 7

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { kubeletSettingsOf } from '../../src/job/kubelet-settings.js';
 import { loadJob, parseJob } from '../../src/job/load.js';
 import { YamlFile } from '../../src/job/yaml-file.js';
-import { folderWith } from '../support/cli.js';
+import { folderWith } from '../support/folder.js';
 import { refusalOf } from '../support/plans.js';
 
 const CLEAN = `variants:

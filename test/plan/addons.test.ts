@@ -4,7 +4,8 @@ import { parseAllDocuments } from 'yaml';
 import { renderObjects } from '../../src/plan/render-objects.js';
 import { renderPlan } from '../../src/plan/render.js';
 import { daemonSet, objectOf, planWithAddons, SECRET, SECRET_VALUE, yamlOf } from '../support/addons.js';
-import { folderWith, nodebench } from '../support/cli.js';
+import { nodebench } from '../support/cli.js';
+import { folderWith } from '../support/folder.js';
 import { NONE, STATIC } from '../support/node.js';
 import { refusalOf } from '../support/plans.js';
 

@@ -6,7 +6,7 @@ import { cleanupCommand } from '../../src/cli/cleanup.js';
 import { findNodes, removeNode } from '../../src/cluster/leftovers.js';
 import { journalResource, readJournal } from '../../src/provider/journal.js';
 import { ownerLabel } from '../../src/provider/owner.js';
-import { folderWith } from '../support/cli.js';
+import { folderWith } from '../support/folder.js';
 import { jobFileFor, ownJournal, putOnPath, standInGcloud } from '../support/clouds.js';
 import { runCommands } from '../support/commands.js';
 import { startSshd } from '../support/sshd.js';

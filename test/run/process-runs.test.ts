@@ -2,7 +2,8 @@ import { appendFileSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
-import { folderWith, nodebench, printed, readRun, readTrials } from '../support/cli.js';
+import { nodebench, printed, readRun, readTrials } from '../support/cli.js';
+import { folderWith } from '../support/folder.js';
 import { NONE, STATIC, TINY_WORKLOAD } from '../support/node.js';
 
 beforeEach(({ skip }) =>

@@ -7,7 +7,8 @@ import { pipeline, Readable } from 'node:stream';
 import { execaSync } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
 import { createCredentials } from '../../src/cluster/credentials.js';
-import { folderWith, nodebench, readRun, readTrials } from '../support/cli.js';
+import { nodebench, readRun, readTrials } from '../support/cli.js';
+import { folderWith } from '../support/folder.js';
 import { TINY_WORKLOAD } from '../support/node.js';
 
 const TOKEN = 'scrape-token-91b7e3';

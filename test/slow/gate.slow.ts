@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readResultSet } from '../../src/result/reader.js';
-import { folderWith, nodebench } from '../support/cli.js';
+import { nodebench } from '../support/cli.js';
+import { folderWith } from '../support/folder.js';
 import { requireNode } from '../support/node.js';
 import { savedSet } from '../support/result-sets.js';
 

@@ -4,7 +4,8 @@ import { delimiter, dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { packagePath, packageVersion } from '../../src/base/package.js';
-import { folderWith, readRun, readTrials } from '../support/cli.js';
+import { readRun, readTrials } from '../support/cli.js';
+import { folderWith } from '../support/folder.js';
 import { libraryExample } from '../support/markdown.js';
 import { SMALL_JOB } from '../support/small-job.js';
 

@@ -4,7 +4,7 @@ import { loadJob } from '../../src/job/load.js';
 import { makePlan } from '../../src/plan/plan.js';
 import { loadAddons } from '../../src/provider/addons/load.js';
 import { loadWorkloads } from '../../src/workload/load.js';
-import { folderWith } from './cli.js';
+import { folderWith } from './folder.js';
 import { NONE, STATIC } from './node.js';
 import { machineWith } from './plans.js';
 

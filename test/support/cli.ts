@@ -1,9 +1,6 @@
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { execa } from 'execa';
-import { onTestFinished } from 'vitest';
-import { stringify } from 'yaml';
 import { packagePath } from '../../src/base/package.js';
 
 export const CLI = packagePath('dist/cli/main.js');
@@ -11,20 +8,6 @@ export const CLI = packagePath('dist/cli/main.js');
 /** The built command, as a user runs it. Await it for the result, or keep it to send signals. */
 export function nodebench(args, options = {}) {
   return execa(process.execPath, [CLI, ...args], { reject: false, ...options });
-}
-
-/** A folder that is removed after the test, holding these files. Anything but text is written as YAML. */
-export function folderWith(files = {}) {
-  const folder = mkdtempSync(join(tmpdir(), 'nodebench-test-'));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
-  for (const [name, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, name)), { recursive: true });
-    writeFileSync(
-      join(folder, name),
-      typeof content === 'string' || Buffer.isBuffer(content) ? content : stringify(content),
-    );
-  }
-  return folder;
 }
 
 export function readRun(directory) {

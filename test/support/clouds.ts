@@ -7,7 +7,8 @@ import { packagePath } from '../../src/base/package.js';
 import { shellQuote } from '../../src/host/quote.js';
 import { loadJob } from '../../src/job/load.js';
 import { journalFolder } from '../../src/provider/journal.js';
-import { folderWith, printed } from './cli.js';
+import { printed } from './cli.js';
+import { folderWith } from './folder.js';
 
 export function findProgram(name) {
   return execaSync('sh', ['-c', 'command -v "$0"', name], { reject: false }).stdout || undefined;

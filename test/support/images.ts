@@ -6,7 +6,7 @@ import { gzipSync } from 'node:zlib';
 import { packTar, unpackTar } from 'modern-tar';
 import { onTestFinished, vi } from 'vitest';
 import { digestOf } from '../../src/base/digest.js';
-import { scratchFiles } from './scratch-files.js';
+import { folderWith } from './folder.js';
 
 export const run = promisify(execFile);
 export const skopeo = (...args) => run('skopeo', ['--insecure-policy', ...args]);
@@ -20,7 +20,7 @@ export function needProgram(context, name, debianPackage = name) {
 
 /** An empty cache and no registry logins, until the test ends. Returns the folder of the Docker configuration. */
 export async function freshCache() {
-  const folder = await scratchFiles();
+  const folder = folderWith();
   vi.stubEnv('NODEBENCH_CACHE', join(folder, 'cache'));
   vi.stubEnv('DOCKER_CONFIG', folder);
   onTestFinished(() => void vi.unstubAllEnvs());
@@ -38,7 +38,7 @@ export async function tarOf(files) {
 }
 
 export async function saved(bytes) {
-  return join(await scratchFiles({ 'image.tar': bytes }), 'image.tar');
+  return join(folderWith({ 'image.tar': bytes }), 'image.tar');
 }
 
 export async function entriesOf(tarPath) {

@@ -6,7 +6,7 @@ import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { needProgram, skopeo } from './images.js';
-import { scratchFiles } from './scratch-files.js';
+import { folderWith } from './folder.js';
 
 export const LOGIN = 'ada:pa:ss';
 const HTPASSWD = 'ada:$2b$04$G4/Kzk8lUwn1TiKeAMpDWuZRwb8SCzuv.ASZqJ67szkbzeaR7Z5Sy';
@@ -15,7 +15,7 @@ const HTPASSWD = 'ada:$2b$04$G4/Kzk8lUwn1TiKeAMpDWuZRwb8SCzuv.ASZqJ67szkbzeaR7Z5
 export async function loopbackRegistry(context, { auth }: { auth?: 'basic' | { realm: string } } = {}) {
   needProgram(context, 'skopeo');
   const program = needProgram(context, 'docker-registry');
-  const folder = await scratchFiles({ htpasswd: HTPASSWD });
+  const folder = folderWith({ htpasswd: HTPASSWD });
   const scheme =
     auth === 'basic'
       ? { htpasswd: { realm: 'test', path: join(folder, 'htpasswd') } }

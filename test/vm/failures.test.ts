@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { folderWith, nodebench, printed, readRun, readTrials } from '../support/cli.js';
+import { nodebench, printed, readRun, readTrials } from '../support/cli.js';
+import { folderWith } from '../support/folder.js';
 import { unreliableLinkTo } from '../support/sshd.js';
 import { expectGuestState, GUEST_JOB, guestState, SSH_CONFIG, SSH_TARGET, WITNESS } from './support.js';
 

@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { folderWith, nodebench, readRun, readTrials } from '../support/cli.js';
+import { nodebench, readRun, readTrials } from '../support/cli.js';
+import { folderWith } from '../support/folder.js';
 import { requireNode, STATIC, TINY_WORKLOAD } from '../support/node.js';
 import { GUEST_JOB, SSH_TARGET } from './support.js';
 

@@ -4,7 +4,7 @@ import { beforeEach, expect, test } from 'vitest';
 import { runnableCopy, staticArchitecture } from '../../src/workload/binary.js';
 import { buildProgram, localCompiler } from '../../src/workload/compile.js';
 import { freshCache, run } from '../support/images.js';
-import { scratchFiles } from '../support/scratch-files.js';
+import { folderWith } from '../support/folder.js';
 import { NATIVE } from './fixtures.js';
 
 beforeEach(freshCache);
@@ -17,7 +17,7 @@ const build = async (folder, recipe = {}) =>
   );
 
 test('a program is built once, and again when a header changes, however deep it lies', async () => {
-  const folder = await scratchFiles({
+  const folder = folderWith({
     'main.c': '#include <stdio.h>\n#include "lib/outer.h"\nint main(void) { printf("%d", VALUE); }',
     'lib/outer.h': '#include <inner.h>',
     'include/inner.h': '#define VALUE 1',
@@ -31,10 +31,8 @@ test('a program is built once, and again when a header changes, however deep it 
 
 test("a mistake in the sources or libraries is bad input, in the compiler's words", async () => {
   const refusal = (message) => ({ code: 'input', message: expect.stringMatching(message) });
-  await expect(build(await scratchFiles({ 'main.c': 'int main( {' }))).rejects.toMatchObject(
-    refusal(/main.c:1/),
-  );
-  await expect(build(await scratchFiles(EMPTY_PROGRAM), { libraries: ['nosuch'] })).rejects.toMatchObject(
+  await expect(build(folderWith({ 'main.c': 'int main( {' }))).rejects.toMatchObject(refusal(/main.c:1/));
+  await expect(build(folderWith(EMPTY_PROGRAM), { libraries: ['nosuch'] })).rejects.toMatchObject(
     refusal(/nosuch/),
   );
 });
@@ -47,7 +45,7 @@ test('a missing compiler says how to name one', async () => {
 });
 
 test("only a static program for the node's architecture passes as a binary", async () => {
-  const folder = await scratchFiles(EMPTY_PROGRAM);
+  const folder = folderWith(EMPTY_PROGRAM);
   const linked = async (flag) => {
     await run('cc', [flag, '-o', `out${flag}`, 'main.c'], { cwd: folder });
     return join(folder, `out${flag}`);

@@ -2,14 +2,14 @@ import { join } from 'node:path';
 import { loadJob } from '../../src/job/load.js';
 import { localCompiler } from '../../src/workload/compile.js';
 import { loadWorkloads } from '../../src/workload/load.js';
-import { scratchFiles } from '../support/scratch-files.js';
+import { folderWith } from '../support/folder.js';
 
 export const NATIVE = process.arch === 'x64' ? 'amd64' : process.arch;
 
 /** A folder with these files and a job whose entries, from line 3, are these. */
 export function jobFolder(entries: string | string[], files = {}) {
   const lines = [entries].flat().map((entry) => `  - ${entry}\n`);
-  return scratchFiles({ 'job.yaml': `variants: [{ name: a }]\nworkloads:\n${lines.join('')}`, ...files });
+  return folderWith({ 'job.yaml': `variants: [{ name: a }]\nworkloads:\n${lines.join('')}`, ...files });
 }
 
 export async function workloadIn(folder) {
@@ -17,7 +17,7 @@ export async function workloadIn(folder) {
 }
 
 export async function load(entries, files?) {
-  return workloadIn(await jobFolder(entries, files));
+  return workloadIn(jobFolder(entries, files));
 }
 
 export async function buildContext(architecture = NATIVE) {

@@ -6,7 +6,7 @@ import { loadJob } from '../../src/job/load.js';
 import { secretHider } from '../../src/workload/hide-secrets.js';
 import { loadWorkloads } from '../../src/workload/load.js';
 import { digestWithObjects } from '../../src/workload/objects.js';
-import { folderWith } from '../support/cli.js';
+import { folderWith } from '../support/folder.js';
 import { planOf, refusalOf } from '../support/plans.js';
 
 afterEach(() => vi.unstubAllEnvs());

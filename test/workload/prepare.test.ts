@@ -8,7 +8,7 @@ import { readImageArchive } from '../../src/workload/image/archive.js';
 import { buildLayer } from '../../src/workload/image/layer.js';
 import { prepareImage, prepareProcess } from '../../src/workload/prepare.js';
 import { entriesOf, freshCache, ociArchive, run } from '../support/images.js';
-import { scratchFiles } from '../support/scratch-files.js';
+import { folderWith } from '../support/folder.js';
 import { buildContext, jobFolder, load, NATIVE, workloadIn } from './fixtures.js';
 
 beforeEach(freshCache);
@@ -26,13 +26,13 @@ test("command and args replace an image's entry point as they do in Kubernetes",
 });
 
 test('the same files give the same image in any folder, at any time and umask; other files or arguments do not', async () => {
-  const folderWith = (text, arg = 1) =>
+  const jobWith = (text, arg = 1) =>
     jobFolder(`{ name: a, rootfs: root, command: [/a, ${arg}] }`, { 'root/a': text });
-  const first = await prepare(workloadIn(await folderWith('one')));
+  const first = await prepare(workloadIn(jobWith('one')));
   const bytes = await digestOfFile(first.image!.archive!.path);
 
   await freshCache();
-  const elsewhere = await folderWith('one');
+  const elsewhere = jobWith('one');
   await chmod(join(elsewhere, 'root/a'), 0o600);
   await utimes(join(elsewhere, 'root/a'), 1, 1);
   const second = await prepare(workloadIn(elsewhere));
@@ -40,12 +40,12 @@ test('the same files give the same image in any folder, at any time and umask; o
 
   await writeFile(join(elsewhere, 'root/a'), 'another');
   expect((await prepare(workloadIn(elsewhere))).image!.reference).not.toBe(first.image!.reference);
-  expect((await prepare(workloadIn(await folderWith('one', 2)))).digest).not.toBe(first.digest);
+  expect((await prepare(workloadIn(jobWith('one', 2)))).digest).not.toBe(first.digest);
 });
 
 test('a layer keeps links, execute bits and long or accented names', async () => {
   const long = `${'é'.repeat(100)}.txt`;
-  const root = await scratchFiles({ 'bin/a': 'program', [long]: '' });
+  const root = folderWith({ 'bin/a': 'program', [long]: '' });
   await chmod(join(root, 'bin/a'), 0o700);
   await link(join(root, 'bin/a'), join(root, 'bin/b'));
   await symlink('/nowhere', join(root, 'bin/c'));
@@ -80,7 +80,7 @@ test('files and data folders go on top of the image, and a folder parameter beco
 });
 
 test("added files follow the image's links to folders instead of hiding them", async () => {
-  const folder = await jobFolder(
+  const folder = jobFolder(
     '{ name: a, rootfs: root, command: [a], files: { /bin/x: x, /sbin: more, /usr/bin/sh: x } }',
     { 'root/usr/bin/dash': 'shell', x: '', 'more/y': '' },
   );
@@ -92,17 +92,17 @@ test("added files follow the image's links to folders instead of hiding them", a
 });
 
 test('in a data folder a plain file wins over its .gz, and an unreadable one is named', async () => {
-  const copy = await unpackedCopy(await scratchFiles({ a: 'edited', 'a.gz': gzipSync('old') }));
+  const copy = await unpackedCopy(folderWith({ a: 'edited', 'a.gz': gzipSync('old') }));
   expect([await readdir(copy), await readFile(join(copy, 'a'), 'utf8')]).toEqual([['a'], 'edited']);
   const refusal = { code: 'input', message: expect.stringMatching(/^Cannot read .*\/bad/) };
-  await expect(unpackedCopy(await scratchFiles({ 'bad.gz': 'text' }))).rejects.toMatchObject(refusal);
-  const dangling = await scratchFiles();
+  await expect(unpackedCopy(folderWith({ 'bad.gz': 'text' }))).rejects.toMatchObject(refusal);
+  const dangling = folderWith();
   await symlink('gone', join(dangling, 'bad'));
   await expect(unpackedCopy(dangling)).rejects.toMatchObject(refusal);
 });
 
 test('a binary keeps its file name, and its command may name it as on this machine', async () => {
-  const folder = await scratchFiles({
+  const folder = folderWith({
     'main.c': '#include <stdio.h>\nint main(int n, char **v) { puts(v[1]); }',
   });
   await run('cc', ['-static', '-o', 'say', 'main.c'], { cwd: folder });

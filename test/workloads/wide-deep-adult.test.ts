@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import { beforeAll, expect, test } from 'vitest';
-import { scratchFiles } from '../support/scratch-files.js';
+import { folderWith } from '../support/folder.js';
 import { sharedData } from '../support/shared-data.js';
 import { builtBinary } from '../support/workloads.js';
 import { BUILD_TIMEOUT_MS, run } from './training/drivers.js';
@@ -19,7 +19,7 @@ beforeAll(async () => {
 }, BUILD_TIMEOUT_MS);
 
 async function trainOn(files, args = SHORTEST) {
-  return run(binary, ['--data', await scratchFiles(files), ...args]);
+  return run(binary, ['--data', folderWith(files), ...args]);
 }
 
 test('the default settings reach 84% test accuracy on UCI Adult', { timeout: 30_000 }, async (context) => {

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { checkHistory } from '../../../src/analysis/history/check-history.js';
 import { readHistory } from '../../../src/analysis/history/read-history.js';
 import { syntheticSet } from '../../support/result-sets.js';
-import { scratchFiles } from '../../support/scratch-files.js';
+import { folderWith } from '../../support/folder.js';
 
 function filesOf(runs) {
   return Object.fromEntries(
@@ -21,16 +21,16 @@ const labels = async (root) => (await readHistory(root)).runs.map(({ label }) =>
 
 test('runs at any depth are ordered by their start, and otherwise by name with numbers as numbers', async () => {
   const timed = { a: { startedAt: '2026-02-01T00:00:00Z' }, 'z/deep': { startedAt: '2026-01-01T00:00:00Z' } };
-  const root = await scratchFiles(filesOf({ ...timed, 'build-10': {}, 'build-9': {} }));
+  const root = folderWith(filesOf({ ...timed, 'build-10': {}, 'build-9': {} }));
   expect(await labels(root)).toEqual(['build-9', 'build-10', 'z/deep', 'a']);
 });
 
 test('a folder that is itself the only run goes by the name of its job', async () => {
-  expect(await labels(join(await scratchFiles(filesOf({ one: {} })), 'one'))).toEqual(['synthetic']);
+  expect(await labels(join(folderWith(filesOf({ one: {} })), 'one'))).toEqual(['synthetic']);
 });
 
 test('a link to a run or back to the top adds nothing', async () => {
-  const root = await scratchFiles(filesOf({ one: {}, two: {} }));
+  const root = folderWith(filesOf({ one: {}, two: {} }));
   await symlink('two', join(root, 'latest'));
   await symlink('.', join(root, 'loop'));
   expect(await labels(root)).toEqual(['one', 'two']);
@@ -40,7 +40,7 @@ test('a run in a newer format is left out with a warning, and keeps the gate fro
   const runs = Object.fromEntries(
     [1, 2, 3, 4, 5, 6, 7].map((night) => [night, night === 7 ? { formatVersion: 2 } : {}]),
   );
-  const history = await readHistory(await scratchFiles(filesOf(runs)));
+  const history = await readHistory(folderWith(filesOf(runs)));
   expect(history.warnings).toMatchObject([{ message: expect.stringContaining('formatVersion 2') }]);
   expect(checkHistory(history)).toMatchObject({
     outcome: 'incomplete',
@@ -49,7 +49,7 @@ test('a run in a newer format is left out with a warning, and keeps the gate fro
 });
 
 test('an empty folder and a plain file are refused with what to do', async () => {
-  const root = await scratchFiles({ 'nightly.csv': '' });
+  const root = folderWith({ 'nightly.csv': '' });
   await expect(readHistory(root)).rejects.toThrow('no result set below');
   await expect(readHistory(join(root, 'nightly.csv'))).rejects.toMatchObject({
     code: 'input',

@@ -7,7 +7,7 @@ import { ec2Account } from '../../../src/provider/cloud/ec2-account.js';
 import { ec2Provider } from '../../../src/provider/cloud/ec2.js';
 import { ownerLabel } from '../../../src/provider/owner.js';
 import { openSshSite } from '../../../src/provider/ssh/site.js';
-import { folderWith } from '../../support/cli.js';
+import { folderWith } from '../../support/folder.js';
 import {
   findProgram,
   isolatedAws,

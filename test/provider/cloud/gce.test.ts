@@ -5,7 +5,7 @@ import { threadsPerCore } from '../../../src/base/machine.js';
 import { SshHost } from '../../../src/host/ssh.js';
 import { gceProvider } from '../../../src/provider/cloud/gce.js';
 import { openSshSite } from '../../../src/provider/ssh/site.js';
-import { folderWith } from '../../support/cli.js';
+import { folderWith } from '../../support/folder.js';
 import { jobFor, ownJournal, recordingReporter, standInGcloud } from '../../support/clouds.js';
 import { startSshd } from '../../support/sshd.js';
 

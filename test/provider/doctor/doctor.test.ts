@@ -5,7 +5,7 @@ import { doctorCommand } from '../../../src/cli/doctor.js';
 import { findOtherKubelets } from '../../../src/cluster/preflight.js';
 import { kernelFindings } from '../../../src/provider/doctor/hardware.js';
 import { judgeNoise } from '../../../src/provider/doctor/noise.js';
-import { folderWith } from '../../support/cli.js';
+import { folderWith } from '../../support/folder.js';
 import { jobFileFor, putOnPath, standInGcloud } from '../../support/clouds.js';
 import { runCommands } from '../../support/commands.js';
 import { startSshd } from '../../support/sshd.js';

@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
-import { folderWith } from '../../support/cli.js';
+import { folderWith } from '../../support/folder.js';
 
 const SLICE = 'node/sys/fs/cgroup/kubelet.slice';
 export const CONFINED_GROUPS = [

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import { planJob } from '../../../src/run/planning.js';
-import { folderWith } from '../../support/cli.js';
+import { folderWith } from '../../support/folder.js';
 import { refusalOf } from '../../support/plans.js';
 import { jobOf, TARGET } from './fixtures.js';
 

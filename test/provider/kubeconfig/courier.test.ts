@@ -32,7 +32,7 @@ test("without a command, the image's entry point is read from its registry", asy
 });
 
 test('a program too large for ConfigMaps is refused', async () => {
-  const folder = await jobFolder('{ name: w, binary: w }', { 'w.c': 'int main(void) {}' });
+  const folder = jobFolder('{ name: w, binary: w }', { 'w.c': 'int main(void) {}' });
   await execa('cc', ['-static', '-o', 'w', 'w.c'], { cwd: folder });
   await truncate(join(folder, 'w'), 17 * 2 ** 20);
   await expect(prepare(await workloadIn(folder))).rejects.toThrow(

@@ -4,7 +4,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { localHost } from '../../../src/host/local.js';
 import { SshHost } from '../../../src/host/ssh.js';
 import { chooseCompiler } from '../../../src/provider/ssh/compiler.js';
-import { folderWith } from '../../support/cli.js';
+import { folderWith } from '../../support/folder.js';
 import { startSshd } from '../../support/sshd.js';
 
 const [OURS, OTHER] = process.arch === 'arm64' ? ['arm64', 'amd64'] : ['amd64', 'arm64'];

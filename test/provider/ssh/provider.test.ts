@@ -2,7 +2,8 @@ import { copyFileSync, existsSync, readFileSync, symlinkSync, writeFileSync } fr
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { freePort } from '../../../src/host/ssh.js';
-import { folderWith, nodebench } from '../../support/cli.js';
+import { nodebench } from '../../support/cli.js';
+import { folderWith } from '../../support/folder.js';
 import { startSshd } from '../../support/sshd.js';
 
 function jobFolder(target, files = {}) {

@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { compareVariants } from '../../../src/analysis/compare.js';
 import { importFiles } from '../../../src/result/import/import-files.js';
 import { imported } from '../../support/imports.js';
-import { scratchFiles } from '../../support/scratch-files.js';
+import { folderWith } from '../../support/folder.js';
 import { sharedData } from '../../support/shared-data.js';
 
 const GO = 'BenchmarkA-8 10 5 ns/op\n';
@@ -114,7 +114,7 @@ test.each([
 });
 
 test('a refused import writes nothing, and a second one overwrites nothing', async () => {
-  const folder = await scratchFiles({ 'good.txt': GO, 'huge.txt': '' });
+  const folder = folderWith({ 'good.txt': GO, 'huge.txt': '' });
   const [good, huge, out] = ['good.txt', 'huge.txt', 'out'].map((name) => join(folder, name));
   await truncate(huge, 2 ** 30);
   await expect(importFiles([good, huge], { out })).rejects.toThrow('over the limit');

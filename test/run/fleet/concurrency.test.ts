@@ -6,7 +6,7 @@ import { loadJobOrFleet } from '../../../src/job/load.js';
 import { writeRun, writeTrials } from '../../../src/result/writer.js';
 import { runFleet } from '../../../src/run/fleet/run-fleet.js';
 import { runJob } from '../../../src/run/run.js';
-import { folderWith } from '../../support/cli.js';
+import { folderWith } from '../../support/folder.js';
 import { syntheticSet } from '../../support/result-sets.js';
 import { SMALL_JOB } from '../../support/small-job.js';
 

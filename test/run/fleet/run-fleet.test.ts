@@ -3,7 +3,8 @@ import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { folderWith, nodebench, printed, readRun, readTrials } from '../../support/cli.js';
+import { nodebench, printed, readRun, readTrials } from '../../support/cli.js';
+import { folderWith } from '../../support/folder.js';
 import { SMALL_JOB } from '../../support/small-job.js';
 
 beforeEach(({ skip }) =>

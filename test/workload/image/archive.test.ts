@@ -15,7 +15,7 @@ import {
   skopeo,
   tarOf,
 } from '../../support/images.js';
-import { scratchFiles } from '../../support/scratch-files.js';
+import { folderWith } from '../../support/folder.js';
 
 beforeEach(freshCache);
 
@@ -118,11 +118,11 @@ test('files that are no image are bad input', async () => {
   ];
   for (const [bytes, message] of cases)
     await expect(readImageArchive(await saved(bytes), 'amd64')).rejects.toMatchObject(refusal(message));
-  await expect(readImageArchive(await scratchFiles(), 'amd64')).rejects.toMatchObject(refusal('not a file'));
+  await expect(readImageArchive(folderWith(), 'amd64')).rejects.toMatchObject(refusal('not a file'));
 });
 
 test('names in an archive never become paths', async () => {
-  const outside = await scratchFiles();
+  const outside = folderWith();
   await read({
     ...(await ociLayout()).files,
     [`${'../'.repeat(12)}${outside}/a`]: 'a',
