@@ -1,3 +1,8 @@
+import {
+  compareRuns as compareResultSets,
+  type Analysis,
+  type CompareRunsOptions,
+} from './analysis/compare.js';
 import { NodebenchError } from './base/errors.js';
 import type { Machine } from './base/machine.js';
 import type { Warning } from './base/warning.js';
@@ -48,11 +53,13 @@ export interface RunOptions {
   onEvent?: (event: RunEvent) => void;
 }
 
+const FLAGS_WITH_OPTIONS = /(?<= )--(baseline|force|out|resume|target)(?![\w-])/g;
+
 const loadedJobs = new WeakMap<Job, LoadedJob>();
 
 /** Reads a job file, or a built-in job by its name. */
 export async function loadJob(pathOrName: string, options: LoadOptions = {}): Promise<Job> {
-  const loaded = await readJob(pathOrName, options);
+  const loaded = await readJob(pathOrName, options).catch(rethrowNamingOptions);
   const job = Object.freeze({ name: loaded.spec.name, path: loaded.file.path });
   loadedJobs.set(job, loaded);
   return job;
@@ -81,7 +88,25 @@ export async function runJob(
 ): Promise<ResultSet> {
   signal?.throwIfAborted();
   const running = await import('./run/run.js');
-  return running.runJob(contentsOf(job), { out, resume, signal, onEvent });
+  return running.runJob(contentsOf(job), { out, resume, signal, onEvent }).catch(rethrowNamingOptions);
+}
+
+/** Compares each variant of a later run with its namesake in an earlier one. */
+export function compareRuns(before: ResultSet, after: ResultSet, options?: CompareRunsOptions): Analysis {
+  try {
+    return compareResultSets(before, after, options);
+  } catch (error) {
+    return rethrowNamingOptions(error);
+  }
+}
+
+/** Hints are written for the command line. Here, each flag that they name is an option of the same name. */
+function rethrowNamingOptions(error: unknown): never {
+  if (!(error instanceof NodebenchError)) throw error;
+  const hint = error.hint?.replace(FLAGS_WITH_OPTIONS, '`$1`');
+  throw hint === error.hint
+    ? error
+    : new NodebenchError(error.code, error.message, { hint, cause: error.cause });
 }
 
 function contentsOf(job: Job): LoadedJob {

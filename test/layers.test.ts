@@ -9,7 +9,7 @@ test.each([
   ['src/cluster/binaries/a.ts', '../../provider/local.js', 1],
   ['src/run/a.ts', 'execa', 1],
   ['src/provider/a.ts', '@kubernetes/client-node', 1],
-  ['src/run/a.ts', '../stats/holm.js', 0],
+  ['src/run/a.ts', '../stats/multiple-tests.js', 0],
   ['src/host/a.ts', 'execa', 0],
 ])('for %s importing %s, the linter exits %i', async (file, source, exitCode) => {
   const cwd = folderWith({

@@ -6,9 +6,10 @@ import { packagePath } from '../src/base/package.js';
 import * as library from '../src/index.js';
 import { folderWith } from './support/folder.js';
 import { libraryExample } from './support/markdown.js';
+import { syntheticSet } from './support/result-sets.js';
 import { SMALL_JOB } from './support/small-job.js';
 
-const { loadJob, NodebenchError, planJob, readResultSet, runJob } = library;
+const { compareRuns, loadJob, NodebenchError, planJob, readResultSet, runJob } = library;
 
 test('it exports these names and no others', () => {
   expect(Object.keys(library).sort()).toEqual([
@@ -50,8 +51,17 @@ test.runIf(process.platform === 'linux')('an aborted run can be read, and then r
   await expect(runJob(job, { out, signal: controller.signal, onEvent })).rejects.toBe(reason);
   const stopped = await readResultSet(out);
   expect([stopped.run.status, stopped.trials.length]).toEqual(['incomplete', 2]);
+  await expect(runJob(job, { out })).rejects.toMatchObject({
+    hint: expect.stringMatching(/`out`.*`resume`/),
+  });
   const resumed = await runJob(job, { out, resume: true });
   expect([resumed.run.status, resumed.trials.length]).toEqual(['complete', 6]);
+});
+
+test('a hint names the option, not the command line’s flag', () => {
+  expect(() => compareRuns(syntheticSet(), syntheticSet({ run: { provider: 'process' } }))).toThrow(
+    expect.objectContaining({ code: 'run', hint: expect.stringContaining('pass `force` to') }),
+  );
 });
 
 test('a job made by hand is refused', async () => {

@@ -1,10 +1,11 @@
 import { parseCpuList } from '../base/cpuset.js';
 import type { Warning } from '../base/warning.js';
 import type { ResultSet, Trial } from '../result/format.js';
+import { lacksKubernetes } from '../result/no-kubernetes.js';
 import type { Comparison } from './comparison.js';
 import { distinct } from './grouping.js';
 import type { Side } from './sides.js';
-import type { Summary } from './summary.js';
+import { metricOf, type Summary } from './summary.js';
 import { listOf, plural } from './wording.js';
 
 // Foreign time comes in clock ticks, so a short trial needs a floor.
@@ -13,7 +14,7 @@ const DISTURBANCE = { cpus: 0.5, leastSeconds: 0.1 };
 /** What must stand beside the numbers wherever they are shown. */
 export function noticesOf(sets: readonly ResultSet[], summaries: readonly Summary[]): Warning[] {
   const notices: Warning[] = [];
-  if (sets.some(({ run }) => run.provider === 'process')) {
+  if (sets.some(({ run }) => lacksKubernetes(run))) {
     const message = 'Measured with no Kubernetes: these are plain processes, and no kubelet placed them.';
     notices.push({ code: 'no-kubernetes', message });
   }
@@ -30,9 +31,9 @@ export function noticesOf(sets: readonly ResultSet[], summaries: readonly Summar
     const message = `${listOf(distinct(synthetic.map(({ workload }) => workload)))} ran on synthetic data.`;
     notices.push({ code: 'synthetic-data', message });
   }
-  // Only a scraped metric has a dot in its name.
-  const neverRead = summaries.flatMap(({ missing, metrics }) =>
-    missing.filter(({ metric }) => metric.includes('.') && !metrics.some((each) => each.metric === metric)),
+  const scraped = scrapedMetrics(sets);
+  const neverRead = summaries.flatMap((summary) =>
+    summary.missing.filter(({ metric }) => scraped.has(metric) && !metricOf(summary, metric)),
   );
   if (neverRead.length > 0) {
     const message = `Never read: ${listOf(distinct(neverRead.map(({ metric, reason }) => `${metric} (${reason})`)), '; ')}.`;
@@ -52,6 +53,11 @@ export function noticesOf(sets: readonly ResultSet[], summaries: readonly Summar
   return notices;
 }
 
+function scrapedMetrics(sets: readonly ResultSet[]): Set<string> {
+  const declared = sets.flatMap(({ run }) => run.workloads.flatMap(({ metrics }) => Object.entries(metrics)));
+  return new Set(declared.filter(([, { source }]) => source !== undefined).map(([metric]) => metric));
+}
+
 // On shared CPUs the neighbour and the node's daemons count as foreign, so only an idle node can be judged there.
 function wasDisturbed({ status, neighbour, placement, metrics }: Trial): boolean {
   if (status !== 'ok' || (neighbour && !placement?.exclusive)) return false;
@@ -59,8 +65,12 @@ function wasDisturbed({ status, neighbour, placement, metrics }: Trial): boolean
   return foreign_cpu_s > Math.max(DISTURBANCE.leastSeconds, DISTURBANCE.cpus * wall_s);
 }
 
-function usedOneOfItsCpus({ placements: [placement], labels, metrics }: Summary): boolean {
-  const median = (name: string): number => metrics.find(({ metric }) => metric === name)?.median ?? NaN;
+function usedOneOfItsCpus(summary: Summary): boolean {
+  const {
+    placements: [placement],
+    labels,
+  } = summary;
+  const median = (name: string): number => metricOf(summary, name)?.median ?? NaN;
   const cpus = placement?.exclusive ? (parseCpuList(placement.cpus) ?? []) : [];
   return cpus.length > 1 && Number(labels.threads?.[0]) > 1 && median('cpu_s') < 1.05 * median('wall_s');
 }

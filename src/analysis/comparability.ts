@@ -1,7 +1,8 @@
 import { countDistinct, type Machine } from '../base/machine.js';
-import type { Component, Run, WorkloadInfo } from '../result/format.js';
+import type { Run, WorkloadInfo } from '../result/format.js';
+import { lacksKubernetes, withCaveat } from '../result/no-kubernetes.js';
 import { distinct } from './grouping.js';
-import { flatten, settingDifferences } from './settings.js';
+import { describeComponent, describeParams, settingDifferences, shortDigest } from './settings.js';
 import { formatValue, plural } from './wording.js';
 
 // Firmware and the kernel keep a little memory, and not the same amount on every boot.
@@ -13,7 +14,7 @@ export interface Difference {
   subject: string;
   before: string;
   after: string;
-  /** The numbers do not measure the same thing: unlike hardware, changed work, or Kubernetes on one side only. */
+  /** The numbers do not measure the same thing: other hardware, cgroups or work, or Kubernetes on one side only. */
   blocking: boolean;
   /** Set when it concerns only this workload, or only this variant. */
   workload?: string;
@@ -27,7 +28,7 @@ type Scope = Omit<Difference, 'subject' | 'before' | 'after'>;
 export function runDifferences(before: Run, after: Run): Difference[] {
   const differing = (factsOf: (run: Run) => Facts, scope: Scope): Difference[] =>
     differingFacts(factsOf(before), factsOf(after), scope);
-  const oneLacksKubernetes = [before, after].some(({ provider }) => provider === 'process');
+  const oneLacksKubernetes = [before, after].some(lacksKubernetes);
   return [
     ...differing(({ fingerprint }) => hardwareFacts(fingerprint.machine), {
       kind: 'hardware',
@@ -39,6 +40,10 @@ export function runDifferences(before: Run, after: Run): Difference[] {
       blocking: oneLacksKubernetes,
     }),
     ...workloadDifferences(before.workloads, after.workloads),
+    ...differing(({ fingerprint }) => ({ 'cgroup version': fingerprint.machine?.cgroupVersion }), {
+      kind: 'software',
+      blocking: true,
+    }),
     ...differing(softwareFacts, { kind: 'software', blocking: false }),
     ...differing(tuningFacts, { kind: 'configuration', blocking: false }),
     ...variantDifferences(before, after),
@@ -49,17 +54,8 @@ export function describeDifference({ subject, before, after }: Difference): stri
   return `${subject}: ${before} → ${after}`;
 }
 
-export function describeProvider({ provider }: Run): string {
-  return provider === 'process' ? 'process (no Kubernetes)' : provider;
-}
-
-/** The digest tells a patched build from the release that it claims to be. */
-export function describeComponent({ version, digest }: Component): string {
-  return digest ? `${version} (${shortDigest(digest)})` : version;
-}
-
-function shortDigest(digest: string): string {
-  return digest.replace(/^(?:sha256:)?([\da-f]{12})[\da-f]{20,}$/, '$1');
+export function describeProvider(run: Run): string {
+  return withCaveat(run.provider, lacksKubernetes(run));
 }
 
 function differingFacts(before: Facts, after: Facts, scope: Scope): Difference[] {
@@ -92,7 +88,7 @@ function memoryDifference(before: Machine | undefined, after: Machine | undefine
 function softwareFacts({ fingerprint: { machine, components = {} }, nodebenchVersion }: Run): Facts {
   return {
     kernel: machine?.kernel,
-    'cgroup version': machine?.cgroupVersion,
+
     ...Object.fromEntries(Object.entries(components).map(([name, each]) => [name, describeComponent(each)])),
     nodebench: nodebenchVersion,
   };
@@ -126,15 +122,7 @@ function workloadDifferences(before: readonly WorkloadInfo[], after: readonly Wo
 function workFacts({ name, digest, params, cpus, memoryBytes, threads, metrics }: WorkloadInfo): Facts {
   const facts: [string, Facts[string]][] = [
     ['digest', digest && shortDigest(digest)],
-    [
-      'params',
-      params &&
-        ([...flatten(params)]
-          .map((entry) => entry.join('='))
-          .sort()
-          .join(', ') ||
-          'none'),
-    ],
+    ['params', params && (describeParams(params) || 'none')],
     ['CPUs', cpus],
     ['memory bytes', memoryBytes],
     ['threads', threads],

@@ -16,7 +16,7 @@ import { countTrials, type Summary, type TrialCounts } from './summary.js';
 import { listOf } from './wording.js';
 
 export type { Comparison, Contrast, Verdict } from './comparison.js';
-export type { Difference, Explanation, Finding, SettingDifference, SpreadComparison, Summary, TrialCounts };
+export type { Explanation, Finding, Summary };
 
 export interface CompareOptions {
   /** The variant that the others are compared with. Default: the first; between runs, each with its namesake. */
@@ -158,7 +158,7 @@ function analyse(
   return {
     comparisons,
     findings: pairs.flatMap(findingsOf),
-    explanations: byContrast.map(explain),
+    explanations: explain(byContrast),
     spread: compareSpread(cellPairs, sameRun),
     summaries,
     runs: sets.map(overview),

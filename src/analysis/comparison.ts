@@ -1,5 +1,5 @@
 import type { Gate, MetricInfo } from '../result/format.js';
-import { holm } from '../stats/holm.js';
+import { holm } from '../stats/multiple-tests.js';
 import { ALPHA, type RankTest } from '../stats/ranks.js';
 import { detectableShift, minimumRounds, roundsForPower } from '../stats/rounds.js';
 import { differenceVariance, logarithms, medianOf, testShift, type Samples } from '../stats/shift.js';
@@ -62,6 +62,10 @@ export function contrastOf([{ summary: before }, { summary: after }]: Pair<Cell>
     baseline: before.variant,
     candidate: after.variant,
   };
+}
+
+export function hasChanged({ verdict }: Comparison): boolean {
+  return verdict === 'better' || verdict === 'worse';
 }
 
 /** For each pair of cells, a comparison of every metric, the primary first. */

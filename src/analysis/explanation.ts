@@ -1,6 +1,7 @@
 import type { StandardMetric } from '../result/standard-metrics.js';
 import { ALPHA } from '../stats/ranks.js';
-import type { Comparison, Contrast } from './comparison.js';
+import { clearChanges } from './clear-changes.js';
+import { hasChanged, type Comparison, type Contrast } from './comparison.js';
 import { formatAmount, formatValue } from './wording.js';
 
 /** What is shown beside every primary metric. The times overlap, so they are never added up. */
@@ -54,24 +55,26 @@ export interface Explanation extends Contrast {
   neighbour: string | null;
 }
 
-/** From the comparisons of one contrast, the primary first. */
-export function explain(comparisons: readonly Comparison[]): Explanation {
+/** From the comparisons of each contrast, the primary first. */
+export function explain(contrasts: readonly (readonly Comparison[])[]): Explanation[] {
+  const explanations = contrasts.map(explainContrast);
+  const changed = clearChanges(explanations.flatMap(({ factors }) => factors));
+  return explanations.map((explanation) => {
+    const work = explanation.factors.find(({ metric }) => metric === 'neighbour_work_per_s');
+    return { ...explanation, neighbour: work && changed.has(work) ? neighbourSentence(work) : null };
+  });
+}
+
+function explainContrast(comparisons: readonly Comparison[]): Omit<Explanation, 'neighbour'> {
   const primary = comparisons[0]!;
   const { workload, scenario, baseline, candidate } = primary;
   const byMetric = new Map(comparisons.filter(({ n }) => n > 0).map((each) => [each.metric, each]));
-  return {
-    workload,
-    scenario,
-    baseline,
-    candidate,
-    factors: FACTORS.flatMap(({ metric }) => byMetric.get(metric) ?? []),
-    sentence: causeSentence(primary, byMetric),
-    neighbour: neighbourSentence(byMetric.get('neighbour_work_per_s')),
-  };
+  const factors = FACTORS.flatMap(({ metric }) => byMetric.get(metric) ?? []);
+  return { workload, scenario, baseline, candidate, factors, sentence: causeSentence(primary, byMetric) };
 }
 
 function causeSentence(primary: Comparison, byMetric: ReadonlyMap<string, Comparison>): string | null {
-  if (primary.verdict !== 'better' && primary.verdict !== 'worse') return null;
+  if (!hasChanged(primary)) return null;
   const direction = primary.verdict === 'worse' ? 1 : -1;
   const runTime = byMetric.get('wall_s') ?? byMetric.get('time_s');
   // Totals over the run cannot explain a change, such as in tail latency, that left the run as long as it was.
@@ -89,8 +92,7 @@ function causeSentence(primary: Comparison, byMetric: ReadonlyMap<string, Compar
   return `Run time ${direction > 0 ? 'rose' : 'fell'} by ${formatValue(growth(runTime), 's')}, and with it ${amounts}: ${meaning}.`;
 }
 
-function neighbourSentence(work: Comparison | undefined): string | null {
-  if (work?.verdict !== 'better' && work?.verdict !== 'worse') return null;
+function neighbourSentence(work: Comparison): string {
   const verb = work.verdict === 'better' ? 'gained' : 'lost';
   return `The neighbour ${verb} ${formatAmount(work.change!, work)} ${work.scale === 'relative' ? 'of' : 'in'} its throughput.`;
 }

@@ -1,6 +1,7 @@
 import { groupBy } from '../base/group-by.js';
 import { mannWhitneyTest } from '../stats/mann-whitney.js';
 import { ALPHA } from '../stats/ranks.js';
+import type { Contrast } from './comparison.js';
 import { distinct, keyOf } from './grouping.js';
 import { describeQuota, describeShape } from './placement.js';
 import { describeSetting, settingDifferences } from './settings.js';
@@ -75,6 +76,18 @@ export function findingsOf(sides: Pair<Side>): Finding[] {
     owners: [],
   }));
   return [...findings, ...ofNode].sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind));
+}
+
+export function appliesTo({ candidate, cases }: Finding, contrast: Contrast): boolean {
+  return (
+    candidate === contrast.candidate &&
+    cases.some(({ workload, scenario }) => workload === contrast.workload && scenario === contrast.scenario)
+  );
+}
+
+/** Why a change in this contrast cannot be put down to the node alone. */
+export function confounderOf(contrast: Contrast, findings: readonly Finding[]): Finding | undefined {
+  return findings.find((finding) => finding.kind === 'confounded' && appliesTo(finding, contrast));
 }
 
 function failures(summaries: Pair<Summary>): Observation[] {

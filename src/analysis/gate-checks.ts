@@ -4,8 +4,16 @@ import type { Analysis, Comparison } from './compare.js';
 import { resolutionSentence } from './rounds-advice.js';
 import { ruleApplies, type RuleScope } from './rules.js';
 import { metricOf, type Summary } from './summary.js';
-import { caseName, formatAmount, formatChange, formatInterval, formatP } from './wording.js';
-import { formatThreshold, formatValue, plural } from './wording.js';
+import {
+  caseName,
+  formatAmount,
+  formatChange,
+  formatInterval,
+  formatP,
+  formatThreshold,
+  formatValue,
+  plural,
+} from './wording.js';
 
 export interface Check {
   kind: 'placement' | 'run' | 'trials' | 'comparison' | 'limit';

@@ -1,7 +1,13 @@
 import type { ResultSet } from '../result/format.js';
 import { compareVariants, type Analysis, type CompareOptions } from './compare.js';
-import { comparisonChecks, findingChecks, limitChecks, runChecks, trialChecks } from './gate-checks.js';
-import type { Check } from './gate-checks.js';
+import {
+  comparisonChecks,
+  findingChecks,
+  limitChecks,
+  runChecks,
+  trialChecks,
+  type Check,
+} from './gate-checks.js';
 
 export type { Check };
 

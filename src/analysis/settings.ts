@@ -1,4 +1,4 @@
-import type { Run } from '../result/format.js';
+import type { Component, Run, WorkloadInfo } from '../result/format.js';
 import { distinct } from './grouping.js';
 
 /** A kubelet setting whose value differs. Values are as shown; `unset` stands for an absent one. */
@@ -46,9 +46,7 @@ function addonDifferences(sides: readonly VariantOfRun[]): SettingDifference[] {
     const sameVersion = was?.version === is?.version;
     if (sameVersion && was?.digest === is?.digest) return [];
     const [before = '', after = ''] = [was, is].map((addon) =>
-      addon && sameVersion
-        ? `${addon.version} (${addon.digest?.slice(7, 19)})`
-        : (addon?.version ?? 'absent'),
+      addon && sameVersion ? describeComponent(addon) : (addon?.version ?? 'absent'),
     );
     return { key: `add-on ${name}`, before, after, asked: true };
   });
@@ -73,4 +71,21 @@ export function flatten(settings: object | undefined, prefix = ''): Map<string, 
       return [[prefix + name, typeof value === 'string' && value !== '' ? value : JSON.stringify(value)]];
     }),
   );
+}
+
+/** In a fixed order, so that equal parameters read alike. */
+export function describeParams(params: WorkloadInfo['params']): string {
+  return [...flatten(params)]
+    .map((entry) => entry.join('='))
+    .sort()
+    .join(', ');
+}
+
+/** The digest tells a patched build from the release that it claims to be. */
+export function describeComponent({ version, digest }: Component): string {
+  return digest ? `${version} (${shortDigest(digest)})` : version;
+}
+
+export function shortDigest(digest: string): string {
+  return digest.replace(/^(?:sha256:)?([\da-f]{12})[\da-f]{20,}$/, '$1');
 }

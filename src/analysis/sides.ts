@@ -1,8 +1,9 @@
 import { groupBy } from '../base/group-by.js';
 import type { ResultSet, Run, Trial, WorkloadInfo } from '../result/format.js';
 import { medianOf, type Samples } from '../stats/shift.js';
+import { trialsByCell, valuesOf } from './cell-trials.js';
 import { keyOf } from './grouping.js';
-import { summarise, valuesOf, type Summary } from './summary.js';
+import { summarise, type Summary } from './summary.js';
 
 /** One variant of one run, as a side of comparisons. */
 export interface Side {
@@ -26,14 +27,14 @@ export type Pair<Item> = readonly [baseline: Item, candidate: Item];
 
 /** Has a cell for everything that the run planned, so that what never ran is seen to be missing. */
 export function sidesOf({ run, trials }: ResultSet, prefix = ''): Side[] {
-  const groups = groupBy(trials, ({ variant, workload, scenario }) => keyOf(variant, workload, scenario));
+  const trialsOf = trialsByCell(trials);
   return run.variants.map(({ name: variant }) => {
     const name = prefix + variant;
     const cells = new Map<string, Cell>();
     for (const workload of run.workloads) {
       for (const scenario of workload.scenarios) {
-        const own = groups.get(keyOf(variant, workload.name, scenario)) ?? [];
-        const valid = own.filter(({ status }) => status === 'ok');
+        const own = trialsOf(variant, workload.name, scenario);
+        const { valid } = own;
         const rounds = groupBy(valid, ({ round }) => round);
         const hasRounds = valid.length > 0 ? !rounds.has(undefined) : run.rounds !== undefined;
         const summary = summarise(name, workload, scenario, own);

@@ -1,4 +1,4 @@
-import { holm } from '../stats/holm.js';
+import { holm } from '../stats/multiple-tests.js';
 import { ALPHA } from '../stats/ranks.js';
 import { logarithms, testSpread } from '../stats/shift.js';
 import { allPositive, contrastOf, type Contrast } from './comparison.js';

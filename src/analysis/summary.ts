@@ -1,6 +1,7 @@
 import { groupBy } from '../base/group-by.js';
 import type { MetricInfo, Placement, Trial, WorkloadInfo } from '../result/format.js';
 import { medianOf } from '../stats/shift.js';
+import { valuesOf, type CellTrials } from './cell-trials.js';
 import { distinct, keyOf, tally } from './grouping.js';
 
 /** One workload in one scenario. */
@@ -60,9 +61,8 @@ export function summarise(
   variant: string,
   workload: WorkloadInfo,
   scenario: string,
-  trials: readonly Trial[],
+  { all, valid }: CellTrials,
 ): Summary {
-  const valid = trials.filter(({ status }) => status === 'ok');
   const labels = groupBy(
     valid.flatMap((trial) => Object.entries(trial.labels ?? {})),
     ([name]) => name,
@@ -73,21 +73,17 @@ export function summarise(
     workload: workload.name,
     scenario,
     primary: workload.primary,
-    trials: countTrials(trials),
+    trials: countTrials(all),
     metrics: summariseMetrics(workload, valid),
     missing: [...missing].map(([metric, reason]) => ({ metric, reason })),
     placements: seenPlacements(valid),
     labels: Object.fromEntries([...labels].map(([name, seen]) => [name, distinct(seen.map(([, v]) => v))])),
-    problems: problems(trials.filter(({ status }) => status !== 'ok')),
+    problems: problems(all.filter(({ status }) => status !== 'ok')),
   };
 }
 
 export function metricOf(summary: Summary, name: string): MetricSummary | undefined {
   return summary.metrics.find(({ metric }) => metric === name);
-}
-
-export function valuesOf(trials: readonly Trial[], metric: string): number[] {
-  return trials.map(({ metrics }) => metrics[metric]).filter((value) => typeof value === 'number');
 }
 
 function summariseMetrics(workload: WorkloadInfo, valid: readonly Trial[]): MetricSummary[] {

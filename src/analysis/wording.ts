@@ -18,7 +18,7 @@ const MULTIPLES: Scale = [
   [1e3, 'k'],
   [1, ''],
 ];
-const SECONDS_IN = new Map(Object.entries({ s: 1, ms: 1e-3, us: 1e-6, µs: 1e-6, ns: 1e-9 }));
+export const SECONDS_IN = new Map(Object.entries({ s: 1, ms: 1e-3, us: 1e-6, µs: 1e-6, ns: 1e-9 }));
 
 type Scale = [size: number, suffix: string][];
 
@@ -33,6 +33,14 @@ export function formatValue(value: number, unit: string): string {
   return scaled(value, MULTIPLES) + (['count', 'ratio', ''].includes(unit) ? '' : ` ${unit}`);
 }
 
+/** `≥` marks a lower bound. */
+export function formatMedian(
+  measured: { median: number; unit: string; lowerBound?: boolean } | undefined,
+): string {
+  if (!measured) return 'n/a';
+  return (measured.lowerBound ? '≥' : '') + formatValue(measured.median, measured.unit);
+}
+
 function scaled(value: number, scale: Scale): string {
   const rounded = Number(value.toPrecision(THREE_DIGITS));
   const [size, suffix] = scale.find(([least]) => Math.abs(rounded) >= least) ?? scale.at(-1)!;
@@ -41,7 +49,7 @@ function scaled(value: number, scale: Scale): string {
 }
 
 /** A measured fraction, without a sign: 0.053 is `5.3%`. */
-export function formatPercent(fraction: number): string {
+function formatPercent(fraction: number): string {
   const percent = Math.abs(fraction) * 100;
   return `${percent.toFixed(percent >= 99.95 ? 0 : 1)}%`;
 }
@@ -51,6 +59,8 @@ export interface ChangeScale {
   scale: 'relative' | 'absolute';
   unit: string;
 }
+
+export const RELATIVE: ChangeScale = { scale: 'relative', unit: '' };
 
 /** The size of a change, without a sign. */
 export function formatAmount(change: number, { scale, unit }: ChangeScale): string {
@@ -67,10 +77,7 @@ export function formatInterval(interval: readonly [number, number] | null, scale
 }
 
 /** As the user typed it: `2%`, not `2.0%`. */
-export function formatThreshold(
-  threshold: number,
-  scale: ChangeScale = { scale: 'relative', unit: '' },
-): string {
+export function formatThreshold(threshold: number, scale = RELATIVE): string {
   if (scale.scale === 'absolute') return formatAmount(threshold, scale);
   return `${Number((threshold * 100).toPrecision(6))}%`;
 }
@@ -92,4 +99,8 @@ export function listOf(names: readonly string[], separator = ', '): string {
 
 export function caseName({ workload, scenario }: { workload: string; scenario: string }): string {
   return `${workload}/${scenario}`;
+}
+
+export function cutShort(text: string, longest: number): string {
+  return text.length > longest ? `${text.slice(0, longest)}…` : text;
 }

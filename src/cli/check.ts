@@ -3,7 +3,7 @@ import { Command } from 'commander';
 import type { CheckOptions, Outcome } from '../analysis/gate.js';
 import { messageOf } from '../base/errors.js';
 import { baselineOption, thresholdOption } from './compare.js';
-import { EXIT, printData, printWarnings } from './output.js';
+import { exitWith, printWarnings } from './output.js';
 import { writeOutput } from './write-output.js';
 
 interface CheckFlags extends CheckOptions {
@@ -16,13 +16,6 @@ interface Judgement {
   stepSummary(): Promise<string>;
   junit(): Promise<string>;
 }
-
-const EXIT_CODES: Record<Outcome, number> = {
-  pass: EXIT.ok,
-  regression: EXIT.regression,
-  incomplete: EXIT.run,
-  inconclusive: EXIT.inconclusive,
-};
 
 const EXAMPLES = `
 Examples:
@@ -49,8 +42,7 @@ export function checkCommand(): Command {
 async function check(directory: string, flags: CheckFlags): Promise<void> {
   const { holdsFleet } = await import('../result/reader.js');
   const judgement = await (holdsFleet(directory) ? judgeFleet : judgeResultSet)(directory, flags);
-  // Set first, so that trouble with an output file does not hide a regression.
-  if (judgement.outcome !== 'pass') process.exitCode = EXIT_CODES[judgement.outcome];
+  exitWith(judgement.outcome);
   const { GITHUB_STEP_SUMMARY } = process.env;
   if (GITHUB_STEP_SUMMARY) await addStepSummary(GITHUB_STEP_SUMMARY, await judgement.stepSummary());
   if (flags.junit !== undefined) await writeOutput(flags.junit, await judgement.junit(), '--junit');
@@ -59,10 +51,11 @@ async function check(directory: string, flags: CheckFlags): Promise<void> {
 async function judgeResultSet(directory: string, options: CheckOptions): Promise<Judgement> {
   const { readResultSet } = await import('../result/reader.js');
   const { checkResultSet } = await import('../analysis/gate.js');
-  const { renderGate, wantsColour } = await import('../report/terminal.js');
+  const { gateBlocks } = await import('../report/gate-blocks.js');
+  const { printBlocks } = await import('./print-blocks.js');
   const result = checkResultSet(await readResultSet(directory), options);
   printWarnings(result.analysis.warnings);
-  printData(renderGate(result, { colour: wantsColour(process.stdout) }));
+  printBlocks(gateBlocks(result));
   return {
     outcome: result.outcome,
     stepSummary: async () => (await import('../report/markdown.js')).renderStepSummary(result),

@@ -74,7 +74,8 @@ async function compare(
     const { renderMarkdown } = await import('../report/markdown.js');
     printData(renderMarkdown(analysis));
   } else {
-    const { renderComparison, wantsColour } = await import('../report/terminal.js');
-    printData(renderComparison(analysis, { colour: wantsColour(process.stdout) }));
+    const { comparisonBlocks } = await import('../report/comparison-blocks.js');
+    const { printBlocks } = await import('./print-blocks.js');
+    printBlocks(comparisonBlocks(analysis));
   }
 }

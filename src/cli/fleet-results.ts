@@ -17,11 +17,11 @@ import {
   outcomeBlocks,
   sideBySideBlocks,
 } from '../report/fleet-blocks.js';
-import { renderBlocks as renderMarkdownBlocks } from '../report/markdown.js';
-import { renderBlocks, wantsColour } from '../report/terminal.js';
+import { renderMarkdownBlocks } from '../report/markdown.js';
 import { readFleet } from '../result/fleet.js';
 import { holdsFleet } from '../result/reader.js';
 import { printData, printNote, printWarnings } from './output.js';
+import { printBlocks } from './print-blocks.js';
 import { writeOutput } from './write-output.js';
 
 // What the offline commands do with the folder of a job with `targets`. It is loaded only for such a folder.
@@ -44,8 +44,7 @@ export async function analyseFleet(
 export function printFleetAnalysis(fleet: FleetAnalysis, format: 'table' | 'markdown' | 'json'): void {
   printTargetWarnings(fleet);
   if (format === 'markdown') printData(renderMarkdownBlocks(fleetBlocks(fleet)));
-  else if (format === 'table')
-    printData(renderBlocks(fleetBlocks(fleet), { colour: wantsColour(process.stdout) }));
+  else if (format === 'table') printBlocks(fleetBlocks(fleet));
   else {
     for (const { name, analysis, failure } of fleet.targets)
       for (const { message } of [...(analysis?.notices ?? []), ...(failure ? [failure] : [])])
@@ -57,7 +56,7 @@ export function printFleetAnalysis(fleet: FleetAnalysis, format: 'table' | 'mark
 export async function printFleetGate(directory: string, options: CheckOptions): Promise<FleetGate> {
   const gate = checkFleet(await readFleet(directory), options);
   printTargetWarnings(gate);
-  printData(renderBlocks(fleetGateBlocks(gate), { colour: wantsColour(process.stdout) }));
+  printBlocks(fleetGateBlocks(gate));
   return gate;
 }
 

@@ -1,6 +1,6 @@
 import { Command, Option } from 'commander';
 import { thresholdOption } from './compare.js';
-import { EXIT, printData, printNote, printWarnings } from './output.js';
+import { exitWith, printData, printNote, printWarnings } from './output.js';
 import { writeOutput } from './write-output.js';
 
 interface HistoryFlags {
@@ -10,8 +10,6 @@ interface HistoryFlags {
   baseline?: string;
   html?: string;
 }
-
-const EXIT_CODES = { pass: EXIT.ok, regression: EXIT.regression, incomplete: EXIT.run };
 
 const EXAMPLES = `
 Examples:
@@ -47,17 +45,17 @@ async function showHistory(directory: string, flags: HistoryFlags): Promise<void
   const history = await readHistory(directory, flags);
   printWarnings(history.warnings);
   const check = flags.check ? checkHistory(history, flags) : undefined;
-  if (check && check.outcome !== 'pass') process.exitCode = EXIT_CODES[check.outcome];
+  if (check) exitWith(check.outcome);
   // Not indented: there is a point for every run of every series.
   if (flags.format === 'json') printData(JSON.stringify({ ...history, check }));
   else {
     const { historyBlocks } = await import('../report/history-blocks.js');
-    const { renderBlocks, wantsColour } = await import('../report/terminal.js');
-    printData(renderBlocks(historyBlocks(history, check), { colour: wantsColour(process.stdout) }));
+    const { printBlocks } = await import('./print-blocks.js');
+    printBlocks(historyBlocks(history, check));
   }
   if (flags.html !== undefined) {
     const { renderHistoryPage } = await import('../report/html/history-page.js');
-    await writeOutput(flags.html, await renderHistoryPage(history, check), '--html');
+    await writeOutput(flags.html, renderHistoryPage(history, check), '--html');
     printNote(`Wrote ${flags.html}`);
   }
 }

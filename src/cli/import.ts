@@ -1,6 +1,7 @@
 import { Command, Option } from 'commander';
 import { listOf, plural } from '../analysis/wording.js';
 import type { ImportOptions } from '../result/import/import-files.js';
+import { lacksKubernetes, withCaveat } from '../result/no-kubernetes.js';
 import { printNote, printWarnings } from './output.js';
 
 const EXAMPLES = `
@@ -36,7 +37,7 @@ async function importResults(paths: string[], flags: ImportOptions): Promise<voi
   const runs = sets.length > 1 ? ` in ${plural(sets.length, 'run')}` : '';
   const variants = listOf(run.variants.map(({ name }) => name));
   printNote(
-    `Imported ${trials}${runs} to ${flags.out}${run.provider === 'process' ? ' (no Kubernetes)' : ''}. Variants: ${variants}.`,
+    `Imported ${trials}${runs} to ${withCaveat(flags.out, lacksKubernetes(run))}. Variants: ${variants}.`,
   );
   printNote(`Next, run \`nodebench ${run.sequence === undefined ? 'compare' : 'history'}\` on that folder.`);
 }

@@ -1,8 +1,9 @@
 import { printable } from '../base/printable.js';
+import type { Warning } from '../base/warning.js';
 
 const LONGEST_TITLE = 16;
 
-/** What the terminal and Markdown both show, before either lays it out. All text in it is plain. */
+/** What the terminal, Markdown and HTML all show, before any lays it out. All text in it is plain. */
 export type Block =
   { type: 'title' | 'heading' | 'paragraph'; text: Text } | { type: 'list'; items: Text[] } | Table;
 
@@ -45,6 +46,10 @@ export function sideTitles(pair?: { baseline: string; candidate: string }): [str
 export function section(heading: string, ...content: Block[]): Block[] {
   const filled = content.filter(hasContent);
   return filled.length > 0 ? [{ type: 'heading', text: heading }, ...filled] : [];
+}
+
+export function warningBlocks(warnings: readonly Warning[]): Block[] {
+  return section('Warnings', { type: 'list', items: warnings.map(({ message }) => message) });
 }
 
 export function hasContent(block: Block): boolean {

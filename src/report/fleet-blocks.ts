@@ -1,12 +1,15 @@
 import type { Analysis, Comparison } from '../analysis/compare.js';
+import { appliesTo, confounderOf } from '../analysis/findings.js';
 import type { FleetAnalysis, FleetGate, TargetAnalysis } from '../analysis/fleet.js';
 import type { Outcome } from '../analysis/gate.js';
 import { keyOf } from '../analysis/grouping.js';
-import { caseName, formatChange, formatInterval } from '../analysis/wording.js';
+import { caseName } from '../analysis/wording.js';
 import { groupBy } from '../base/group-by.js';
+import { lacksKubernetes, NO_KUBERNETES } from '../result/no-kubernetes.js';
 import { note, plain, section, tableOf, type Block, type Text, type Tone } from './blocks.js';
-import { comparisonBlocks, VERDICT_TONES } from './comparison-blocks.js';
+import { comparisonBlocks } from './comparison-blocks.js';
 import { gateBlocks } from './gate-blocks.js';
+import { CHANGE_COLUMNS, VERDICT_TONES, verdictName } from './verdict-blocks.js';
 
 const OUTCOMES: Record<Outcome, { word: string; tone: Tone }> = {
   pass: { word: 'PASS', tone: 'good' },
@@ -57,13 +60,16 @@ export function sideBySideBlocks(fleet: FleetAnalysis): Block[] {
   const analyses = new Map(fleet.targets.map(({ name, analysis }) => [name, analysis]));
   const tables = [...groupBy(gating, ({ candidate }) => candidate).values()].flatMap((comparisons) => {
     const rows = [...groupBy(comparisons, (row) => keyOf(caseName(row), row.metric)).values()].flat();
-    const table = tableOf(rows, [
+    const table = tableOf<TargetComparison>(rows, [
       { title: 'workload', role: 'key', cell: caseName },
       { title: 'metric', role: 'key', cell: ({ metric }) => metric },
       { title: 'target', role: 'text', cell: ({ target }) => target },
-      { title: 'change', role: 'number', cell: (row) => formatChange(row.change, row) },
-      { title: '95% interval', role: 'number', cell: (row) => formatInterval(row.interval, row) },
-      { title: 'verdict', role: 'text', cell: verdictText },
+      ...CHANGE_COLUMNS,
+      {
+        title: 'verdict',
+        role: 'text',
+        cell: (row) => ({ text: verdictName(row), tone: VERDICT_TONES[row.verdict] }),
+      },
       { title: 'note', role: 'text', cell: (row) => caveatsOf(row, analyses.get(row.target)!) },
     ]);
     return section(`Side by side: ${rows[0]!.candidate} against ${rows[0]!.baseline}`, table);
@@ -82,19 +88,12 @@ export function failureText({ failure }: TargetAnalysis): string {
   return [failure?.message, failure?.hint].filter(Boolean).join(' ');
 }
 
-function verdictText({ n, verdict }: Comparison): Text {
-  return { text: n === 0 ? 'no data' : verdict, tone: VERDICT_TONES[verdict] };
-}
-
 function caveatsOf(row: Comparison, { runs, findings }: Analysis): string {
-  const applies = findings.filter(
-    ({ candidate, cases }) => candidate === row.candidate && cases.map(caseName).includes(caseName(row)),
-  );
   return [
-    runs.some(({ provider }) => provider === 'process') && 'no Kubernetes',
+    runs.some(lacksKubernetes) && NO_KUBERNETES,
     runs.some(({ status }) => status !== 'complete') && 'incomplete',
-    applies.some(({ kind }) => kind === 'confounded') && 'confounded',
-    applies.some(({ regression }) => regression) && 'regressed in behaviour',
+    confounderOf(row, findings) && 'confounded',
+    findings.some((finding) => finding.regression && appliesTo(finding, row)) && 'regressed in behaviour',
   ]
     .filter(Boolean)
     .join(', ');

@@ -4,7 +4,8 @@ import { keyOf } from '../analysis/grouping.js';
 import { caseName, formatAmount, listOf } from '../analysis/wording.js';
 import { groupBy } from '../base/group-by.js';
 import { section, type Block, type Text, type Tone } from './blocks.js';
-import { findingBlocks, headerBlocks, ownerSentence } from './comparison-blocks.js';
+import { findingBlocks, ownerSentence } from './comparison-blocks.js';
+import { headerBlocks } from './header-blocks.js';
 
 const SECTIONS: [heading: string, Tone | undefined, Check['status'][]][] = [
   ['Regressions', 'bad', ['regression']],

@@ -1,25 +1,30 @@
-import { distinct, keyOf } from '../analysis/grouping.js';
+import { distinct } from '../analysis/grouping.js';
 import type { BaselineTest, HistoryCheck } from '../analysis/history/check-history.js';
-import { relativeChange, seriesName, type History, type Series } from '../analysis/history/history.js';
-import { caseName, formatChange, formatValue, listOf, plural } from '../analysis/wording.js';
+import {
+  jobName,
+  relativeChange,
+  seriesName,
+  type History,
+  type Series,
+} from '../analysis/history/history.js';
+import { caseName, formatChange, formatValue, listOf, plural, RELATIVE } from '../analysis/wording.js';
 import { groupBy } from '../base/group-by.js';
 import { note, section, tableOf, type Block, type Text } from './blocks.js';
 
 const BARS = '▁▂▃▄▅▆▇█';
 const SPARK_RUNS = 20;
 const SHOWN_ROWS = 20;
-const RELATIVE = { scale: 'relative', unit: '' } as const;
 
 export function historyBlocks(history: History, check?: HistoryCheck): Block[] {
   const { runs } = history;
   const gating = history.series.filter(({ gates }) => gates);
   const withJob = distinct(runs.map(({ job }) => job)).length > 1;
-  const families = [...groupBy(gating, ({ job, noKubernetes }) => keyOf(job, noKubernetes)).values()];
+  const families = [...groupBy(gating, jobName).values()];
   const others = history.series.filter(({ gates, changePoints }) => !gates && changePoints.length > 0);
-  const span = runs.length > 1 ? `from ${runs[0]?.label} to ${runs.at(-1)?.label}` : runs[0]?.label;
+
   const steady = gating.every(({ changePoints }) => changePoints.length === 0);
   return [
-    { type: 'title', text: `${plural(runs.length, 'run')}, ${span}` },
+    { type: 'title', text: historyTitle(history) },
     ...families.flatMap(trendBlocks),
     note('Trend: from the first few to the last few comparable runs. It is a description, not a test.'),
     ...section(
@@ -34,14 +39,18 @@ export function historyBlocks(history: History, check?: HistoryCheck): Block[] {
   ];
 }
 
+export function historyTitle({ runs }: History): string {
+  const span = runs.length > 1 ? `from ${runs[0]?.label} to ${runs.at(-1)?.label}` : runs[0]?.label;
+  return `${plural(runs.length, 'run')}, ${span}`;
+}
+
 function trendBlocks(family: readonly Series[]): Block[] {
-  const { job, noKubernetes } = family[0]!;
   return section(
-    noKubernetes ? `${job} (no Kubernetes)` : job,
+    jobName(family[0]!),
     tableOf(family, [
       { title: 'case', role: 'key', cell: caseName },
       { title: 'metric', role: 'key', cell: ({ metric }) => metric },
-      { title: 'variant', role: 'text', cell: ({ variant }) => variant },
+      { title: 'variant', role: 'key', cell: ({ variant }) => variant },
       { title: 'runs', role: 'number', cell: ({ points }) => String(points.length) },
       {
         title: 'latest',

@@ -2,6 +2,7 @@ import { create } from 'xmlbuilder2';
 import { checkResultSet, type Check, type CheckOptions, type GateResult } from '../analysis/gate.js';
 import { caseName } from '../analysis/wording.js';
 import type { ResultSet } from '../result/format.js';
+import { lacksKubernetes, withCaveat } from '../result/no-kubernetes.js';
 import { plain } from './blocks.js';
 import { checkMessage } from './gate-blocks.js';
 
@@ -27,13 +28,13 @@ export function renderJunit(set: ResultSet, options: CheckOptions = {}): string 
 }
 
 export function renderGateJunit({ checks, analysis }: GateResult, options: CheckOptions): string {
-  const { name, provider, startedAt } = analysis.runs[0]!;
+  const run = analysis.runs[0]!;
   const context = [
     ...analysis.notices.map(({ message }) => message),
     ...analysis.findings.map(({ message, cases }) => [message, ...cases.map(caseName)].join(' ')),
   ];
-  const suiteName = provider === 'process' ? `${name} (no Kubernetes)` : name;
-  return renderSuite({ name: suiteName, startedAt, checks, context }, options);
+  const name = withCaveat(run.name, lacksKubernetes(run));
+  return renderSuite({ name, startedAt: run.startedAt, checks, context }, options);
 }
 
 export function renderSuite({ name, startedAt, checks, context }: Suite, { strict }: CheckOptions): string {

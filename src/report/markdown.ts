@@ -1,16 +1,18 @@
 import type { Analysis } from '../analysis/compare.js';
 import type { GateResult } from '../analysis/gate.js';
-import { hasContent, plain, section, toneOf, type Block, type Table, type Text } from './blocks.js';
-import { comparisonBlocks, findingBlocks, headerBlocks, verdictBlocks } from './comparison-blocks.js';
-import { factorBlocks } from './evidence-blocks.js';
+import { hasContent, plain, toneOf, warningBlocks, type Block, type Table, type Text } from './blocks.js';
+import { comparisonBlocks, findingBlocks } from './comparison-blocks.js';
+import { factorBlocks } from './factor-blocks.js';
 import { checkBlocks, gateConclusion } from './gate-blocks.js';
+import { headerBlocks } from './header-blocks.js';
+import { verdictBlocks } from './verdict-blocks.js';
 
 // GitHub drops a step summary that is any larger.
 const MAX_SUMMARY_BYTES = 2 ** 20;
 
 /** GitHub-flavoured Markdown, for a pull request. */
 export function renderMarkdown(analysis: Analysis): string {
-  return renderBlocks([...comparisonBlocks(analysis), ...warningBlocks(analysis)]);
+  return renderMarkdownBlocks([...comparisonBlocks(analysis), ...warningBlocks(analysis.warnings)]);
 }
 
 /** The gate's outcome and the evidence for it, for GITHUB_STEP_SUMMARY. */
@@ -23,19 +25,15 @@ export function renderStepSummary(result: GateResult): string {
     verdictBlocks(analysis),
     factorBlocks(analysis),
   ];
-  const whole = renderBlocks([...outcome, ...evidence.flat(), ...warningBlocks(analysis)]);
+  const whole = renderMarkdownBlocks([...outcome, ...evidence.flat(), ...warningBlocks(analysis.warnings)]);
   if (Buffer.byteLength(whole) < MAX_SUMMARY_BYTES) return whole;
-  return renderBlocks([
+  return renderMarkdownBlocks([
     ...outcome,
     { type: 'paragraph', text: "The details are too long for a summary: see the step's log." },
   ]);
 }
 
-function warningBlocks({ warnings }: Analysis): Block[] {
-  return section('Warnings', { type: 'list', items: warnings.map(({ message }) => message) });
-}
-
-export function renderBlocks(blocks: readonly Block[]): string {
+export function renderMarkdownBlocks(blocks: readonly Block[]): string {
   return `${blocks.filter(hasContent).map(renderBlock).join('\n\n')}\n`;
 }
 

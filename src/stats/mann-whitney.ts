@@ -1,6 +1,14 @@
 import { hodgesLehmann } from './hodges-lehmann.js';
-import { approximateP, approximateRejections, ascending, exactP, exactRejections } from './ranks.js';
-import { memoized, tieGroups, type RankTest } from './ranks.js';
+import {
+  approximateP,
+  approximateRejections,
+  ascending,
+  exactP,
+  exactRejections,
+  memoized,
+  tieGroups,
+  type RankTest,
+} from './ranks.js';
 
 // The exact distribution costs the square of this, however the sizes are split.
 const MAX_EXACT_PRODUCT = 50 * 50;

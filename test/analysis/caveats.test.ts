@@ -30,11 +30,14 @@ test.each([
   },
 );
 
-test('a scraped metric that no trial had is named, with the reason', () => {
-  const { notices } = compareVariants(
-    syntheticSet({ trial: () => ({ missing: { 'gpu.a_count': 'the source has no a_totl' } }) }),
-  );
-  expect(notices).toEqual([
+test('a scraped metric that no trial had is named with the reason, and an imported one with a dot is not', () => {
+  const missing = { 'gpu.a_count': 'the source has no a_totl', 'p99.9_ms': 'blank' };
+  const set = syntheticSet({ trial: () => ({ missing }) });
+  Object.assign(set.run.workloads[0].metrics, {
+    'gpu.a_count': { unit: 'count', better: 'lower', source: 'gpu' },
+    'p99.9_ms': { unit: 'ms', better: 'lower' },
+  });
+  expect(compareVariants(set).notices).toEqual([
     { code: 'metric-never-read', message: 'Never read: gpu.a_count (the source has no a_totl).' },
   ]);
 });

@@ -32,6 +32,7 @@ test.each([
     syntheticSet(),
     syntheticSet({ run: { provider: 'process' } }),
   ],
+  ['cgroup version: 2 → 1', syntheticSet(), onMachine({ cgroupVersion: 1 })],
   ['npb-cg digest: a → b', withWorkload({ digest: 'a' }), withWorkload({ digest: 'b' })],
   [
     'npb-cg params: class=A → class=B',

@@ -3,27 +3,15 @@ import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { checkCommand } from '../../src/cli/check.js';
 import { compareCommand } from '../../src/cli/compare.js';
-import { runProgram } from '../../src/cli/program.js';
+import { runCommands } from '../support/commands.js';
 import { savedSet, syntheticSet } from '../support/result-sets.js';
 
+const nodebench = (...args) => runCommands([compareCommand(), checkCommand()], args);
 const SLOWER = { variants: { none: 1, static: 2 } };
 
 // Otherwise these made-up verdicts would land in the summary of the job that runs the tests.
 beforeEach(() => void vi.stubEnv('GITHUB_STEP_SUMMARY', ''));
 afterEach(() => void vi.unstubAllEnvs());
-
-async function nodebench(...args) {
-  const output = { stdout: '', stderr: '' };
-  for (const name of ['stdout', 'stderr']) {
-    vi.spyOn(process[name], 'on').mockReturnThis();
-    vi.spyOn(process[name], 'write').mockImplementation((text) => Boolean((output[name] += String(text))));
-  }
-  await runProgram([compareCommand(), checkCommand()], args);
-  vi.restoreAllMocks();
-  const exitCode = process.exitCode ?? 0;
-  process.exitCode = undefined;
-  return { ...output, exitCode };
-}
 
 test('compare exits 0 on a regression, with data on stdout and warnings on stderr', async (context) => {
   const directory = await savedSet(context, syntheticSet({ ...SLOWER, paired: false }));

@@ -29,7 +29,7 @@ test('behaviour comes first, then verdicts, then where the time went and where e
         none     1.02 s  514 ms     490 ms    3.98 ms      0          40  295 ms    1.50k/s
         static   552 ms  502 ms    42.3 ms          0      0           0  300 ms    1.00k/s
         change   -45.9%       ~     -92.4%   -3.96 ms      ~         -40       ~     -32.8%
-      The times overlap, and do not add up. ~ is no clear change (p not adjusted).
+      The times overlap, and do not add up. ~ is no clear change, given how many are compared.
 
       - npb-cg/aggressor: Run time fell by 469 ms, and with it run-queue wait by 448 ms: it waited less
         for a CPU. The neighbour lost 32.8% of its throughput.
@@ -60,6 +60,19 @@ test('long names, many variants and inconclusive rows still fit 100 columns', ()
   expect(text.split('\n').filter((line) => line.length > 100)).toEqual([]);
   expect(text).toMatch(/inconclusive +\d+ rounds/);
   expect(text).toMatch(/Owners:\salice\.\n$/);
+});
+
+test('a very long name gets a line of its own, and a long list of CPUs wraps in its column, whole', () => {
+  const name = 'kubelet-1.33.4-static-full-pcpus-only-distribute-across-numa';
+  const cpus = Array.from({ length: 48 }, (_, index) => 2 * index).join();
+  const text = render({
+    variants: { none: 1, [name]: 2 },
+    trial: (trial, normal) => ({ ...probed(trial, normal), placement: { cpus, exclusive: true } }),
+  });
+  expect(text.split('\n').filter((line) => line.length > 100)).toEqual([]);
+  expect(text).toMatch(new RegExp(`\n +none +1\\.0\\d s.*\n +${name}\n +2\\.0\\d s.*\n +change +\\+`));
+  const [, placements] = text.split('Where it ran');
+  expect(placements.match(/\d+,[\d,]*|94/g).join('')).toContain(cpus);
 });
 
 test('colour changes nothing but colour, and is only for a terminal without NO_COLOR', () => {

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { median } from 'simple-statistics';
 import { expect, test } from 'vitest';
-import { holm } from '../../src/stats/holm.js';
+import { discoveryCutoff, holm } from '../../src/stats/multiple-tests.js';
 import { mannWhitneyTest } from '../../src/stats/mann-whitney.js';
 import { defaultRounds, minimumRounds, roundsForPower } from '../../src/stats/rounds.js';
 import { testShift } from '../../src/stats/shift.js';
@@ -76,6 +76,11 @@ test('differences that are equal in decimal are ranked as ties', () => {
 test("Holm's adjustment steps down, never decreases, stops at 1 and keeps the order", () => {
   expect(holm([0.04, 0.01, 0.03, 0.005])).toEqual([0.06, 0.03, 0.06, 0.02]);
   expect(holm([0.7, 0.6])).toEqual([1, 1]);
+});
+
+test("Benjamini and Hochberg's procedure steps up past a p that fails on its own", () => {
+  expect(discoveryCutoff([0.03, 0.9, 0.02, 0.035])).toBe(0.035);
+  expect(discoveryCutoff([0.03, 0.9])).toBe(0);
 });
 
 test('more comparisons need more rounds', () => {

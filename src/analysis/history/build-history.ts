@@ -1,12 +1,21 @@
 import { groupBy } from '../../base/group-by.js';
 import type { Run } from '../../result/format.js';
+import { lacksKubernetes } from '../../result/no-kubernetes.js';
 import { findLevelShifts } from '../../stats/change-points.js';
 import { medianOf } from '../../stats/shift.js';
 import { describeDifference, runDifferences, type Difference } from '../comparability.js';
 import { keyOf } from '../grouping.js';
 import { criterionFor } from '../rules.js';
-import { relativeChange, smallestChange } from './history.js';
-import type { Break, ChangePoint, History, HistoryRun, Point, Series } from './history.js';
+import {
+  relativeChange,
+  smallestChange,
+  type Break,
+  type ChangePoint,
+  type History,
+  type HistoryRun,
+  type Point,
+  type Series,
+} from './history.js';
 import type { Level, RunLevels } from './run-levels.js';
 import { concerns, Setups } from './setups.js';
 
@@ -31,7 +40,7 @@ export function buildHistory(runs: readonly RunLevels[], { threshold }: HistoryO
   const tracks = new Map<string, Track>();
   const setupsByFamily = new Map<string, Setups>();
   for (const [index, { run, levels }] of runs.entries()) {
-    const family = keyOf(run.name, run.provider === 'process');
+    const family = keyOf(run.name, lacksKubernetes(run));
     const setups = setupsByFamily.get(family) ?? new Setups();
     setupsByFamily.set(family, setups);
     const setupOf = setups.assign(run);
@@ -76,7 +85,7 @@ function seriesOf(
     metric,
     kind,
     ...info,
-    noKubernetes: run.provider === 'process',
+    noKubernetes: lacksKubernetes(run),
     // A threshold in the metric's unit says nothing about a ratio.
     gates: criterion.gating && (kind === 'value' || criterion.absolute === undefined),
     threshold: criterion.threshold,

@@ -1,10 +1,18 @@
 import tQuantile from '@stdlib/stats-base-dists-t-quantile';
 import { NodebenchError } from '../../base/errors.js';
+import { lacksKubernetes } from '../../result/no-kubernetes.js';
 import { successiveNoise, upwardNoise } from '../../stats/series-noise.js';
 import { medianOf } from '../../stats/shift.js';
 import { listOf, plural } from '../wording.js';
-import { relativeChange, seriesName, smallestChange } from './history.js';
-import type { History, HistoryRun, Point, Series } from './history.js';
+import {
+  relativeChange,
+  seriesName,
+  smallestChange,
+  type History,
+  type HistoryRun,
+  type Point,
+  type Series,
+} from './history.js';
 import { UNREADABLE_RUN } from './read-history.js';
 
 export interface HistoryCheckOptions {
@@ -68,7 +76,7 @@ export function checkHistory(history: History, { baseline }: HistoryCheckOptions
 }
 
 function sameFamily(run: HistoryRun, job: string, noKubernetes: boolean): boolean {
-  return run.job === job && (run.provider === 'process') === noKubernetes;
+  return run.job === job && lacksKubernetes(run) === noKubernetes;
 }
 
 function runNamed({ runs }: History, name: string): number {
@@ -87,7 +95,7 @@ function runNamed({ runs }: History, name: string): number {
 function runProblems({ runs, warnings }: History, run: HistoryRun, gating: readonly Series[]): string[] {
   const previous = runs
     .slice(0, -1)
-    .findLastIndex(({ job, provider }) => sameFamily(run, job, provider === 'process'));
+    .findLastIndex((each) => sameFamily(run, each.job, lacksKubernetes(each)));
   const gone = gating.filter(({ kind, points }) => kind === 'value' && points.at(-1)?.index === previous);
   return [
     run.status !== 'complete' && `The newest run is ${run.status}.`,

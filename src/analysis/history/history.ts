@@ -1,5 +1,6 @@
 import type { Warning } from '../../base/warning.js';
 import type { MetricInfo, Run } from '../../result/format.js';
+import { withCaveat } from '../../result/no-kubernetes.js';
 import { caseName } from '../wording.js';
 
 /** Plain data: `history --format json` prints it as it is. Every `index` is a position in `runs`. */
@@ -77,7 +78,11 @@ export interface Break {
 /** As tables, charts and messages name it. `withJob` tells the series of several jobs apart. */
 export function seriesName(series: Series, withJob = false): string {
   const name = `${withJob ? `${series.job}: ` : ''}${caseName(series)} ${series.variant} ${series.metric}`;
-  return series.noKubernetes ? `${name} (no Kubernetes)` : name;
+  return withCaveat(name, series.noKubernetes);
+}
+
+export function jobName({ job, noKubernetes }: Series): string {
+  return withCaveat(job, noKubernetes);
 }
 
 export function relativeChange(before: number, after: number): number | null {

@@ -1,9 +1,8 @@
 import { groupBy } from '../../base/group-by.js';
 import type { MetricInfo, ResultSet, Run, Trial, WorkloadInfo } from '../../result/format.js';
 import { medianOf } from '../../stats/shift.js';
-import { keyOf } from '../grouping.js';
+import { trialsByCell, valuesOf } from '../cell-trials.js';
 import { criterionFor } from '../rules.js';
-import { valuesOf } from '../summary.js';
 import { caseName } from '../wording.js';
 import type { Series } from './history.js';
 
@@ -23,22 +22,22 @@ export interface RunLevels {
 }
 
 export function levelsOf({ directory, run, trials }: ResultSet): RunLevels {
-  const cells = groupBy(trials, ({ workload, scenario, variant }) => keyOf(workload, scenario, variant));
+  const trialsOf = trialsByCell(trials);
   const levels: Level[] = [];
   const unmeasured: string[] = [];
   for (const workload of run.workloads) {
     for (const scenario of workload.scenarios) {
-      const sides = run.variants.map(({ name }) => {
-        const all = cells.get(keyOf(workload.name, scenario, name)) ?? [];
-        return { variant: name, total: all.length, valid: all.filter(({ status }) => status === 'ok') };
-      });
+      const sides = run.variants.map(({ name }) => ({
+        variant: name,
+        ...trialsOf(name, workload.name, scenario),
+      }));
       const [baseline] = sides;
       for (const [metric, info] of Object.entries(workload.metrics)) {
         const { gating } = criterionFor(run.gate ?? {}, workload, scenario, metric);
         for (const side of sides) {
-          const { variant, total, valid } = side;
+          const { variant, all, valid } = side;
           const values = valuesOf(valid, metric);
-          if (gating && values.length < Math.max(1, total / 2)) {
+          if (gating && values.length < Math.max(1, all.length / 2)) {
             unmeasured.push(`${caseName({ workload: workload.name, scenario })} ${variant} ${metric}`);
           }
           if (values.length === 0) continue;

@@ -3,7 +3,8 @@ import { compareVariants } from '../../analysis/compare.js';
 import { keyOf } from '../../analysis/grouping.js';
 import { printable } from '../../base/printable.js';
 import type { ResultSet, Run } from '../../result/format.js';
-import { lacksKubernetes, NO_KUBERNETES, samplesOf, validTrials } from './cells.js';
+import { lacksKubernetes, NO_KUBERNETES } from '../../result/no-kubernetes.js';
+import { statisticsOf, validTrials } from './statistics.js';
 
 type Row = (string | number | boolean | null | undefined)[];
 
@@ -46,8 +47,8 @@ export function renderSummaryCsv(set: ResultSet): string {
       each,
     ]),
   );
-  const rows = samplesOf(set).map((sample): Row => {
-    const { workload, scenario, variant, metric, unit, better, primary, n, median, min, max } = sample;
+  const rows = statisticsOf(set).map((row): Row => {
+    const { workload, scenario, variant, metric, unit, better, primary, n, median, min, max } = row;
     const { baseline, scale, change, interval, p, pAdjusted, verdict } =
       comparisons.get(keyOf(workload, scenario, variant, metric)) ?? {};
     const measured = [workload, scenario, variant, metric, unit, better, primary, n, median, min, max];

@@ -67,7 +67,7 @@ export const EXPORTERS = {
     summary: "each of the report's plots; needs --out",
     render: async (set) => {
       const { renderPlots } = await import('../html/plots.js');
-      return (await renderPlots(set)).map(({ name, svg }) => ({ name, text: svg }));
+      return renderPlots(set).map(({ name, svg }) => ({ name, text: svg }));
     },
   },
 } satisfies Record<string, Exporter>;

@@ -1,7 +1,8 @@
 import { distinct } from '../../analysis/grouping.js';
 import { printable } from '../../base/printable.js';
 import type { ResultSet } from '../../result/format.js';
-import { lacksKubernetes, NO_KUBERNETES, validTrials } from './cells.js';
+import { lacksKubernetes, NO_KUBERNETES } from '../../result/no-kubernetes.js';
+import { validTrials } from './statistics.js';
 
 /** A line per valid trial, under a `variant:` line for `benchstat -col variant`. */
 export function renderGoBenchmark(set: ResultSet): string {

@@ -1,7 +1,9 @@
+import { SECONDS_IN } from '../../analysis/wording.js';
 import { groupBy } from '../../base/group-by.js';
 import { printable } from '../../base/printable.js';
 import type { ResultSet } from '../../result/format.js';
-import { lacksKubernetes, NO_KUBERNETES, samplesOf, validTrials, type Sample } from './cells.js';
+import { lacksKubernetes, NO_KUBERNETES } from '../../result/no-kubernetes.js';
+import { statisticsOf, validTrials, type MetricStatistics } from './statistics.js';
 
 interface Gauge {
   name: string;
@@ -10,7 +12,7 @@ interface Gauge {
   value: number;
 }
 
-const SECONDS_IN = new Map(Object.entries({ s: 1, ms: 1e-3, us: 1e-6, ns: 1e-9 }));
+const TIME_UNIT = /_(s|ms|us|ns)(?=$|_per_)/;
 /** Endings that Prometheus keeps for counters, histograms and summaries. */
 const RESERVED_ENDING = /_(count|sum|total|bucket|created|info)$/;
 
@@ -24,7 +26,7 @@ export function renderOpenMetrics(set: ResultSet): string {
     labels: { workload: workload.name, scenario, variant },
     value: trials.length,
   }));
-  const families = groupBy<Gauge, string>([...counts, ...samplesOf(set).map(gaugeOf)], ({ name }) => name);
+  const families = groupBy<Gauge, string>([...counts, ...statisticsOf(set).map(gaugeOf)], ({ name }) => name);
   const lines = [...families].flatMap(([name, gauges]) => [
     `# HELP ${name} ${gauges[0]!.help}`,
     `# TYPE ${name} gauge`,
@@ -33,14 +35,14 @@ export function renderOpenMetrics(set: ResultSet): string {
   return `${lines.join('\n')}\n# EOF\n`;
 }
 
-function gaugeOf({ workload, scenario, variant, metric, median }: Sample): Gauge {
+function gaugeOf({ workload, scenario, variant, metric, median }: MetricStatistics): Gauge {
   const snake = metric
     .replace(/([a-z])([A-Z])/g, '$1_$2')
     .toLowerCase()
     .replace(/[^a-z\d]+/g, '_');
   const spelled = `nodebench_${snake}`.replace(/_per_s$/, '_per_second').replace(RESERVED_ENDING, '');
-  const time = /_(s|ms|us|ns)(?=$|_per_)/.exec(spelled);
-  const name = time ? spelled.replace(/_(s|ms|us|ns)(?=$|_per_)/, '_seconds') : spelled;
+  const time = TIME_UNIT.exec(spelled);
+  const name = spelled.replace(TIME_UNIT, '_seconds');
   return {
     name,
     help: 'Median over the valid trials.',

@@ -1,7 +1,8 @@
 import { keyOf } from '../../analysis/grouping.js';
 import { groupBy } from '../../base/group-by.js';
 import type { ResultSet } from '../../result/format.js';
-import { lacksKubernetes, NO_KUBERNETES, samplesOf } from './cells.js';
+import { lacksKubernetes, NO_KUBERNETES } from '../../result/no-kubernetes.js';
+import { statisticsOf } from './statistics.js';
 
 /** perfdash reads any file with this prefix, space included, and titles it with the text up to the underscore. */
 export function perfDataFileName({ run }: ResultSet): string {
@@ -13,16 +14,16 @@ export function perfDataFileName({ run }: ResultSet): string {
 export function renderPerfData(set: ResultSet): string {
   const { name, provider, variants } = set.run;
   const note = lacksKubernetes(set.run) && { Note: NO_KUBERNETES };
-  const groups = groupBy(samplesOf(set), ({ workload, scenario, metric }) =>
+  const groups = groupBy(statisticsOf(set), ({ workload, scenario, metric }) =>
     keyOf(workload, scenario, metric),
   );
   const dataItems = [...groups.values()]
     // perfdash plots a missing bucket as zero.
-    .filter((samples) => samples.length === variants.length)
-    .map((samples) => {
-      const { workload, scenario, metric, unit } = samples[0]!;
+    .filter((rows) => rows.length === variants.length)
+    .map((rows) => {
+      const { workload, scenario, metric, unit } = rows[0]!;
       return {
-        data: Object.fromEntries(samples.map(({ variant, median }) => [variant, median])),
+        data: Object.fromEntries(rows.map(({ variant, median }) => [variant, median])),
         unit,
         labels: { Workload: workload, Scenario: scenario, Metric: metric, ...note },
       };

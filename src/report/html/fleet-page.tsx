@@ -4,9 +4,10 @@ import { checkFleet, type FleetGate, type TargetGate } from '../../analysis/flee
 import { plural } from '../../analysis/wording.js';
 import type { FleetResult } from '../../result/fleet.js';
 import { plain, type Block } from '../blocks.js';
-import { findingBlocks, headerBlocks } from '../comparison-blocks.js';
+import { findingBlocks } from '../comparison-blocks.js';
 import { comparisonsOf, failureBlocks, failureText, sideBySideBlocks } from '../fleet-blocks.js';
 import { gateConclusion } from '../gate-blocks.js';
+import { leadBlocks } from '../header-blocks.js';
 import { Blocks } from './block-view.js';
 import type { Chart } from './charts/chart.js';
 import { effectsChart } from './charts/effects.js';
@@ -66,9 +67,7 @@ function TargetView({ target, linked }: { target: TargetGate; linked: boolean | 
   const { gate } = target;
   const blocks: Block[] = [
     { type: 'paragraph', text: { text: failureText(target), tone: 'bad' } },
-    ...(gate
-      ? [...headerBlocks(gate.analysis).slice(1), ...findingBlocks(gate.analysis), gateConclusion(gate)]
-      : []),
+    ...(gate ? [...leadBlocks(gate.analysis), ...findingBlocks(gate.analysis), gateConclusion(gate)] : []),
   ];
   return (
     <>

@@ -2,29 +2,28 @@ import type { HistoryCheck } from '../../analysis/history/check-history.js';
 import type { History } from '../../analysis/history/history.js';
 import { listOf, plural } from '../../analysis/wording.js';
 import { groupBy } from '../../base/group-by.js';
-import { plain, section, tableOf, type Block, type Text } from '../blocks.js';
-import { historyBlocks } from '../history-blocks.js';
+import { lacksKubernetes, NO_KUBERNETES } from '../../result/no-kubernetes.js';
+import { plain, tableOf, warningBlocks, type Block, type Text } from '../blocks.js';
+import { historyBlocks, historyTitle } from '../history-blocks.js';
 import { Blocks } from './block-view.js';
 import { trendCharts } from './charts/trends.js';
 import { Figures } from './figure.js';
 import { renderPage, sectionsOf, type Section } from './page.js';
 
 /** One self-contained page, fit to publish as a site's index.html: what changed, then a chart of each series. */
-export async function renderHistoryPage(history: History, check?: HistoryCheck): Promise<string> {
-  const [title, ...blocks] = historyBlocks(history, check);
+export function renderHistoryPage(history: History, check?: HistoryCheck): string {
+  const blocks = historyBlocks(history, check).slice(1);
   // The terminal has the tables first, so that the news stays on the screen. A page is read from the top.
   const newsStart = blocks.findIndex(({ type }) => type === 'paragraph') + 1;
   const content = <Blocks blocks={blocks.slice(0, newsStart).map(withoutSparklines)} />;
   return renderPage({
-    title: title?.type === 'title' ? plain(title.text) : 'History',
+    title: historyTitle(history),
     lead: [{ type: 'list', items: leadItems(history) }],
     sections: [
       ...sectionsOf(blocks.slice(newsStart)),
       ...chartSection(history),
       { heading: 'Latest values', content },
-      ...sectionsOf(
-        section('Warnings', { type: 'list', items: history.warnings.map(({ message }) => message) }),
-      ),
+      ...sectionsOf(warningBlocks(history.warnings)),
       {
         heading: 'Runs',
         content: (
@@ -88,7 +87,7 @@ function runTable({ runs }: History): Block {
     {
       title: 'provider',
       role: 'text',
-      cell: ({ provider }) => (provider === 'process' ? 'no Kubernetes' : provider),
+      cell: (run) => (lacksKubernetes(run) ? NO_KUBERNETES : run.provider),
     },
     { title: 'started', role: 'text', cell: ({ startedAt }) => startedAt ?? '' },
     {

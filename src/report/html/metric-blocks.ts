@@ -1,7 +1,8 @@
+import { clearChanges } from '../../analysis/clear-changes.js';
 import type { Analysis, Comparison, Summary } from '../../analysis/compare.js';
 import { keyOf } from '../../analysis/grouping.js';
 import { metricOf } from '../../analysis/summary.js';
-import { caseName, formatChange, formatInterval, formatP, formatValue } from '../../analysis/wording.js';
+import { caseName, formatChange, formatMedian, formatP } from '../../analysis/wording.js';
 import { groupBy } from '../../base/group-by.js';
 import {
   hasContent,
@@ -13,7 +14,7 @@ import {
   type ColumnOf,
   type Text,
 } from '../blocks.js';
-import { medianText } from './charts/medians.js';
+import { CHANGE_COLUMNS, VERDICT_TONES } from '../verdict-blocks.js';
 
 const DAEMON_METRICS = [
   ['kubelet_cpu_s', 'kubelet CPU'],
@@ -27,18 +28,17 @@ export function daemonBlocks({ summaries, comparisons }: Analysis): Block[] {
     DAEMON_METRICS.some(([metric]) => metricOf(summary, metric)),
   );
   if (measured.length === 0) return [];
+  const ofDaemons = comparisons.filter((row) => DAEMON_METRICS.some(([metric]) => metric === row.metric));
   const changes = new Map(
-    comparisons
-      .filter(({ verdict }) => verdict === 'better' || verdict === 'worse')
-      .map((each) => [keyOf(each.candidate, caseName(each), each.metric), each]),
+    [...clearChanges(ofDaemons)].map((each) => [keyOf(each.candidate, caseName(each), each.metric), each]),
   );
   const cell = (summary: Summary, metric: string): Text => {
-    const median = medianText(metricOf(summary, metric));
+    const median = formatMedian(metricOf(summary, metric));
     const changed = changes.get(keyOf(summary.variant, caseName(summary), metric));
     if (!changed) return median;
     return {
       text: `(${formatChange(changed.change, changed)}) ${median}`,
-      tone: changed.verdict === 'better' ? 'good' : 'bad',
+      tone: VERDICT_TONES[changed.verdict],
     };
   };
   return section(
@@ -53,7 +53,7 @@ export function daemonBlocks({ summaries, comparisons }: Analysis): Block[] {
       })),
     ]),
     note(
-      'Medians per trial. A clear change from the baseline is in brackets (p not adjusted). CPU time grows with the length of a trial.',
+      'Medians per trial. A clear change from the baseline is in brackets. CPU time grows with the length of a trial.',
     ),
   );
 }
@@ -68,7 +68,7 @@ export function otherMetricBlocks({ comparisons, summaries, pairs }: Analysis): 
       tableOf(medians, [
         { title: 'workload', role: 'key', cell: ({ summary }) => caseName(summary) },
         { title: 'metric', role: 'key', cell: ({ metric }) => metric },
-        { title: 'median', role: 'number', cell: medianText },
+        { title: 'median', role: 'number', cell: formatMedian },
       ]),
     ].filter(hasContent);
   }
@@ -80,7 +80,11 @@ export function otherMetricBlocks({ comparisons, summaries, pairs }: Analysis): 
   const value = (row: Comparison, variant: string, median: number | null): string =>
     median === null
       ? 'n/a'
-      : (bounds.has(keyOf(variant, caseName(row), row.metric)) ? '≥' : '') + formatValue(median, row.unit);
+      : formatMedian({
+          median,
+          unit: row.unit,
+          lowerBound: bounds.has(keyOf(variant, caseName(row), row.metric)),
+        });
   const [baseline, candidate] = sideTitles(pairs.length === 1 ? pairs[0] : undefined);
   const table = tableOf(
     comparisons.filter(({ gating }) => !gating),
@@ -90,8 +94,7 @@ export function otherMetricBlocks({ comparisons, summaries, pairs }: Analysis): 
       { title: 'metric', role: 'key', cell: ({ metric }) => metric },
       { title: baseline, role: 'number', cell: (row) => value(row, row.baseline, row.baselineMedian) },
       { title: candidate, role: 'number', cell: (row) => value(row, row.candidate, row.candidateMedian) },
-      { title: 'change', role: 'number', cell: (row) => formatChange(row.change, row) },
-      { title: '95% interval', role: 'number', cell: (row) => formatInterval(row.interval, row) },
+      ...CHANGE_COLUMNS,
       { title: 'p, not adjusted', role: 'number', cell: ({ p }) => formatP(p) },
     ],
   );

@@ -13,7 +13,7 @@ export interface PlotFile {
 }
 
 /** Each chart of the report as a file that stands alone, with its title, legend and the run's caveats. */
-export async function renderPlots(set: ResultSet): Promise<PlotFile[]> {
+export function renderPlots(set: ResultSet): PlotFile[] {
   const analysis = compareVariants(set);
   const { effects, cases, percentiles, cpuMaps } = runCharts(set, analysis);
   const ofCases = cases.flatMap(({ data, charts }) =>

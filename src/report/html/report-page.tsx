@@ -7,9 +7,12 @@ import { printable } from '../../base/printable.js';
 import { shellQuote } from '../../host/quote.js';
 import type { ResultSet, Run } from '../../result/format.js';
 import { plain, type Block } from '../blocks.js';
-import { findingBlocks, headerBlocks, verdictBlocks } from '../comparison-blocks.js';
-import { factorBlocks, placementBlocks, spreadBlocks } from '../evidence-blocks.js';
+import { findingBlocks } from '../comparison-blocks.js';
+import { placementBlocks, spreadBlocks } from '../evidence-blocks.js';
+import { factorBlocks } from '../factor-blocks.js';
 import { checkBlocks } from '../gate-blocks.js';
+import { leadBlocks, titleOf } from '../header-blocks.js';
+import { verdictBlocks } from '../verdict-blocks.js';
 import { Blocks } from './block-view.js';
 import type { Chart } from './charts/chart.js';
 import { runCharts, type RunCharts } from './charts/run-charts.js';
@@ -24,10 +27,10 @@ export async function renderReport(set: ResultSet, options: CompareOptions = {})
   const gate = checkResultSet(set, options);
   const { analysis } = gate;
   const charts = runCharts(set, analysis);
-  const [title, ...lead] = headerBlocks(analysis);
+
   return renderPage({
-    title: title?.type === 'title' ? plain(title.text) : set.run.name,
-    lead,
+    title: titleOf(analysis),
+    lead: leadBlocks(analysis),
     sections: [
       ...sectionsOf(findingBlocks(analysis)),
       { heading: 'Verdicts', content: <Verdicts analysis={analysis} /> },

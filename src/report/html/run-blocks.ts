@@ -1,12 +1,12 @@
-import { describeComponent, describeProvider } from '../../analysis/comparability.js';
+import { describeProvider } from '../../analysis/comparability.js';
 import type { Analysis } from '../../analysis/compare.js';
 import { distinct } from '../../analysis/grouping.js';
-import { flatten } from '../../analysis/settings.js';
-import { caseName, formatValue, listOf } from '../../analysis/wording.js';
+import { describeComponent, describeParams } from '../../analysis/settings.js';
+import { caseName, cutShort, formatValue, listOf } from '../../analysis/wording.js';
 import { groupBy } from '../../base/group-by.js';
 import { describeMachine } from '../../base/machine.js';
-import type { Run, WorkloadInfo } from '../../result/format.js';
-import { section, tableOf, type Block } from '../blocks.js';
+import type { Run } from '../../result/format.js';
+import { section, tableOf, warningBlocks, type Block } from '../blocks.js';
 
 const LONGEST_REASON = 1000;
 
@@ -29,7 +29,7 @@ export function problemBlocks({ summaries, warnings }: Analysis): Block[] {
           cell: ({ trials, summary }) => `${trials} of ${summary.trials.total}`,
         },
         { title: 'status', role: 'text', cell: ({ status }) => status },
-        { title: 'reason', role: 'text', cell: ({ reason }) => brief(reason) },
+        { title: 'reason', role: 'text', cell: ({ reason }) => cutShort(reason, LONGEST_REASON) },
         { title: 'first log', role: 'text', cell: ({ log }) => log ?? '' },
       ]),
     ),
@@ -44,11 +44,11 @@ export function problemBlocks({ summaries, warnings }: Analysis): Block[] {
             cell: ([, alike]) => listOf(distinct(alike.map(({ metric }) => metric))),
           },
           { title: 'in', role: 'text', cell: ([, alike]) => listOf(distinct(alike.map(({ name }) => name))) },
-          { title: 'reason', role: 'text', cell: ([reason]) => brief(reason) },
+          { title: 'reason', role: 'text', cell: ([reason]) => cutShort(reason, LONGEST_REASON) },
         ],
       ),
     ),
-    ...section('Warnings', { type: 'list', items: warnings.map(({ message }) => message) }),
+    ...warningBlocks(warnings),
   ];
 }
 
@@ -77,7 +77,7 @@ export function configurationBlocks(run: Run, { pairs }: Analysis): Block[] {
         role: 'number',
         cell: ({ memoryBytes }) => (memoryBytes ? formatValue(memoryBytes, 'bytes') : ''),
       },
-      { title: 'parameters', role: 'text', cell: describeParams },
+      { title: 'parameters', role: 'text', cell: ({ params }) => describeParams(params) },
     ]),
     tableOf(factsOf(run), [
       { title: 'environment', role: 'key', cell: ([name]) => name },
@@ -109,12 +109,4 @@ function factsOf(run: Run): [string, string][] {
     ['nodebench', run.nodebenchVersion],
   ];
   return facts.filter((fact): fact is [string, string] => Boolean(fact[1]));
-}
-
-function describeParams({ params }: WorkloadInfo): string {
-  return [...flatten(params)].map((entry) => entry.join('=')).join(', ');
-}
-
-function brief(reason: string): string {
-  return reason.length > LONGEST_REASON ? `${reason.slice(0, LONGEST_REASON)}…` : reason;
 }

@@ -1,5 +1,6 @@
 import { render } from 'preact-render-to-string';
 import { plain } from '../blocks.js';
+import { wrapWithin } from '../wrap.js';
 import { CHARACTER_WIDTH, shorten, type Chart } from './charts/chart.js';
 
 const PADDING = 16;
@@ -12,8 +13,8 @@ export function renderSvgFile(
   caveats: readonly string[],
 ): string {
   const columns = Math.floor(drawing.width / CHARACTER_WIDTH);
-  const heading = wrap(title, Math.floor(drawing.width / BOLD_WIDTH));
-  const footer = [note ?? '', ...caveats].flatMap((text) => wrap(text, columns));
+  const heading = wrapWithin(plain(title), Math.floor(drawing.width / BOLD_WIDTH));
+  const footer = [note ?? '', ...caveats].flatMap((text) => wrapWithin(plain(text), columns));
   const top = PADDING + LINE_HEIGHT * heading.length + 4;
   const below = (line: number): number => top + drawing.height + LINE_HEIGHT * (line + 1);
   const [width, height] = [drawing.width + 2 * PADDING, below(legend.length + footer.length)];
@@ -50,10 +51,4 @@ export function renderSvgFile(
   );
   // Preact escapes for HTML, which allows this sequence in text. XML does not.
   return `${svg.replaceAll(']]>', ']]&gt;')}\n`;
-}
-
-/** SVG text does not wrap by itself. */
-function wrap(text: string, columns: number): string[] {
-  const lines = plain(text).match(new RegExp(`\\S.{0,${columns - 1}}(?= |$)|\\S{${columns}}`, 'gu'));
-  return lines ?? [];
 }

@@ -1,5 +1,7 @@
 import type { VNode } from 'preact';
-import type { Analysis, Comparison, Contrast, Verdict } from '../../analysis/compare.js';
+import type { Analysis, Comparison, Contrast } from '../../analysis/compare.js';
+import { hasChanged } from '../../analysis/comparison.js';
+import { confounderOf } from '../../analysis/findings.js';
 import { keyOf } from '../../analysis/grouping.js';
 import { minimumSentence, resolutionSentence } from '../../analysis/rounds-advice.js';
 import {
@@ -8,33 +10,27 @@ import {
   formatChange,
   formatInterval,
   formatThreshold,
+  formatValue,
+  listOf,
+  plural,
 } from '../../analysis/wording.js';
-import { formatValue, listOf, plural } from '../../analysis/wording.js';
 import { groupBy } from '../../base/group-by.js';
+import { lacksKubernetes } from '../../result/no-kubernetes.js';
 import { ALPHA } from '../../stats/ranks.js';
-import { plain, type Tone } from '../blocks.js';
+import { plain } from '../blocks.js';
 import { ownerSentence } from '../comparison-blocks.js';
+import { comparisonName, VERDICT_TONES, verdictName } from '../verdict-blocks.js';
 import { notability } from './charts/cases.js';
 
 const MOST_SENTENCES = 12;
-const TONES: Record<Verdict, Tone | undefined> = {
-  worse: 'bad',
-  better: 'good',
-  inconclusive: 'doubt',
-  same: undefined,
-};
 
 /** The verdicts in words, the worst first. Clear changes get a sentence each, and the rest a line together. */
 export function Verdicts({ analysis }: { analysis: Analysis }): VNode {
   const gating = analysis.comparisons.filter((comparison) => comparison.gating);
   const sorted = gating.toSorted((a, b) => notability(b) - notability(a));
-  const clear = sorted.filter(({ verdict }) => verdict === 'worse' || verdict === 'better');
+  const clear = sorted.filter(hasChanged);
   const told = sorted.length <= MOST_SENTENCES / 2 ? sorted : clear.slice(0, MOST_SENTENCES);
   const rest = groupBy(sorted.slice(told.length), verdictName);
-  const nameOf = (row: Comparison): string =>
-    caseName(row) +
-    (row.primary ? '' : ` ${row.metric}`) +
-    (analysis.pairs.length > 1 ? ` (${row.candidate})` : '');
   return (
     <>
       <p class="headline">{plain(headline(analysis, sorted))}</p>
@@ -42,8 +38,8 @@ export function Verdicts({ analysis }: { analysis: Analysis }): VNode {
       <dl class="verdicts">
         {[...rest].map(([name, rows]) => (
           <>
-            <dt class={TONES[rows[0]!.verdict]}>{name}</dt>
-            <dd>{plain(listOf(rows.map(nameOf)))}.</dd>
+            <dt class={VERDICT_TONES[rows[0]!.verdict]}>{name}</dt>
+            <dd>{plain(listOf(rows.map((row) => comparisonName(row, analysis))))}.</dd>
           </>
         ))}
       </dl>
@@ -68,7 +64,7 @@ export function VerdictLines({ analysis, rows, named }: LinesProps): VNode {
     const parts = [
       interval,
       doubtOf(row),
-      confounder(row, analysis),
+      confounderOf(row, analysis.findings)?.message,
       explanation?.sentence,
       explanation?.neighbour,
     ];
@@ -78,7 +74,7 @@ export function VerdictLines({ analysis, rows, named }: LinesProps): VNode {
     <dl class="verdicts">
       {rows.map((row) => (
         <>
-          <dt class={TONES[row.verdict]}>{verdictName(row)}</dt>
+          <dt class={VERDICT_TONES[row.verdict]}>{verdictName(row)}</dt>
           <dd>
             {named && <b>{plain(caseName(row))}: </b>}
             {plain(verdictSentence(row))} <span class="why">{plain(evidence(row))}</span>
@@ -119,12 +115,8 @@ function contrastKey(contrast: Contrast): string {
   return keyOf(contrast.candidate, caseName(contrast));
 }
 
-function verdictName({ n, verdict }: Comparison): string {
-  return n === 0 ? 'no data' : verdict;
-}
-
 function headline({ runs, findings, pairs }: Analysis, sorted: readonly Comparison[]): string {
-  const caveat = runs[0]!.provider === 'process' ? 'With no Kubernetes: ' : '';
+  const caveat = runs.some(lacksKubernetes) ? 'With no Kubernetes: ' : '';
   if (runs[0]!.trials.ok === 0) return 'No trial was valid, so nothing was measured.';
   if (pairs.length === 0) return 'There is only one variant, so nothing was compared.';
   const counts = [...groupBy(sorted, verdictName)].map(
@@ -133,13 +125,4 @@ function headline({ runs, findings, pairs }: Analysis, sorted: readonly Comparis
   const regressions = findings.filter(({ regression }) => regression).length;
   const behaviour = regressions > 0 ? `, and ${plural(regressions, 'regression')} in behaviour` : '';
   return `${caveat}${counts.join(', ')}${behaviour}.`;
-}
-
-function confounder(row: Comparison, { findings }: Analysis): string | undefined {
-  return findings.find(
-    ({ kind, candidate, cases }) =>
-      kind === 'confounded' &&
-      candidate === row.candidate &&
-      cases.some((each) => caseName(each) === caseName(row)),
-  )?.message;
 }

@@ -1,5 +1,6 @@
 import type { Warning } from '../../base/warning.js';
 import type { MetricInfo } from '../format.js';
+import { NO_KUBERNETES } from '../no-kubernetes.js';
 import { STANDARD_METRICS } from '../standard-metrics.js';
 import { decimalMarkOf, parseNumber, type DecimalMark, type NumberCell } from './csv-numbers.js';
 import { readTable, type Column, type Row } from './csv-table.js';
@@ -60,7 +61,7 @@ export function parseCsv(path: string, text: string, decimal?: DecimalMark): Par
       unit: row.unit ?? unitOf(metric),
       better: directions.get(`${workload}\0${metric}`) ?? 'lower',
       primary: choice(path, row, 'primary', BOOLEANS, 'true or false'),
-      noKubernetes: row.note?.toLowerCase() === 'no kubernetes',
+      noKubernetes: row.note?.toLowerCase() === NO_KUBERNETES.toLowerCase(),
     });
   }
   if (valueless.length > 0) {

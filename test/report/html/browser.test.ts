@@ -77,7 +77,7 @@ describe.skipIf(!CHROMIUM)('in Chromium (skipped unless chromium is on PATH)', {
 
   test('plots with markup in their names are well-formed images', async (context) => {
     const { page } = await open(context, '');
-    const plots = await renderPlots(hostileSet());
+    const plots = renderPlots(hostileSet());
     expect(plots).toHaveLength(5);
     for (const { svg } of plots) {
       const strangers = await page.evaluate(

@@ -46,10 +46,10 @@ test('the CPU map gives each CPU the share of trials that were allowed on it', (
   expect(lanes[3].cells).toContainEqual({ cpu: 33, use: 'neighbour', share: 0.3 });
 });
 
-test('each plot is an SVG file that carries its title and the caveats of the run', async () => {
+test('each plot is an SVG file that carries its title and the caveats of the run', () => {
   const set = fullSet();
   set.run.provider = 'process';
-  const plots = await renderPlots(set);
+  const plots = renderPlots(set);
   expect(plots.map(({ name }) => name)).toEqual(
     expect.arrayContaining([
       'effects.svg',
@@ -68,8 +68,8 @@ test('each plot is an SVG file that carries its title and the caveats of the run
   expect(plots[1].svg).toContain('npb-cg/alone: time_s, lower is better');
 });
 
-test('file names are safe and distinct, whatever the workloads are called', async () => {
-  const plots = await renderPlots(syntheticSet({ workloads: ['../A', 'a', '計算'], scenarios: ['x'] }));
+test('file names are safe and distinct, whatever the workloads are called', () => {
+  const plots = renderPlots(syntheticSet({ workloads: ['../A', 'a', '計算'], scenarios: ['x'] }));
   expect(plots.map(({ name }) => name).filter((name) => name.includes('box'))).toEqual([
     'a-x-box.svg',
     'a-x-box-2.svg',
@@ -77,12 +77,12 @@ test('file names are safe and distinct, whatever the workloads are called', asyn
   ]);
 });
 
-test('a name holding the end of a CDATA section leaves the files valid XML', async () => {
-  const plots = await renderPlots(syntheticSet({ workloads: ['a]]>b'] }));
+test('a name holding the end of a CDATA section leaves the files valid XML', () => {
+  const plots = renderPlots(syntheticSet({ workloads: ['a]]>b'] }));
   expect(plots[1].svg).toContain('a]]&gt;b');
   for (const { svg } of plots) expect(svg).not.toContain(']]>');
 });
 
-test('a run with no trials has no plots', async () => {
-  expect(await renderPlots(syntheticSet({ trial: () => null }))).toEqual([]);
+test('a run with no trials has no plots', () => {
+  expect(renderPlots(syntheticSet({ trial: () => null }))).toEqual([]);
 });

@@ -1,4 +1,5 @@
 import type { Analysis, Comparison, Summary } from '../../../analysis/compare.js';
+import { hasChanged } from '../../../analysis/comparison.js';
 import { keyOf } from '../../../analysis/grouping.js';
 import { metricOf, type Case } from '../../../analysis/summary.js';
 import { caseName } from '../../../analysis/wording.js';
@@ -67,9 +68,9 @@ export function casesToDraw(set: ResultSet, analysis: Analysis): { cases: CaseDa
 }
 
 /** Orders by verdict, and clear changes by their size, so that a list cut short keeps the largest regression. */
-export function notability({ verdict, scale, change }: Comparison): number {
-  const isClear = verdict === 'worse' || verdict === 'better';
-  const size = isClear && scale === 'relative' ? Math.abs(Math.log1p(change!)) : 0;
+export function notability(comparison: Comparison): number {
+  const { verdict, scale, change } = comparison;
+  const size = hasChanged(comparison) && scale === 'relative' ? Math.abs(Math.log1p(change!)) : 0;
   return { worse: 3, better: 2, inconclusive: 1, same: 0 }[verdict] + size / (1 + size);
 }
 

@@ -1,8 +1,8 @@
 import * as Plot from '@observablehq/plot';
 import { FACTORS } from '../../../analysis/explanation.js';
 import { distinct } from '../../../analysis/grouping.js';
-import { metricOf, type MetricSummary } from '../../../analysis/summary.js';
-import { caseName, formatValue } from '../../../analysis/wording.js';
+import { metricOf } from '../../../analysis/summary.js';
+import { caseName, formatMedian } from '../../../analysis/wording.js';
 import { plain } from '../../blocks.js';
 import type { CaseData } from './cases.js';
 import { draw, labelScale, marginFor, tickText, valueScale, type Chart } from './chart.js';
@@ -15,14 +15,21 @@ const BAR_HEIGHT = 12;
 export function timesChart({ workload, scenario, variants }: CaseData): Chart[] {
   const read = TIMES.filter(({ metric }) => variants.some(({ summary }) => metricOf(summary, metric)));
   const zero = read.filter(({ metric }) =>
-    variants.every(({ summary }) => medianText(metricOf(summary, metric)) === '0'),
+    variants.every(({ summary }) => formatMedian(metricOf(summary, metric)) === '0'),
   );
   const times = read.filter((time) => !zero.includes(time));
   if (times.length < 2) return [];
   const bars = times.flatMap(({ metric }, group) =>
     variants.map(({ summary, colour, glyph }, row) => {
       const measured = metricOf(summary, metric);
-      return { group, row, colour, seconds: measured?.median ?? 0, glyph, text: medianText(measured) };
+      return {
+        group,
+        row,
+        colour,
+        seconds: measured?.median ?? 0,
+        glyph,
+        text: plain(formatMedian(measured)),
+      };
     }),
   );
   const labels = times.map(({ label }) => label);
@@ -98,11 +105,6 @@ export function percentileCharts({ workload, scenario, variants }: CaseData): Ch
       drawing,
     };
   });
-}
-
-export function medianText(measured: MetricSummary | undefined): string {
-  if (!measured) return 'n/a';
-  return (measured.lowerBound ? '≥' : '') + plain(formatValue(measured.median, measured.unit));
 }
 
 /** p999 is the 99.9th percentile. */

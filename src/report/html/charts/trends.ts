@@ -1,12 +1,12 @@
 import * as Plot from '@observablehq/plot';
 import { distinct, keyOf } from '../../../analysis/grouping.js';
-import type { History, Point, Series } from '../../../analysis/history/history.js';
+import { jobName, type History, type Point, type Series } from '../../../analysis/history/history.js';
 import { caseName, formatValue } from '../../../analysis/wording.js';
 import { groupBy } from '../../../base/group-by.js';
 import { plain } from '../../blocks.js';
 import { mostNotable } from './cases.js';
 import { draw, PAGE_WIDTH, PANEL_WIDTH, shorten, valueScale, type Chart, type Drawing } from './chart.js';
-import { VERDICT_COLOURS, variantStyle, type VariantStyle } from './palette.js';
+import { variantStyle, VERDICT_COLOURS, type VariantStyle } from './palette.js';
 
 const MOST_CHARTS = 60;
 const MOST_DOTS = 60;
@@ -24,7 +24,7 @@ export interface TrendChart extends Chart {
 export function trendCharts(history: History): { charts: TrendChart[]; leftOut: number } {
   const changed = ({ changePoints }: Series): boolean => changePoints.length > 0;
   const families = groupBy(history.series, (series) =>
-    keyOf(jobOf(series), caseName(series), series.metric, series.kind),
+    keyOf(jobName(series), caseName(series), series.metric, series.kind),
   );
   const wanted = [...families.values()].filter((family) =>
     family.some((each) => each.gates || changed(each)),
@@ -44,15 +44,11 @@ export function trendCharts(history: History): { charts: TrendChart[]; leftOut: 
     );
     return variantStyle(variant, Math.max(0, index));
   };
-  const charts = [...groupBy(kept, ([first]) => keyOf(jobOf(first!), caseName(first!))).values()]
+  const charts = [...groupBy(kept, ([first]) => keyOf(jobName(first!), caseName(first!))).values()]
     .flat()
     .sort((a, b) => Number(b[0]!.gates) - Number(a[0]!.gates))
     .map((family) => trendChart(family, history, styleOf));
   return { charts, leftOut: wanted.length - kept.length };
-}
-
-function jobOf({ job, noKubernetes }: Series): string {
-  return noKubernetes ? `${job} (no Kubernetes)` : job;
 }
 
 function trendChart(
@@ -104,7 +100,7 @@ function trendChart(
       marks,
     });
   return {
-    job: jobOf(first),
+    job: jobName(first),
     subject: [first.job, first.workload, first.scenario, metric, kind],
     title: `${caseName(first)} ${metric}${kind === 'ratio' ? ' ratio' : ''}, ${better} is better${first.gates ? '' : ' (does not gate)'}`,
     legend: [...family.map(styleOf), ...changes],

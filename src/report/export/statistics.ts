@@ -1,8 +1,6 @@
-import { keyOf } from '../../analysis/grouping.js';
+import { trialsByCell, valuesOf } from '../../analysis/cell-trials.js';
 import { criterionFor } from '../../analysis/rules.js';
-import { valuesOf } from '../../analysis/summary.js';
-import { groupBy } from '../../base/group-by.js';
-import type { MetricInfo, ResultSet, Run, Trial, WorkloadInfo } from '../../result/format.js';
+import type { MetricInfo, ResultSet, Trial, WorkloadInfo } from '../../result/format.js';
 import { STANDARD_METRICS } from '../../result/standard-metrics.js';
 import { ascending } from '../../stats/ranks.js';
 import { medianOf } from '../../stats/shift.js';
@@ -14,7 +12,7 @@ export interface ValidTrials {
   trials: Trial[];
 }
 
-export interface Sample extends MetricInfo {
+export interface MetricStatistics extends MetricInfo {
   variant: string;
   workload: string;
   scenario: string;
@@ -28,34 +26,23 @@ export interface Sample extends MetricInfo {
   max: number;
 }
 
-export const NO_KUBERNETES = 'no Kubernetes';
-
-export function lacksKubernetes({ provider }: Run): boolean {
-  return provider === 'process';
-}
-
 /** In the job's order rather than the shuffled order of running, so that the baseline comes first. */
 export function validTrials({ run, trials }: ResultSet): ValidTrials[] {
-  const groups = groupBy(
-    trials.filter(({ status }) => status === 'ok'),
-    ({ variant, workload, scenario }) => keyOf(variant, workload, scenario),
-  );
+  const trialsOf = trialsByCell(trials);
   return run.variants.flatMap(({ name: variant }) =>
     run.workloads.flatMap((workload) =>
-      workload.scenarios.map((scenario) => {
-        return {
-          variant,
-          workload,
-          scenario,
-          trials: groups.get(keyOf(variant, workload.name, scenario)) ?? [],
-        };
-      }),
+      workload.scenarios.map((scenario) => ({
+        variant,
+        workload,
+        scenario,
+        trials: trialsOf(variant, workload.name, scenario).valid,
+      })),
     ),
   );
 }
 
 /** Every metric that at least one valid trial measured. */
-export function samplesOf(set: ResultSet): Sample[] {
+export function statisticsOf(set: ResultSet): MetricStatistics[] {
   return validTrials(set).flatMap(({ variant, workload, scenario, trials }) =>
     Object.entries(workload.metrics).flatMap(([metric, info]) => {
       const values = valuesOf(trials, metric);

@@ -1,13 +1,14 @@
 import type { Analysis } from '../analysis/compare.js';
 import { keyOf } from '../analysis/grouping.js';
 import { metricOf, type MetricSummary, type Summary } from '../analysis/summary.js';
-import { caseName, formatChange, formatInterval, formatValue } from '../analysis/wording.js';
+import { caseName, formatValue } from '../analysis/wording.js';
 import { section, tableOf, type Block } from './blocks.js';
+import { CHANGE_COLUMNS } from './verdict-blocks.js';
 
 const POD_START_METRICS = /^(pod_start_.*_ms|pods_per_s|(kubelet|runtime)_(cpu_s|memory_bytes))$/;
 
 /** Metrics that a job was written to get, beyond its primary ones. */
-export function furtherBlocks(analysis: Analysis): Block[] {
+export function requestedMetricBlocks(analysis: Analysis): Block[] {
   const isPodStart = ({ metric }: MetricSummary, summary: Summary): boolean =>
     POD_START_METRICS.test(metric) && metricOf(summary, 'pods_per_s') !== undefined;
   return [
@@ -43,16 +44,10 @@ function metricSection(
       { title: 'metric', role: 'key', cell: ({ metric }) => metric },
       { title: 'variant', role: 'key', cell: ({ summary }) => summary.variant },
       { title: 'median', role: 'number', cell: ({ median, unit }) => formatValue(median, unit) },
-      {
-        title: 'change',
-        role: 'number',
-        cell: ({ comparison: row }) => (row ? formatChange(row.change, row) : ''),
-      },
-      {
-        title: '95% interval',
-        role: 'number',
-        cell: ({ comparison: row }) => (row ? formatInterval(row.interval, row) : ''),
-      },
+      ...CHANGE_COLUMNS.map(({ cell, ...column }) => ({
+        ...column,
+        cell: ({ comparison }: (typeof rows)[number]) => (comparison ? cell(comparison) : ''),
+      })),
     ]),
   );
 }

@@ -1,3 +1,5 @@
+import { ALPHA, ascending } from './ranks.js';
+
 /** Holm's step-down adjustment (1979), which bounds the chance of any false alarm. Keeps the order given. */
 export function holm(pValues: readonly number[]): number[] {
   const adjusted = [...pValues];
@@ -8,4 +10,12 @@ export function holm(pValues: readonly number[]): number[] {
     adjusted[index] = floor;
   }
   return adjusted;
+}
+
+/**
+ * The largest p that Benjamini and Hochberg's step-up procedure (1995) accepts, or 0 if it accepts none. When
+ * nothing differs it is as strict as Holm's, but many real changes together pass with few rounds.
+ */
+export function discoveryCutoff(pValues: readonly number[]): number {
+  return ascending(pValues).findLast((p, index) => p * pValues.length < ALPHA * (index + 1)) ?? 0;
 }
