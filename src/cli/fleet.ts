@@ -2,8 +2,10 @@ import { join } from 'node:path';
 import { messageOf, NodebenchError } from '../base/errors.js';
 import { printable } from '../base/printable.js';
 import type { Fleet } from '../job/fleet.js';
+import { renderPlan } from '../plan/render.js';
+import { THIS_MACHINE } from '../provider/identity.js';
 import type { FleetOptions } from '../run/fleet/run-fleet.js';
-import type { SurveyedTarget } from '../run/fleet/survey.js';
+import { requireLoadable, surveyTargets, targetsFailed, type SurveyedTarget } from '../run/fleet/survey.js';
 import { printData, printNote, printWarnings } from './output.js';
 import { ProgressPrinter } from './progress.js';
 
@@ -17,7 +19,6 @@ export async function runOnTargets(fleet: Fleet, options: FleetOptions): Promise
   );
   const { compareFleet } = await import('../analysis/fleet.js');
   const { printFleetAnalysis } = await import('./fleet-results.js');
-  const { targetsFailed } = await import('../run/fleet/survey.js');
   printFleetAnalysis(compareFleet(result), 'table');
   printNote(`Report: ${join(result.directory, 'report.html')}`);
   const failed = result.targets.filter(({ failure }) => failure);
@@ -27,9 +28,6 @@ export async function runOnTargets(fleet: Fleet, options: FleetOptions): Promise
 }
 
 export async function planOnTargets(fleet: Fleet): Promise<void> {
-  const { requireLoadable, surveyTargets, targetsFailed } = await import('../run/fleet/survey.js');
-  const { renderPlan } = await import('../plan/render.js');
-  const { THIS_MACHINE } = await import('../provider/identity.js');
   await requireLoadable(fleet);
   const targets = await surveyTargets(fleet.targets, {});
   const turnOf = ({ name, machines }: SurveyedTarget): string => {

@@ -37,6 +37,7 @@ async function up(jobName: string, { provider, target, variant, kubeconfig }: Up
   // Plain processes are no fallback for a cluster.
   if (job.spec.target.provider === 'auto') job.spec.target = { provider: 'local' };
   const { holdNode } = await import('../run/hold.js');
+  const { NODE_NAME } = await import('../cluster/layout.js');
   const { shellQuote } = await import('../host/quote.js');
   const kubeconfigPath = resolve(kubeconfig);
   await holdNode(job, {
@@ -45,9 +46,12 @@ async function up(jobName: string, { provider, target, variant, kubeconfig }: Up
     signal,
     onEvent: new ProgressPrinter().onEvent,
     onReady(name) {
-      printNote(
-        `The node is up under variant ${name}. It has no scheduler, so give pods \`nodeName: nodebench\`. Ctrl-C ends it.`,
-      );
+      // kind's cluster has a scheduler, and another name for its node.
+      const advice =
+        job.spec.target.provider === 'kind'
+          ? ''
+          : ` Give pods \`nodeName: ${NODE_NAME}\`, since it may have no scheduler.`;
+      printNote(`The node is up under variant ${name}.${advice} Ctrl-C ends it.`);
       printData(`export KUBECONFIG=${shellQuote([kubeconfigPath])}`);
     },
   });

@@ -1,6 +1,9 @@
 import type { Readable, Writable } from 'node:stream';
 import { NodebenchError } from '../base/errors.js';
 
+/** The exit code for a program that is not installed, as shells give it. */
+export const PROGRAM_MISSING = 127;
+
 export interface CommandOptions {
   cwd?: string;
   env?: Record<string, string>;
@@ -10,7 +13,6 @@ export interface CommandOptions {
 }
 
 export interface CommandResult {
-  /** 127 when the program is missing. */
   exitCode: number;
   stdout: string;
   stderr: string;

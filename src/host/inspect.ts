@@ -7,7 +7,7 @@ const CPUS = '/sys/devices/system/cpu';
 const ARCHITECTURES: Record<string, string> = { x86_64: 'amd64', aarch64: 'arm64' };
 
 /** Prints "SOURCE:VALUE" lines for `parseMachine`. It needs no root. */
-export const INSPECT_SCRIPT = `
+const INSPECT_SCRIPT = `
 echo "system:$(uname -s)"; echo "architecture:$(uname -m)"; echo "kernel:$(uname -r)"
 [ -f /sys/fs/cgroup/cgroup.controllers ] && echo cgroup:2
 grep -s -m 4 -E '^(model name|CPU implementer|CPU part)' /proc/cpuinfo
@@ -30,10 +30,9 @@ export function parseMachine(text: string): Machine {
       hint: 'Choose a Linux target with `target.provider`.',
     });
   }
-  const architecture = facts.get('architecture') ?? '';
   const kibibytes = (key: string): number => Number.parseInt(facts.get(key) ?? '0') * 1024;
   return {
-    architecture: ARCHITECTURES[architecture] ?? architecture,
+    architecture: goArchitecture(facts.get('architecture') ?? ''),
     cpuModel:
       facts.get('model name') ?? `implementer ${facts.get('CPU implementer')}, part ${facts.get('CPU part')}`,
     cpus: parseCpus(facts),
@@ -44,6 +43,11 @@ export function parseMachine(text: string): Machine {
     governor: facts.get(`${CPUS}/cpu0/cpufreq/scaling_governor`),
     isolatedCpus: facts.get(`${CPUS}/isolated`),
   };
+}
+
+/** Kubernetes' name for what `uname -m` prints. */
+export function goArchitecture(name: string): string {
+  return ARCHITECTURES[name] ?? name;
 }
 
 function parseCpus(facts: ReadonlyMap<string, string>): Cpu[] {

@@ -1,8 +1,13 @@
 import { execa } from 'execa';
 import { NodebenchError } from '../base/errors.js';
-import type { CommandOptions, CommandResult, Host, RunningCommand } from './host.js';
-
-const PROGRAM_MISSING = 127;
+import {
+  PROGRAM_MISSING,
+  type CommandOptions,
+  type CommandResult,
+  type Host,
+  type RunningCommand,
+} from './host.js';
+import { NEEDS_PASSWORD, obstacleToSudo, SUDO } from './sudo.js';
 
 export const localHost: Host = {
   name: 'this machine',
@@ -50,19 +55,16 @@ function exitCodeOf({ exitCode, code }: { exitCode?: number; code?: string }): n
 
 async function rootPrefix(): Promise<readonly string[]> {
   if (process.getuid?.() === 0) return [];
-  const prefix = ['sudo', '--non-interactive'];
-  const { exitCode } = await run([...prefix, 'true']);
-  if (exitCode === 0) return prefix;
-  if (exitCode !== PROGRAM_MISSING && process.stdin.isTTY) {
+  const obstacle = await obstacleToSudo(localHost);
+  if (!obstacle) return SUDO;
+  if (obstacle === NEEDS_PASSWORD && process.stdin.isTTY) {
     const asked = await execa('sudo', ['--validate', '--prompt', 'The node needs root. Password for %p: '], {
       stdio: 'inherit',
       reject: false,
     });
-    if (!asked.failed) return prefix;
+    if (!asked.failed) return SUDO;
   }
-  const cause =
-    exitCode === PROGRAM_MISSING ? 'sudo is not installed' : 'sudo needs a password or refuses this user';
-  throw new NodebenchError('run', `The node needs root, and ${cause}.`, {
+  throw new NodebenchError('run', `The node needs root, and sudo ${obstacle}.`, {
     hint: 'Run from a terminal where sudo can ask, allow sudo without a password, or run as root.',
   });
 }

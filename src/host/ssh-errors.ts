@@ -1,8 +1,7 @@
 import { NodebenchError } from '../base/errors.js';
+import { PROGRAM_MISSING } from './host.js';
 import { shellQuote } from './quote.js';
 import type { SshAddress } from './ssh-connection.js';
-
-const PROGRAM_MISSING = 127;
 
 /** Words ssh's reason for not connecting, and what to do about it. */
 export function connectError(

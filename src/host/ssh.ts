@@ -1,10 +1,9 @@
-import { once } from 'node:events';
 import { stat } from 'node:fs/promises';
-import { createServer, type AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa, type Options } from 'execa';
 import { formatCpuList, type CpuSet } from '../base/cpuset.js';
 import { NodebenchError } from '../base/errors.js';
+import { freePort } from './free-port.js';
 import {
   runOrThrow,
   type CommandOptions,
@@ -20,32 +19,14 @@ import {
   type SshAddress,
   type SshConnection,
 } from './ssh-connection.js';
+import { obstacleToSudo, SUDO } from './sudo.js';
+import { FIND_UPLOAD, RECEIVE_UPLOAD } from './upload-scripts.js';
 
 export type { SshAddress };
 
 const SSH_FAILED = 255;
-const PROGRAM_MISSING = 127;
 // A command's ssh ends a moment before the connection's own does.
 const LOSS_NOTICE_MS = 1000;
-
-// Arguments: DIGEST BYTES. Prints the file's path if it is there in full.
-const LOCATE_UPLOAD = `
-folder=\${NODEBENCH_CACHE:-\${XDG_CACHE_HOME:-$HOME/.cache}/nodebench}/uploads
-path=$folder/$1`;
-const FIND_UPLOAD = `${LOCATE_UPLOAD}
-if [ -x "$path" ] && [ "$(wc -c <"$path")" -eq "$2" ]; then echo "$path"; fi`;
-// A broken connection looks like the end of the input, so only the size shows that all of it came.
-const RECEIVE_UPLOAD = `${LOCATE_UPLOAD}
-(umask 077 && mkdir -p "$folder")
-partial=$(mktemp "$folder/partial.XXXXXXXX")
-trap 'rm -f "$partial"' EXIT
-trap 'exit 1' HUP TERM PIPE
-cat >"$partial"
-[ "$(wc -c <"$partial")" -eq "$2" ] || { echo 'what arrived is not the size of the file' >&2; exit 1; }
-chmod 755 "$partial"
-sync "$partial"
-mv -f "$partial" "$path"
-echo "$path"`;
 
 /** A machine reached through the system's ssh. Close it when done. */
 export class SshHost implements Host {
@@ -132,16 +113,9 @@ export class SshHost implements Host {
 
   async #findRootPrefix(): Promise<readonly string[]> {
     if ((await this.run(['id', '-u'])).stdout === '0') return [];
-    const prefix = ['sudo', '--non-interactive'];
-    const { exitCode, stderr } = await this.run([...prefix, 'true'], { env: { LC_ALL: 'C' } });
-    if (exitCode === 0) return prefix;
-    const cause =
-      exitCode === PROGRAM_MISSING
-        ? 'sudo is not installed there.'
-        : stderr.includes('password is required')
-          ? 'sudo there needs a password.'
-          : `sudo there refuses: ${stderr}`;
-    throw new NodebenchError('run', `The node needs root on ${this.name}, and ${cause}`, {
+    const obstacle = await obstacleToSudo(this);
+    if (!obstacle) return SUDO;
+    throw new NodebenchError('run', `The node needs root on ${this.name}, and sudo there ${obstacle}.`, {
       hint: 'Allow this user sudo without a password (NOPASSWD in sudoers), or log in as root.',
     });
   }
@@ -173,12 +147,4 @@ function remoteCommand(command: readonly string[], { cwd, env = {} }: CommandOpt
   const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
   const run = shellQuote(['exec', ...(variables.length > 0 ? ['env', ...variables] : []), ...command]);
   return cwd === undefined ? run : `${shellQuote(['cd', '--', cwd])} && ${run}`;
-}
-
-export async function freePort(): Promise<number> {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), 'close');
-  return port;
 }

@@ -33,16 +33,10 @@ export async function identifyMachines(job: Job, signal: AbortSignal): Promise<s
 }
 
 async function sshMachine(job: Job, signal: AbortSignal): Promise<string[]> {
-  const { SshHost } = await import('../host/ssh.js');
-  const { sshAddressOf } = await import('./ssh/provider.js');
-  const host = await SshHost.connect(sshAddressOf(job), { signal });
-  try {
-    const printed = await runOrThrow(host, ['cat', BOOT_ID], `identifying ${host.name}`, { signal });
-    // A login script may have printed something first.
-    return printed.trim().split('\n').slice(-1);
-  } finally {
-    await host.close();
-  }
+  const { withSshHost } = await import('./ssh/provider.js');
+  return withSshHost(job, signal, async (host) => [
+    await runOrThrow(host, ['cat', BOOT_ID], `identifying ${host.name}`, { signal }),
+  ]);
 }
 
 async function clusterMachines(job: Job, signal: AbortSignal): Promise<string[]> {

@@ -5,7 +5,7 @@ import { tmpdir, userInfo } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { onTestFinished } from 'vitest';
-import { freePort } from '../../src/host/ssh.js';
+import { freePort } from '../../src/host/free-port.js';
 import { printed } from './cli.js';
 
 const SSHD = '/usr/sbin/sshd';

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { localHost } from '../../src/host/local.js';
-import { freePort } from '../../src/host/ssh.js';
+import { freePort } from '../../src/host/free-port.js';
 import { guestImage } from './guest-image.js';
 
 /** An emulated Debian host: systemd, cgroup v2, 2 sockets x 2 cores x 2 threads, 2 NUMA nodes. */

@@ -24,6 +24,7 @@ export interface BinaryOptions {
   onProgress?: (message: string) => void;
 }
 
-export function runsHere(architecture: Architecture): boolean {
-  return process.platform === 'linux' && process.arch === { amd64: 'x64', arm64: 'arm64' }[architecture];
+/** Whether this machine can run Linux programs of that architecture. */
+export function runsHere(architecture: string): boolean {
+  return process.platform === 'linux' && architecture === (process.arch === 'x64' ? 'amd64' : process.arch);
 }

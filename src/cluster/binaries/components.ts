@@ -23,9 +23,10 @@ export interface Component {
 
 export const KUBERNETES_RELEASES = 'dl.k8s.io/release';
 
-const ETCD = '3.6.5';
-const CONTAINERD = '2.3.5';
-const RUNC = '1.5.1';
+// Raise one only after that version has run a node: each new runtime has habits of its own.
+const ETCD = '3.5.30';
+const CONTAINERD = '2.1.9';
+const RUNC = '1.4.1';
 const CNI_PLUGINS = '1.9.1';
 
 export const CONDA_PACKAGES: Record<KubernetesBinaryName, string> = {

@@ -6,7 +6,7 @@ import { localHost } from '../../host/local.js';
 import { runsHere, type BinaryOptions } from './binary.js';
 import { runPackageTool, type Source } from './source.js';
 
-const TOOLS = ['micromamba', 'mamba', 'conda'];
+export const CONDA_TOOLS = ['micromamba', 'mamba', 'conda'];
 const CHANNEL = ['--override-channels', '--channel', 'conda-forge'];
 const SEARCH_TIMEOUT_MS = 2 * 60 * 1000;
 
@@ -43,7 +43,7 @@ export async function searchConda(
   { architecture, signal }: BinaryOptions,
 ): Promise<{ tool: string; versions: string[] } | undefined> {
   if (!runsHere(architecture)) return undefined;
-  for (const tool of TOOLS) {
+  for (const tool of CONDA_TOOLS) {
     const reply = await runPackageTool([tool, 'search', '--json', ...CHANNEL, condaPackage], {
       signal,
       timeoutMs: SEARCH_TIMEOUT_MS,

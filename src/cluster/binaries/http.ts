@@ -6,18 +6,23 @@ import type { BinaryOptions } from './binary.js';
 /** Fetches `host/path` from its host or the mirror. */
 export async function download<T>(
   address: string,
-  { mirror, signal, onProgress }: BinaryOptions,
+  options: BinaryOptions,
   read: (response: Response) => Promise<T>,
 ): Promise<T> {
-  const { url, headers } = locate(address, mirror);
+  const { signal, onProgress } = options;
+  const { url, headers } = locate(address, mirrorOf(options));
   return httpGet(url, { headers, signal, onProgress }, read);
 }
 
+export function mirrorOf({ mirror }: BinaryOptions): URL | undefined {
+  const text = (mirror || process.env.NODEBENCH_MIRROR)?.trim();
+  return text ? parseHttpUrl(text, 'The mirror') : undefined;
+}
+
 /** A mirror's password moves to a header, which keeps it out of messages and away from redirects. */
-function locate(address: string, setting?: string): { url: string; headers: Record<string, string> } {
-  const mirror = (setting || process.env.NODEBENCH_MIRROR)?.trim();
+function locate(address: string, mirror: URL | undefined): { url: string; headers: Record<string, string> } {
   if (!mirror) return { url: `https://${address}`, headers: {} };
-  const { origin, pathname, username, password } = parseHttpUrl(mirror, 'The mirror');
+  const { origin, pathname, username, password } = mirror;
   const credentials = Buffer.from(unescape(`${username}:${password}`)).toString('base64');
   return {
     url: `${origin}${pathname.replace(/\/+$/, '')}/${address}`,

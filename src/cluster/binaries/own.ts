@@ -5,6 +5,7 @@ import { cachedFolder } from '../../base/cache.js';
 import { digestOf } from '../../base/digest.js';
 import { hasErrno, messageOf, NodebenchError } from '../../base/errors.js';
 import type { Binary, BinaryOptions } from './binary.js';
+import type { Component } from './components.js';
 import { checkProgram, readVersion, UNKNOWN_VERSION } from './inspect.js';
 import { copyProgram, readRecord, writeRecord } from './store.js';
 
@@ -35,31 +36,44 @@ export async function adoptProgram(name: string, path: string, options: BinaryOp
   }
 }
 
-/** Whichever of these programs lie directly in the user's folder. */
-export async function findOwnPrograms(names: readonly string[], options: BinaryOptions): Promise<Binary[]> {
-  const { folder } = options;
+/** The paths of a component's programs in the user's folder: all of them, or none. */
+export async function ownPrograms({ programs }: Component, { folder }: BinaryOptions): Promise<string[]> {
   if (!folder) return [];
   const entries = await listFolder(folder);
-  const present = names.filter((name) => entries.includes(name));
-  return Promise.all(present.map((name) => adoptProgram(name, join(folder, name), options)));
+  const present = programs.filter((name) => entries.includes(name));
+  const missing = programs.filter((name) => !entries.includes(name));
+  if (present.length === 0 || missing.length === 0) return present.map((name) => join(folder, name));
+  throw new NodebenchError('input', `${folder} has ${present[0]} but not ${missing.join(' or ')}.`, {
+    hint: `${programs.join(', ')} must come from one release: put all of them there, or none.`,
+  });
 }
 
-/** Looks in the user's folder and in its sub-folders named after versions, such as `v1.33.4`. */
+/** The paths that may hold this version: in sub-folders named like `v1.33.4`, newest first, then in the folder itself. */
+export async function ownKubernetesCandidates(
+  name: string,
+  range: string,
+  { folder }: BinaryOptions,
+): Promise<string[]> {
+  if (!folder) return [];
+  const versions = (await listFolder(folder)).filter((entry) => semver.satisfies(entry, range));
+  const candidates: string[] = [];
+  for (const place of [...semver.rsort(versions).map((version) => join(folder, version)), folder]) {
+    if ((await listFolder(place)).includes(name)) candidates.push(join(place, name));
+  }
+  return candidates;
+}
+
 export async function findOwnKubernetes(
   name: string,
   range: string,
   options: BinaryOptions,
 ): Promise<Binary | undefined> {
-  const { folder } = options;
-  if (!folder) return undefined;
-  const versions = (await listFolder(folder)).filter((entry) => semver.satisfies(entry, range));
-  for (const place of [...semver.rsort(versions).map((version) => join(folder, version)), folder]) {
-    const [binary] = await findOwnPrograms([name], { ...options, folder: place });
-    if (!binary) continue;
+  for (const path of await ownKubernetesCandidates(name, range, options)) {
+    const binary = await adoptProgram(name, path, options);
     // A vendor's 1.33.4-eks-1 or a local 1.33.4-dirty is what its owner means by 1.33.4.
     if (binary.version === range || semver.satisfies(semver.coerce(binary.version) ?? '', range))
       return binary;
-    options.onProgress?.(`Not using ${join(place, name)}: it is ${binary.version}, not ${range}`);
+    options.onProgress?.(`Not using ${path}: it is ${binary.version}, not ${range}`);
   }
   return undefined;
 }

@@ -1,10 +1,11 @@
+import { basename } from 'node:path';
 import semver from 'semver';
 import { NodebenchError } from '../../base/errors.js';
 import type { Binary, BinaryOptions, KubernetesBinaryName } from './binary.js';
 import { kubernetesComponent, NODE_COMPONENTS, type Component } from './components.js';
 import { obtainNewestPatch } from './newest.js';
 import { obtain } from './obtain.js';
-import { adoptProgram, findOwnKubernetes, findOwnPrograms } from './own.js';
+import { adoptProgram, findOwnKubernetes, ownPrograms } from './own.js';
 
 export type { Architecture, Binary, BinaryOptions, KubernetesBinaryName } from './binary.js';
 
@@ -42,15 +43,7 @@ export function describeKubeletBinary(path: string, options: BinaryOptions): Pro
 }
 
 async function resolveComponent(component: Component, options: BinaryOptions): Promise<Binary[]> {
-  const own = await findOwnPrograms(component.programs, options);
+  const own = await ownPrograms(component, options);
   if (own.length === 0) return obtain(component, options);
-  const missing = component.programs.filter((name) => !own.some((binary) => binary.name === name));
-  if (missing.length === 0) return own;
-  throw new NodebenchError(
-    'input',
-    `${options.folder} has ${own[0]?.name} but not ${missing.join(' or ')}.`,
-    {
-      hint: `${component.programs.join(', ')} must come from one release: put all of them there, or none.`,
-    },
-  );
+  return Promise.all(own.map((path) => adoptProgram(basename(path), path, options)));
 }

@@ -1,4 +1,4 @@
-import type { CommandOptions } from '../../host/host.js';
+import { PROGRAM_MISSING, type CommandOptions } from '../../host/host.js';
 import { localHost } from '../../host/local.js';
 import type { BinaryOptions } from './binary.js';
 import type { Component } from './components.js';
@@ -23,7 +23,7 @@ export async function runPackageTool(
     timeoutMs: PACKAGE_TOOL_TIMEOUT_MS,
     ...options,
   });
-  if (exitCode === 127) return undefined;
+  if (exitCode === PROGRAM_MISSING) return undefined;
   if (exitCode === 0) return stdout;
   const lastLines = (stderr.trim() || stdout.trim()).split('\n').slice(-3);
   throw new Error(`${command[0]} exited with ${exitCode}: ${lastLines.map((line) => line.trim()).join(' ')}`);

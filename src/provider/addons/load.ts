@@ -14,7 +14,7 @@ import { inDependencyOrder } from './order.js';
 import { adaptedToNode, footprintOf, imagesOf, reachesHost, takesExclusiveCpus } from './pod-templates.js';
 import { requireWellFormedSecret } from './secrets.js';
 
-export const MAX_OBJECTS = 1000;
+const MAX_OBJECTS = 1000;
 
 const REFUSED_KINDS: Record<string, string> = {
   'CronJob.batch': 'would run during some trials and not during others.',

@@ -1,8 +1,9 @@
 import { sum } from 'simple-statistics';
 import { z } from 'zod';
-import { parseBytes, parseMillicores } from '../../base/quantity.js';
+import { parseBytes } from '../../base/quantity.js';
 import { API_PORT, NODE_ADDRESS } from '../../cluster/layout.js';
 import { textValue } from '../../job/values.js';
+import { limitOf, podRequestOf, requestOf, type Resource } from '../pod-requests.js';
 import type { Footprint } from './addon.js';
 import { checked, groupKindOf, type KubeObject, type Manifest } from './manifests.js';
 
@@ -51,7 +52,6 @@ const ownerSchema = z.object({
 
 type Container = z.infer<typeof containerSchema>;
 type PodSpec = z.infer<typeof podSpecSchema>;
-type Resource = 'cpu' | 'memory';
 
 export function makesPods(object: KubeObject): boolean {
   return ['Pod', ...TEMPLATE_OWNERS].includes(groupKindOf(object));
@@ -61,7 +61,6 @@ export function imagesOf(manifest: Manifest): string[] {
   return containersOf(templateOf(manifest)?.spec).map(({ image }) => image);
 }
 
-/** What the scheduler and the kubelet count against the node. */
 export function footprintOf(manifests: readonly Manifest[]): Footprint {
   const templates = manifests.flatMap((manifest) => templateOf(manifest) ?? []);
   const total = (resource: Resource): number =>
@@ -77,7 +76,7 @@ export function footprintOf(manifests: readonly Manifest[]): Footprint {
 export function takesExclusiveCpus(manifest: Manifest): boolean {
   const containers = containersOf(templateOf(manifest)?.spec);
   const isFixed = (container: Container, resource: Resource): boolean => {
-    const limit = amountOf(container.resources?.limits?.[resource], resource);
+    const limit = limitOf(container, resource);
     return limit > 0 && limit === requestOf(container, resource);
   };
   return (
@@ -122,24 +121,4 @@ function templateOf({ object, place }: Manifest): { spec: PodSpec; copies: numbe
 
 function containersOf(spec: PodSpec | undefined): Container[] {
   return [...(spec?.initContainers ?? []), ...(spec?.containers ?? [])];
-}
-
-/** Init containers run one at a time, each beside the sidecars that came before it. */
-function podRequestOf(spec: PodSpec, resource: Resource): number {
-  let sidecars = 0;
-  let peak = 0;
-  for (const container of spec.initContainers ?? []) {
-    peak = Math.max(peak, sidecars + requestOf(container, resource));
-    if (container.restartPolicy === 'Always') sidecars += requestOf(container, resource);
-  }
-  const lasting = sidecars + sum(spec.containers.map((container) => requestOf(container, resource)));
-  return Math.max(peak, lasting, requestOf(spec, resource));
-}
-
-function requestOf(owner: Pick<Container, 'resources'>, resource: Resource): number {
-  return amountOf(owner.resources?.requests?.[resource] ?? owner.resources?.limits?.[resource], resource);
-}
-
-function amountOf(text: string | null | undefined, resource: Resource): number {
-  return (resource === 'cpu' ? parseMillicores : parseBytes)(text ?? '0')!;
 }

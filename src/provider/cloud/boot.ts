@@ -1,5 +1,5 @@
-import { NodebenchError } from '../../base/errors.js';
 import { formatDuration } from '../../base/duration.js';
+import { NodebenchError } from '../../base/errors.js';
 import { DeadlineError, pollUntil } from '../../base/waiting.js';
 import { localHost } from '../../host/local.js';
 import type { SshAddress } from '../../host/ssh.js';
@@ -32,7 +32,10 @@ export async function waitForBoot(
   { timeoutMs, hint, signal }: { timeoutMs: number; hint: string; signal: AbortSignal },
 ): Promise<SshAddress> {
   const connection = { destination: `${VM_USER}@${vm.address}`, options: keys.sshOptions() };
-  const once = ['BatchMode=yes', 'ConnectTimeout=10', 'ControlPath=none'].flatMap((option) => ['-o', option]);
+  const probing = ['BatchMode=yes', 'ConnectTimeout=10', 'ControlPath=none'].flatMap((option) => [
+    '-o',
+    option,
+  ]);
   const finished = new AbortController();
   const attemptSignal = AbortSignal.any([signal, finished.signal]);
   let obstacle = 'it published no SSH host key';
@@ -43,7 +46,7 @@ export async function waitForBoot(
     if (hostKeys.length === 0) return false;
     await keys.trust(hostKeys);
     const { exitCode, stderr } = await localHost.run(
-      ['ssh', ...once, ...connection.options, '--', connection.destination, `test -e ${READY_FILE}`],
+      ['ssh', ...probing, ...connection.options, '--', connection.destination, `test -e ${READY_FILE}`],
       { signal: attemptSignal, timeoutMs: 60_000 },
     );
     obstacle = stderr.trim().split('\n').at(-1) || 'its boot script has not finished';

@@ -1,6 +1,7 @@
 import { stringify } from 'yaml';
 import { z } from 'zod';
 import { NodebenchError } from '../../base/errors.js';
+import { MEBIBYTE } from '../../base/quantity.js';
 import type { Architecture } from '../../cluster/binaries/binary.js';
 import type { Ec2Target } from '../../job/targets/cloud.js';
 import { OWNER_LABEL, VM_USER, type MachineType, type Vm, type VmOrder } from './cloud.js';
@@ -17,6 +18,7 @@ const instanceTypeSchema = z.object({
   MemoryInfo: z.object({ SizeInMiB: z.number() }),
   BurstablePerformanceSupported: z.boolean().default(false),
 });
+const imageSchema = z.object({ ImageId: z.string(), RootDeviceName: z.string() });
 
 export const ec2Provider = cloudProvider('ec2', async (job, signal) => {
   const target = job.spec.target as Ec2Target;
@@ -45,7 +47,7 @@ async function describe(
     architecture: ProcessorInfo.SupportedArchitectures.includes('arm64') ? 'arm64' : 'amd64',
     cores: VCpuInfo.DefaultVCpus / VCpuInfo.DefaultThreadsPerCore,
     threadsPerCore: VCpuInfo.DefaultThreadsPerCore,
-    memoryBytes: MemoryInfo.SizeInMiB * 2 ** 20,
+    memoryBytes: MemoryInfo.SizeInMiB * MEBIBYTE,
     burstable: BurstablePerformanceSupported,
   };
 }
@@ -89,8 +91,6 @@ async function create(aws: VendorCli, target: Ec2Target, order: VmOrder, signal:
   );
   return { address, hostKeys: () => Promise.resolve([host.publicKey]) };
 }
-
-const imageSchema = z.object({ ImageId: z.string(), RootDeviceName: z.string() });
 
 async function findImage(
   aws: VendorCli,

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { MEBIBYTE } from '../../base/quantity.js';
 import type { GceTarget } from '../../job/targets/cloud.js';
 import { OWNER_LABEL, VM_USER, type MachineType, type Vm, type VmOrder } from './cloud.js';
 import { gceAccount, gcloudAt, locateGce, type GcePlace } from './gce-account.js';
@@ -47,7 +48,7 @@ async function describe(
     architecture: isArm ? 'arm64' : 'amd64',
     cores: guestCpus / threadsPerCore,
     threadsPerCore,
-    memoryBytes: memoryMb * 2 ** 20,
+    memoryBytes: memoryMb * MEBIBYTE,
     burstable: isSharedCpu,
   };
 }

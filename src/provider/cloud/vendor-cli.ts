@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { z } from 'zod';
 import { NodebenchError, type ErrorCode } from '../../base/errors.js';
-import { shellQuote } from '../../host/quote.js';
+import { PROGRAM_MISSING } from '../../host/host.js';
 import { localHost } from '../../host/local.js';
+import { shellQuote } from '../../host/quote.js';
 
 // Bare-metal machines take up to 20 minutes to start or to end.
 const CALL_TIMEOUT_MS = 30 * 60_000;
@@ -10,7 +11,7 @@ const RETRY_DELAYS_MS = [1000, 2000, 4000, 8000, 15_000, 30_000];
 const QUOTED_LINES = 8;
 
 /** A refusal that the user can do something about. */
-export interface KnownRefusal {
+interface KnownRefusal {
   pattern: RegExp;
   cause: string;
   hint: string;
@@ -25,7 +26,7 @@ export interface VendorTool {
   refusals: readonly KnownRefusal[];
 }
 
-export class VendorError extends NodebenchError {
+class VendorError extends NodebenchError {
   /** All that the CLI printed. */
   readonly reply: string;
 
@@ -65,7 +66,7 @@ export class VendorCli {
       timeoutMs: CALL_TIMEOUT_MS,
     });
     if (exitCode === 0) return stdout;
-    if (exitCode === 127)
+    if (exitCode === PROGRAM_MISSING)
       throw new NodebenchError('run', `${program} is not installed.`, { hint: installHint });
     throw new VendorError(this.#tool, args, stderr);
   }

@@ -2,28 +2,28 @@ import type { Machine } from '../../base/machine.js';
 import type { Host } from '../../host/host.js';
 import { inspectMachine } from '../../host/inspect.js';
 import { localHost } from '../../host/local.js';
-import { SshHost } from '../../host/ssh.js';
 import type { Job } from '../../job/load.js';
 import { targetSchema, type Target } from '../../job/target.js';
 import { requireSshClient } from '../cloud/keys.js';
-import { chooseVmCompiler } from '../cloud/life-cycle.js';
+import { compilerHere, thisMachinesCompiler, type CompilerChoice } from '../compiler.js';
 import { refuseOtherNodes } from '../kind/cluster.js';
 import { findEngine } from '../kind/engine.js';
 import { obstacleToKind } from '../kind/provider.js';
 import type { ExistingNode, Reporter } from '../provider.js';
 import { selectProvider } from '../select.js';
-import { chooseCompiler, type CompilerChoice } from '../ssh/compiler.js';
-import { sshAddressOf } from '../ssh/provider.js';
-import { hasProblem, orProblem, type Finding } from './finding.js';
+import { chooseCompiler } from '../ssh/compiler.js';
+import { withSshHost } from '../ssh/provider.js';
+import { orProblem, warningIf, type Finding } from './finding.js';
 import { kernelFindings, layoutFinding, shapeFindings } from './hardware.js';
 import { noiseFindings } from './noise.js';
-import { binaryFindings, thisMachinesCompiler, tryCompiler } from './programs.js';
+import { binaryFindings, tryCompiler } from './programs.js';
 import { readinessFindings } from './readiness.js';
 
 type Examination = (job: Job, reporter: Reporter) => Promise<Finding[]>;
 
 const EXAMINATIONS: Record<Target['provider'], Examination> = {
-  local: (job, reporter) => examineHost(localHost, job, reporter, () => thisMachinesCompiler(job)),
+  local: (job, reporter) =>
+    examineHost(localHost, job, reporter, () => thisMachinesCompiler(job.spec.compiler)),
   ssh: examineSshHost,
   gce: examineCloud,
   ec2: examineCloud,
@@ -58,16 +58,15 @@ async function examineHost(
     ...machineFindings(machine),
     ...(await noiseFindings(host)),
     ...(await readinessFindings(host)),
-    ...(await orProblem('compiler', async () => tryCompiler(await findCompiler(machine.architecture), job))),
+    ...(await orProblem('compiler', async () => tryCompiler(await findCompiler(machine.architecture)))),
     ...(await binaryFindings(job, machine.architecture, reporter)),
   ];
 }
 
-async function examineSshHost(job: Job, reporter: Reporter): Promise<Finding[]> {
-  const host = await SshHost.connect(sshAddressOf(job), { signal: reporter.signal });
-  return examineHost(host, job, reporter, (architecture) =>
-    chooseCompiler(host, architecture, job.spec.compiler),
-  ).finally(() => host.close());
+function examineSshHost(job: Job, reporter: Reporter): Promise<Finding[]> {
+  return withSshHost(job, reporter.signal, (host) =>
+    examineHost(host, job, reporter, (architecture) => chooseCompiler(host, architecture, job.spec.compiler)),
+  );
 }
 
 async function examineCloud(job: Job, reporter: Reporter): Promise<Finding[]> {
@@ -89,13 +88,7 @@ async function examineKind(job: Job, { signal }: Reporter): Promise<Finding[]> {
   return [
     ...(await orProblem('engine', async () => {
       await refuseOtherNodes(engine);
-      return [
-        {
-          topic: 'engine',
-          found: command,
-          ...(isOnThisMachine ? { level: 'ok' } : { level: 'warning', meaning: unseen }),
-        },
-      ];
+      return [warningIf(!isOnThisMachine, { topic: 'engine', found: command, meaning: unseen })];
     })),
     ...(isOnThisMachine
       ? [...machineFindings(machine), ...(await noiseFindings(localHost))]
@@ -107,32 +100,30 @@ async function examineKind(job: Job, { signal }: Reporter): Promise<Finding[]> {
 
 async function examineCluster(job: Job, reporter: Reporter): Promise<Finding[]> {
   const nodes = await (await selectProvider(job.spec.target, reporter)).inspectNodes!(job, reporter);
-  const describe = ({
-    name,
-    machine,
-    kubeletVersion,
-    kubeletConfig,
-    freeMillicores,
-  }: ExistingNode): Finding => ({
+  return [...[...new Set(nodes)].map(nodeFinding), ...(await compilerBeforeStart(job, nodes[0]!.machine))];
+}
+
+function nodeFinding({
+  name,
+  machine,
+  kubeletVersion,
+  kubeletConfig,
+  freeMillicores,
+}: ExistingNode): Finding {
+  const policy = kubeletConfig.cpuManagerPolicy === 'static' ? 'static' : 'none';
+  const free = `${freeMillicores / 1000} of ${machine.cpus.length} CPUs free`;
+  return {
     topic: 'node',
     level: 'ok',
-    found: `${name}: kubelet ${kubeletVersion}, CPU manager ${kubeletConfig.cpuManagerPolicy === 'static' ? 'static' : 'none'}, ${freeMillicores / 1000} of ${machine.cpus.length} CPUs free`,
-  });
-  return [
-    ...[...new Set(nodes)].map(describe),
-    ...(await compilerBeforeStart(job, nodes[0]!.machine, undefined)),
-  ];
+    found: `${name}: kubelet ${kubeletVersion}, CPU manager ${policy}, ${free}`,
+  };
 }
 
 /** `there` says where a run would build if this machine cannot. */
-function compilerBeforeStart(
-  job: Job,
-  { architecture }: Machine,
-  there: string | undefined,
-): Promise<Finding[]> {
+function compilerBeforeStart(job: Job, { architecture }: Machine, there?: string): Promise<Finding[]> {
   return orProblem('compiler', async () => {
-    const choice = await chooseVmCompiler(job, architecture);
-    if (choice.place !== 'target') return tryCompiler(choice, job);
+    const choice = await compilerHere(architecture, job.spec.compiler);
+    if (choice) return tryCompiler(choice);
     if (there) return [{ topic: 'compiler', level: 'ok', found: `programs are built ${there}` }];
     const meaning = 'Install gcc, or name a cross-compiler with `compiler` in the job.';
     return [{ topic: 'compiler', level: 'problem', found: `none here for linux/${architecture}`, meaning }];
@@ -143,7 +134,7 @@ async function examineProcesses(job: Job, reporter: Reporter): Promise<Finding[]
   return [
     ...machineFindings(await inspect(job, reporter)).filter(({ topic }) => topic !== 'cgroups'),
     ...(await noiseFindings(localHost)),
-    ...(await orProblem('compiler', async () => tryCompiler(await thisMachinesCompiler(job), job))),
+    ...(await orProblem('compiler', async () => tryCompiler(await thisMachinesCompiler(job.spec.compiler)))),
   ];
 }
 
@@ -152,10 +143,9 @@ async function examineAuto(job: Job, reporter: Reporter): Promise<Finding[]> {
   const examineAs = (provider: 'local' | 'kind' | 'process'): Promise<Finding[]> =>
     examineTarget({ ...job, spec: { ...job.spec, target: targetSchema.parse({ provider }) } }, reporter);
   const local = await examineAs('local');
-  const obstacles = local.filter(
-    ({ topic, level }) => level === 'problem' && ['target', 'tools', 'root'].includes(topic),
-  );
-  if (obstacles.length === 0 || hasProblem(local.filter(({ topic }) => topic === 'kubelets'))) {
+  const problems = local.filter(({ level }) => level === 'problem');
+  const obstacles = problems.filter(({ topic }) => ['target', 'tools', 'root'].includes(topic));
+  if (obstacles.length === 0 || problems.some(({ topic }) => topic === 'kubelets')) {
     return [{ topic: 'provider', level: 'ok', found: 'local' }, ...local];
   }
   const noKind = await obstacleToKind();

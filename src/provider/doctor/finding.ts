@@ -19,6 +19,7 @@ export async function orProblem(topic: string, check: () => Promise<Finding[]>):
   }
 }
 
-export function hasProblem(findings: readonly Finding[]): boolean {
-  return findings.some(({ level }) => level === 'problem');
+/** The meaning is given only with the warning. */
+export function warningIf(isDoubtful: boolean, { topic, found, meaning }: Omit<Finding, 'level'>): Finding {
+  return isDoubtful ? { topic, level: 'warning', found, meaning } : { topic, level: 'ok', found };
 }

@@ -1,5 +1,5 @@
 import { countDistinct, threadsPerCore, type Machine } from '../../base/machine.js';
-import type { Finding } from './finding.js';
+import { warningIf, type Finding } from './finding.js';
 
 // One for the node's daemons, and enough to give a workload and its neighbour several each.
 const COMFORTABLE_CPUS = 4;
@@ -14,9 +14,7 @@ export function shapeFindings(machine: Machine): Finding[] {
       ? 'The static policy reserves a CPU, so none is left to give to a pod.'
       : "A neighbour shares the reserved CPU with the node's daemons, and only small pods fit.";
   return [
-    cpus.length >= COMFORTABLE_CPUS
-      ? { topic: 'CPUs', level: 'ok', found }
-      : { topic: 'CPUs', level: 'warning', found, meaning: fewCpus },
+    warningIf(cpus.length < COMFORTABLE_CPUS, { topic: 'CPUs', found, meaning: fewCpus }),
     {
       topic: 'SMT',
       level: 'ok',
@@ -44,33 +42,21 @@ export function layoutFinding({ cpus }: Machine): Finding {
 }
 
 /** The settings that a run also records. */
-export function kernelFindings({
-  kernel,
-  cgroupVersion,
-  governor,
-  swapBytes,
-  isolatedCpus,
-}: Machine): Finding[] {
-  const findings: Finding[] = [
-    {
+export function kernelFindings(machine: Machine): Finding[] {
+  const { kernel, cgroupVersion, governor, swapBytes = 0, isolatedCpus } = machine;
+  const findings = [
+    warningIf(cgroupVersion === 1, {
       topic: 'cgroups',
-      level: cgroupVersion === 2 ? 'ok' : 'warning',
       found: `v${cgroupVersion}, kernel ${kernel}`,
       meaning:
-        cgroupVersion === 2
-          ? undefined
-          : 'Most clusters use v2, which weighs CPU requests differently and which features such as MemoryQoS need.',
-    },
+        'Most clusters use v2, which weighs CPU requests differently and which features such as MemoryQoS need.',
+    }),
     governorFinding(governor),
-    swapBytes
-      ? {
-          topic: 'swap',
-          level: 'warning',
-          found: `${(swapBytes / 2 ** 30).toFixed(1)} GiB`,
-          meaning:
-            'Paging under memory pressure would look like a slow variant. `swapoff -a` rules that out.',
-        }
-      : { topic: 'swap', level: 'ok', found: 'none' },
+    warningIf(swapBytes > 0, {
+      topic: 'swap',
+      found: swapBytes > 0 ? `${(swapBytes / 2 ** 30).toFixed(1)} GiB` : 'none',
+      meaning: 'Paging under memory pressure would look like a slow variant. `swapoff -a` rules that out.',
+    }),
   ];
   if (isolatedCpus) {
     const meaning = "The kernel does not spread a pod's threads over isolated CPUs.";
@@ -81,12 +67,11 @@ export function kernelFindings({
 
 function governorFinding(governor: string | undefined): Finding {
   const topic = 'governor';
-  if (governor === 'performance') return { topic, level: 'ok', found: governor };
   if (governor === undefined) {
     const meaning = 'The firmware or the hypervisor sets the clock speed, unseen.';
     return { topic, level: 'ok', found: 'not exposed', meaning };
   }
   const meaning =
     'The clock follows the load, so a neighbour can speed a workload up. `cpupower frequency-set -g performance` steadies it.';
-  return { topic, level: 'warning', found: governor, meaning };
+  return warningIf(governor !== 'performance', { topic, found: governor, meaning });
 }

@@ -1,5 +1,5 @@
 import { runOrThrow, type Host } from '../../host/host.js';
-import type { Finding } from './finding.js';
+import { warningIf, type Finding } from './finding.js';
 
 // Half the default threshold of a verdict.
 const STEAL_LIMIT = 0.01;
@@ -35,28 +35,20 @@ export function judgeNoise(text: string): Finding[] {
   const busyCpus = share('busy') * Number(/^cpus (\d+)$/m.exec(text)?.[1]);
   // An idle guest has nothing to be stolen, so compare with the time that it wanted to run.
   const stolen = after.steal / (after.busy + after.steal);
-  const steal = `${(100 * stolen).toFixed(1)}% of the CPU time wanted since boot`;
-  const load = `${busyCpus.toFixed(2)} CPUs busy`;
   return [
     turboFinding(text),
-    stolen < STEAL_LIMIT
-      ? { topic: 'steal', level: 'ok', found: steal }
-      : {
-          topic: 'steal',
-          level: 'warning',
-          found: steal,
-          meaning:
-            'The hypervisor lends these CPUs to others, exclusive ones too. Expect wide intervals, or use bare metal.',
-        },
-    busyCpus < BUSY_CPUS_LIMIT
-      ? { topic: 'load', level: 'ok', found: load }
-      : {
-          topic: 'load',
-          level: 'warning',
-          found: load,
-          meaning:
-            'The CPU manager moves only pods, so other programs will also run on exclusive CPUs. Stop them.',
-        },
+    warningIf(stolen >= STEAL_LIMIT, {
+      topic: 'steal',
+      found: `${(100 * stolen).toFixed(1)}% of the CPU time wanted since boot`,
+      meaning:
+        'The hypervisor lends these CPUs to others, exclusive ones too. Expect wide intervals, or use bare metal.',
+    }),
+    warningIf(busyCpus >= BUSY_CPUS_LIMIT, {
+      topic: 'load',
+      found: `${busyCpus.toFixed(2)} CPUs busy`,
+      meaning:
+        'The CPU manager moves only pods, so other programs will also run on exclusive CPUs. Stop them.',
+    }),
   ];
 }
 

@@ -2,6 +2,7 @@ import { findNodes } from '../../cluster/leftovers.js';
 import { findMissingTools, findOtherKubelets } from '../../cluster/preflight.js';
 import type { Host } from '../../host/host.js';
 import { localHost } from '../../host/local.js';
+import { NEEDS_PASSWORD, obstacleToSudo } from '../../host/sudo.js';
 import { orProblem, type Finding } from './finding.js';
 
 /** Whether an embedded node could start on the host. */
@@ -38,16 +39,17 @@ export async function readinessFindings(host: Host): Promise<Finding[]> {
 async function rootFinding(host: Host): Promise<Finding> {
   const topic = 'root';
   // This machine's own rootPrefix would ask for the password.
-  if (host === localHost && process.getuid?.() !== 0) {
-    const sudo = await host.run(['sudo', '--non-interactive', 'true'], { env: { LC_ALL: 'C' } });
-    if (/password is required|authentication is required/.test(sudo.stderr)) {
-      const meaning = 'A run in a terminal asks for it once. Anywhere else it fails.';
-      return { topic, level: 'warning', found: 'sudo needs a password', meaning };
-    }
-    if (sudo.exitCode !== 0) {
-      const found = sudo.exitCode === 127 ? 'sudo is not installed' : `sudo refuses: ${sudo.stderr}`;
-      return { topic, level: 'problem', found, meaning: 'The node needs root. Run as root, or allow sudo.' };
-    }
+  const obstacle = host === localHost && process.getuid?.() !== 0 && (await obstacleToSudo(host));
+  if (obstacle) {
+    const found = `sudo ${obstacle}`;
+    return obstacle === NEEDS_PASSWORD
+      ? {
+          topic,
+          level: 'warning',
+          found,
+          meaning: 'A run in a terminal asks for it once. Anywhere else it fails.',
+        }
+      : { topic, level: 'problem', found, meaning: 'The node needs root. Run as root, or allow sudo.' };
   }
   const prefix = await host.rootPrefix();
   const { exitCode, stderr } = await host.run([...prefix, 'unshare', '--mount', '--net', '--cgroup', 'true']);

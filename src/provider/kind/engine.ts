@@ -2,16 +2,14 @@ import { release } from 'node:os';
 import { z } from 'zod';
 import { NodebenchError } from '../../base/errors.js';
 import type { Machine } from '../../base/machine.js';
-import type { Host } from '../../host/host.js';
-import { inspectMachine } from '../../host/inspect.js';
+import { PROGRAM_MISSING, type Host } from '../../host/host.js';
+import { goArchitecture, inspectMachine } from '../../host/inspect.js';
 import { localHost } from '../../host/local.js';
 import { sketchCpus } from '../sketch.js';
 
 // In the order that kind tries them.
 const ENGINES = ['docker', 'nerdctl', 'podman'];
 const ANSWER_MS = 30_000;
-const PROGRAM_MISSING = 127;
-const ARCHITECTURES: Record<string, string> = { x86_64: 'amd64', aarch64: 'arm64' };
 
 const infoSchema = z.union([
   z
@@ -83,7 +81,7 @@ async function describeEngine(command: string, info: z.infer<typeof infoSchema>)
   const machine: Machine = isOnThisMachine
     ? await inspectMachine(localHost)
     : {
-        architecture: ARCHITECTURES[info.arch] ?? info.arch,
+        architecture: goArchitecture(info.arch),
         cpuModel: `${command}'s machine`,
         cpus: sketchCpus(info.cpus),
         memoryBytes: info.memTotal,

@@ -1,4 +1,4 @@
-import type { V1Container, V1Node, V1NodeList, V1Pod, V1PodList } from '@kubernetes/client-node';
+import type { V1Node, V1NodeList, V1Pod, V1PodList } from '@kubernetes/client-node';
 import { sum } from 'simple-statistics';
 import { parseBytes, parseMillicores } from '../../base/quantity.js';
 import type { Job } from '../../job/load.js';
@@ -6,6 +6,7 @@ import type { KubeClient } from '../../kube/client.js';
 import { readKubeletConfig } from '../kubernetes/configz.js';
 import { OWNER_LABELS } from '../kubernetes/pod-spec.js';
 import { withoutV } from '../kubernetes/versions.js';
+import { podRequestOf } from '../pod-requests.js';
 import type { ExistingNode } from '../provider.js';
 import { sketchCpus } from '../sketch.js';
 import { chooseNodes, nameOf } from './choose-nodes.js';
@@ -73,19 +74,9 @@ async function readNode(
   };
 }
 
-/** As the kubelet counts it at admission: sidecars run beside everything, other init containers one by one. */
 export function requestedMillicores({ spec, status }: V1Pod): number {
-  if (!spec || status?.phase === 'Succeeded' || status?.phase === 'Failed') return 0;
-  const millicores = (quantity = '0'): number => parseMillicores(quantity) ?? 0;
-  const requestOf = ({ resources }: V1Container): number => millicores(resources?.requests?.cpu);
-  let sidecars = 0;
-  let initPeak = 0;
-  for (const container of spec.initContainers ?? []) {
-    initPeak = Math.max(initPeak, sidecars + requestOf(container));
-    if (container.restartPolicy === 'Always') sidecars += requestOf(container);
-  }
-  const containers = Math.max(initPeak, sidecars + sum(spec.containers.map(requestOf)));
-  return (millicores(spec.resources?.requests?.cpu) || containers) + millicores(spec.overhead?.cpu);
+  const hasEnded = status?.phase === 'Succeeded' || status?.phase === 'Failed';
+  return spec && !hasEnded ? podRequestOf(spec, 'cpu') : 0;
 }
 
 function isTrialPod({ metadata }: V1Pod): boolean {

@@ -3,25 +3,16 @@ import { isAbsolute, relative } from 'node:path';
 import { packTar } from 'modern-tar';
 import { NodebenchError } from '../../base/errors.js';
 import type { Host } from '../../host/host.js';
-import { staticArchitecture } from '../../workload/binary.js';
 import {
   compileError,
   compilerArguments,
-  localCompiler,
   sourceFiles,
   type Compiler,
   type CProgram,
 } from '../../workload/compile.js';
+import { compilerHere, type CompilerChoice } from '../compiler.js';
 
-export interface CompilerChoice {
-  /** `named`: the job's `compiler`, run here. `local`: this machine's own. `target`: the host's `cc`. */
-  place: 'named' | 'local' | 'target';
-  /** Completes "Programs are built ...". */
-  description: string;
-  compiler: Compiler;
-}
-
-const OWN_ARCHITECTURE = process.arch === 'x64' ? 'amd64' : process.arch;
+export type { CompilerChoice };
 
 // Arguments: FOLDER OUTPUT COMMAND... Reads the sources as a tar, and prints the program in base64.
 const BUILD_SCRIPT = `
@@ -43,26 +34,17 @@ export async function chooseCompiler(
   architecture: string,
   named?: string,
 ): Promise<CompilerChoice> {
-  if (named !== undefined) {
-    const compiler = checkedFor(architecture, named, await localCompiler(named));
-    return { place: 'named', description: `on this machine with ${named}`, compiler };
-  }
-  if (process.platform === 'linux' && architecture === OWN_ARCHITECTURE) {
-    const compiler = await localCompiler().catch(() => undefined);
-    if (compiler) return { place: 'local', description: 'on this machine', compiler };
-  }
-  return {
-    place: 'target',
-    description: `on ${host.name}`,
-    compiler: await hostCompiler(host, architecture),
-  };
+  return (
+    (await compilerHere(architecture, named)) ?? {
+      place: 'target',
+      description: `on ${host.name} with cc`,
+      compiler: await hostCompiler(host, architecture),
+    }
+  );
 }
 
 /** Builds with the host's `cc`, and brings each program back. */
-export async function hostCompiler(
-  host: Pick<Host, 'name' | 'run'>,
-  architecture: string,
-): Promise<Compiler> {
+async function hostCompiler(host: Pick<Host, 'name' | 'run'>, architecture: string): Promise<Compiler> {
   const version = await host.run(['cc', '--version']);
   if (version.exitCode !== 0) {
     const message = `Programs for linux/${architecture} need a C compiler, and neither this machine nor ${host.name} has one for it.`;
@@ -100,23 +82,4 @@ function withRelativePaths({ name, folder, recipe }: CProgram): CProgram {
     return flag.startsWith('-I') ? `-I${nearby(flag.slice(2))}` : flag;
   });
   return { name, folder, recipe: { ...recipe, flags, sources: recipe.sources.map(nearby) } };
-}
-
-function checkedFor(architecture: string, command: string, compiler: Compiler): Compiler {
-  return {
-    // Apart from unchecked builds, which a cache hit would let through.
-    identity: `${compiler.identity} for ${architecture}`,
-    async compile(program, outputPath) {
-      await compiler.compile(program, outputPath);
-      const builtFor = await staticArchitecture(outputPath);
-      if (builtFor === architecture) return;
-      throw new NodebenchError(
-        'input',
-        `${command} builds for ${builtFor}, but the node is ${architecture}.`,
-        {
-          hint: `Name a compiler for linux/${architecture}, or remove \`compiler\` to build on the host.`,
-        },
-      );
-    },
-  };
 }

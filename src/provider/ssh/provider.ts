@@ -9,12 +9,19 @@ import { openSshSite } from './site.js';
 export const sshProvider: Provider = {
   name: 'ssh',
   capabilities: { kubernetes: true, configuresKubelet: true, appliesAddons: true },
-  async inspect(job, { signal }) {
-    const host = await SshHost.connect(sshAddressOf(job), { signal });
-    return inspectMachine(host).finally(() => host.close());
-  },
+  inspect: (job, { signal }) => withSshHost(job, signal, inspectMachine),
   acquire: (job, reporter) => openSshSite(sshAddressOf(job), job, reporter),
 };
+
+/** Lends a connection to the job's host. */
+export async function withSshHost<T>(
+  job: Job,
+  signal: AbortSignal,
+  use: (host: SshHost) => Promise<T>,
+): Promise<T> {
+  const host = await SshHost.connect(sshAddressOf(job), { signal });
+  return use(host).finally(() => host.close());
+}
 
 export function sshAddressOf({ spec: { target }, file }: Job): SshAddress {
   if (target.provider !== 'ssh') throw new TypeError(`A ${target.provider} target has no SSH address.`);

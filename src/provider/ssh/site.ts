@@ -6,8 +6,8 @@ import type { Reporter, Site } from '../provider.js';
 import { chooseCompiler } from './compiler.js';
 
 /** Connects to a machine that can run the embedded node. Releasing the site closes the connection. */
-export async function openSshSite(connection: SshAddress, job: Job, reporter: Reporter): Promise<Site> {
-  const host = await SshHost.connect(connection, { signal: reporter.signal });
+export async function openSshSite(address: SshAddress, job: Job, reporter: Reporter): Promise<Site> {
+  const host = await SshHost.connect(address, { signal: reporter.signal });
   try {
     const machine = await inspectMachine(host);
     await requireUsableHost(host);

@@ -96,6 +96,19 @@ describe.runIf(process.platform === 'linux')('the command', () => {
     expect(exitCode).toBe(3);
   });
 
+  test.for([
+    [() => ({ mirror: 'mirror.example' }), 'The mirror is not an http:// or https:// URL.'],
+    [
+      () => ({ folder: folderWith({ containerd: '' }) }),
+      'has containerd but not containerd-shim-runc-v2 or ctr.',
+    ],
+    [() => ({ folder: join(folderWith({ file: '' }), 'file') }), 'is, or lies below, a plain file.'],
+  ])('it refuses binaries that a run would refuse, in the same words (%#)', async ([binaries, words]) => {
+    asUserWhoseSudoSays('sudo: a password is required');
+    const { stdout, exitCode } = await doctor(jobFileFor({ provider: 'local' }, { binaries: binaries() }));
+    expect([exitCode, stdout]).toEqual([3, expect.stringContaining(words)]);
+  });
+
   test('without root or kind, it says that the quick job would run without Kubernetes', async () => {
     asUserWhoseSudoSays('not in the sudoers file');
     const { stdout, exitCode } = await doctor();

@@ -20,14 +20,14 @@ function programWith(main) {
 }
 
 test('programs are built here when the host has our architecture', async () => {
-  expect((await chooseCompiler(localHost, OURS)).place).toBe('local');
+  expect((await chooseCompiler(localHost, OURS)).place).toBe('here');
 });
 
 test('for another architecture they are built on the host, with their headers, and brought back', async (context) => {
   const host = await SshHost.connect((await startSshd(context)).address);
   onTestFinished(() => host.close());
   const { place, description, compiler } = await chooseCompiler(host, OTHER);
-  expect({ place, description }).toEqual({ place: 'target', description: 'on box' });
+  expect({ place, description }).toEqual({ place: 'target', description: 'on box with cc' });
 
   const [program, output] = programWith(
     '#include "../common/a.h"\n#include <b.h>\nint main() { return A + B; }',
@@ -40,8 +40,7 @@ test('for another architecture they are built on the host, with their headers, a
 });
 
 test('a named compiler that builds for the wrong architecture is refused', async () => {
-  const { place, compiler } = await chooseCompiler(localHost, OTHER, 'cc');
-  expect(place).toBe('named');
+  const { compiler } = await chooseCompiler(localHost, OTHER, 'cc');
   await expect(compiler.compile(...programWith('int main() {}'))).rejects.toThrow(
     `cc builds for ${OURS}, but the node is ${OTHER}.`,
   );

@@ -1,7 +1,7 @@
 import { copyFileSync, existsSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { freePort } from '../../../src/host/ssh.js';
+import { freePort } from '../../../src/host/free-port.js';
 import { nodebench } from '../../support/cli.js';
 import { folderWith } from '../../support/folder.js';
 import { startSshd } from '../../support/sshd.js';

@@ -1,0 +1,34 @@
+import { localHost } from '../../host/local.js';
+import { runsHere, type BinaryOptions } from './binary.js';
+import type { Component } from './components.js';
+import { CONDA_TOOLS } from './conda.js';
+import { mirrorOf } from './http.js';
+import { ownKubernetesCandidates, ownPrograms } from './own.js';
+import { componentKey, findStored } from './store.js';
+
+/** Where a run would get a component. It fetches and runs none of it, so no source is known to have it. */
+export async function describeOrigin(component: Component, options: BinaryOptions): Promise<string> {
+  const { name, accepts, condaPackage, debianPackage } = component;
+  const { architecture } = options;
+  if (name.startsWith('kube')) {
+    const [candidate] = await ownKubernetesCandidates(name, accepts, options);
+    if (candidate) return `from ${candidate}, if that is ${accepts}`;
+  } else {
+    const [own] = await ownPrograms(component, options);
+    if (own) return `from ${own}`;
+  }
+  const [stored] = (await findStored(componentKey(architecture, name), accepts)) ?? [];
+  if (stored) return `${stored.version}, in the cache`;
+  const mirror = mirrorOf(options);
+  const sources = [
+    runsHere(architecture) && condaPackage && (await hasAny(CONDA_TOOLS)) && 'conda-forge',
+    runsHere(architecture) && debianPackage && (await hasAny(['apt-get'])) && 'apt',
+    mirror ? `the mirror at ${mirror.host}` : component.release(architecture).address.split('/')[0],
+  ];
+  return `${accepts}, to be fetched from ${sources.filter(Boolean).join(', else ')}`;
+}
+
+async function hasAny(tools: readonly string[]): Promise<boolean> {
+  const script = 'for tool; do command -v "$tool" && exit; done; false';
+  return (await localHost.run(['sh', '-c', script, 'sh', ...tools])).exitCode === 0;
+}
