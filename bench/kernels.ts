@@ -6,17 +6,13 @@ import { execa } from 'execa';
 import { median } from 'simple-statistics';
 import { z } from 'zod';
 import { builtBinary } from '../test/support/workloads.js';
+import { printHeadings, printRow, rangeOf, takeTurns, type Round } from './support/side-by-side.js';
 
 const KERNELS = ['cg', 'ep', 'is', 'mg', 'ft'];
 const THREAD_COUNTS = [1, 2];
 const USAGE = `Usage: npm run bench:kernels -- DIR [${KERNELS.join('|')}]...`;
 
 const verifiedReport = z.object({ verified: z.literal(true), time_s: z.number(), threads: z.number() });
-
-interface Round {
-  ownSeconds: number;
-  peerSeconds: number;
-}
 
 /** The peer's EP takes over 20 seconds a run. */
 function roundCount(kernel: string): number {
@@ -48,30 +44,14 @@ async function timePeer(binary: string, threads: number): Promise<number> {
   return Number(field('Time in seconds'));
 }
 
-/** The two take turns to go first, so that drift favours neither. */
-async function measure(own: string, peer: string, threads: number, count: number): Promise<Round[]> {
-  const rounds: Round[] = [];
-  for (let round = 0; round < count; round++) {
-    const peerFirst = round % 2 === 1 ? await timePeer(peer, threads) : undefined;
-    const ownSeconds = await timeOwn(own, threads);
-    rounds.push({ ownSeconds, peerSeconds: peerFirst ?? (await timePeer(peer, threads)) });
-  }
-  return rounds;
-}
-
-function summarise(rounds: Round[]): string[] {
-  const ratios = rounds.map((round) => round.ownSeconds / round.peerSeconds);
+function summarise(rounds: Round<number>[]): string[] {
+  const ratios = rounds.map(({ own, peer }) => own / peer);
   return [
-    String(rounds.length),
-    median(rounds.map((round) => round.ownSeconds)).toFixed(2),
-    median(rounds.map((round) => round.peerSeconds)).toFixed(2),
+    median(rounds.map(({ own }) => own)).toFixed(2),
+    median(rounds.map(({ peer }) => peer)).toFixed(2),
     median(ratios).toFixed(2),
-    `${Math.min(...ratios).toFixed(2)} to ${Math.max(...ratios).toFixed(2)}`,
+    rangeOf(ratios),
   ];
-}
-
-function printRow(cells: string[]): void {
-  console.log(`| ${cells.join(' | ')} |`);
 }
 
 const [folder, ...chosen] = process.argv.slice(2);
@@ -84,13 +64,15 @@ for (const kernel of kernels) {
 }
 
 console.log(`Class A, medians, on ${cpus().length} CPUs (${cpus()[0]?.model}).\n`);
-const headings = ['Kernel', 'Threads', 'Rounds', 'nodebench (s)', 'NPB-CPP (s)', 'Ratio', 'Range of ratios'];
-printRow(headings);
-printRow(headings.map(() => '---'));
+printHeadings(['Kernel', 'Threads', 'Rounds', 'nodebench (s)', 'NPB-CPP (s)', 'Ratio', 'Range of ratios']);
 for (const kernel of kernels) {
   const own = await builtBinary(`npb-${kernel}`);
   for (const threads of THREAD_COUNTS) {
-    const rounds = await measure(own, peerBinary(kernel), threads, roundCount(kernel));
-    printRow([`npb-${kernel}`, String(threads), ...summarise(rounds)]);
+    const rounds = await takeTurns(
+      roundCount(kernel),
+      () => timeOwn(own, threads),
+      () => timePeer(peerBinary(kernel), threads),
+    );
+    printRow([`npb-${kernel}`, threads, rounds.length, ...summarise(rounds)]);
   }
 }

@@ -15,11 +15,13 @@ beforeEach(requireNode);
 
 // Prints the status that each URL answers with when no credentials are given, or "refused".
 const ASK_ANONYMOUSLY = `
+import http from 'node:http';
+import https from 'node:https';
 for (const url of process.argv.slice(1)) {
   console.log(await new Promise((resolve) => (url.startsWith('https') ? https : http)
     .get(url, { rejectUnauthorized: false, agent: false }, (reply) => resolve(reply.resume().statusCode))
     .on('error', () => resolve('refused'))));
-}`.replace('\n', "import http from 'node:http'; import https from 'node:https';");
+}`;
 
 test('up holds a node for kubectl, confined, closed to others, alone on the machine, and gone after Ctrl-C', async () => {
   const before = hostState();

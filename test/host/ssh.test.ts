@@ -7,7 +7,7 @@ import {
   truncateSync,
   writeFileSync,
 } from 'node:fs';
-import { connect } from 'node:net';
+import { connect, createServer } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
@@ -16,7 +16,8 @@ import { packagePath } from '../../src/base/package.js';
 import { deferred } from '../../src/base/waiting.js';
 import { SshHost } from '../../src/host/ssh.js';
 import { printed } from '../support/cli.js';
-import { listen, startSshd, unreliableLinkTo } from '../support/sshd.js';
+import { portOf } from '../support/loopback.js';
+import { startSshd, unreliableLinkTo } from '../support/sshd.js';
 
 const PATIENCE = { timeout: 30_000 };
 
@@ -77,7 +78,7 @@ test('a file is sent once, sent again if damaged, and never kept if it arrives w
 });
 
 test("a forwarded port leads to the host's, unless the server forbids it", async (context) => {
-  const port = await listen((socket) => socket.on('error', () => undefined).end('hello'));
+  const port = await portOf(createServer((socket) => socket.on('error', () => undefined).end('hello')));
   const host = await connected((await startSshd(context)).address);
   expect(await text(connect(await host.forward(port), '127.0.0.1'))).toBe('hello');
   const strict = await connected((await startSshd(context, ['AllowTcpForwarding no'])).address);
@@ -127,11 +128,11 @@ test('when the network falls silent, both ends give up, and no new login hides i
 test('an abort ends a login that hangs', async () => {
   const controller = new AbortController();
   const closed = deferred();
-  const port = await listen((socket) => {
+  const silent = createServer((socket) => {
     socket.resume().on('close', closed.resolve);
     controller.abort(new Error('enough'));
   });
-  const address = { destination: '127.0.0.1', options: ['-F', '/dev/null', '-p', `${port}`] };
+  const address = { destination: '127.0.0.1', options: ['-F', '/dev/null', '-p', `${await portOf(silent)}`] };
   await expect(SshHost.connect(address, { signal: controller.signal })).rejects.toThrow('enough');
   await closed.promise;
 });

@@ -1,24 +1,18 @@
-import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { createServer as createTlsServer } from 'node:https';
 import { join } from 'node:path';
 import { pipeline, Readable } from 'node:stream';
 import { execaSync } from 'execa';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { createCredentials } from '../../src/cluster/credentials.js';
 import { nodebench, readRun, readTrials } from '../support/cli.js';
 import { folderWith } from '../support/folder.js';
+import { portOf } from '../support/loopback.js';
 import { TINY_WORKLOAD } from '../support/node.js';
 
 const TOKEN = 'scrape-token-91b7e3';
 const metrics = { hits_count: { series: 'hits_total', unit: 'count' } };
-
-async function portOf(server) {
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void server.close().closeAllConnections());
-  return server.address().port;
-}
 
 async function run(metricSources, files = {}, env = {}) {
   const job = { target: { provider: 'process' }, rounds: 1, variants: [{ name: 'a' }, { name: 'b' }] };

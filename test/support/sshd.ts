@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { tmpdir, userInfo } from 'node:os';
@@ -7,6 +6,7 @@ import { execa } from 'execa';
 import { onTestFinished } from 'vitest';
 import { freePort } from '../../src/host/free-port.js';
 import { printed } from './cli.js';
+import { portOf } from './loopback.js';
 
 const SSHD = '/usr/sbin/sshd';
 
@@ -66,19 +66,11 @@ export async function startSshd(context, serverSettings = []) {
   };
 }
 
-/** A server on loopback for the length of the test. Resolves with its port. */
-export async function listen(onConnection) {
-  const server = createServer(onConnection).listen(0, '127.0.0.1');
-  onTestFinished(() => void server.close());
-  await once(server, 'listening');
-  return server.address().port;
-}
-
 /** A way to a loopback port that can fail as a network does: `cut` closes it, and while `silent` it loses all bytes. */
 export async function unreliableLinkTo(port) {
   const sockets = [];
   const link = { silent: false, port: 0, cut: () => sockets.forEach((socket) => socket.destroy()) };
-  link.port = await listen((client) => {
+  const relay = createServer((client) => {
     const server = connect(port, '127.0.0.1');
     for (const [from, to] of [
       [client, server],
@@ -90,6 +82,7 @@ export async function unreliableLinkTo(port) {
       from.on('error', () => undefined);
     }
   });
+  link.port = await portOf(relay);
   onTestFinished(link.cut);
   return link;
 }

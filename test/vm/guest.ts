@@ -13,8 +13,6 @@ export interface Guest {
   sshConfigFile: string;
   /** A user with password-less sudo. */
   destination: string;
-  /** A user whose sudo asks for a password, which is `password`. */
-  passwordSudoDestination: string;
   /** Ends the guest and forgets everything written to its disk. */
   stop(): Promise<void>;
 }
@@ -46,7 +44,6 @@ export async function startGuest(signal?: AbortSignal): Promise<Guest> {
   const guest: Guest = {
     sshConfigFile,
     destination: ALIAS,
-    passwordSudoDestination: `password-tester@${ALIAS}`,
     async stop() {
       qemu.kill('SIGKILL');
       await closed;

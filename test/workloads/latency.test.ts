@@ -1,6 +1,6 @@
 import { beforeAll, expect, test } from 'vitest';
 import { builtBinary } from '../support/workloads.js';
-import { BUILD_TIMEOUT_MS, buildDriver, run, scratchFolder, sourcesOf } from './training/drivers.js';
+import { BUILD_TIMEOUT_MS, buildDriver, run, scratchFolder, sourcesOf } from './programs.js';
 
 const scratch = scratchFolder();
 let binary, broken;

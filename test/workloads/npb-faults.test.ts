@@ -1,9 +1,9 @@
-import { cp, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { cp, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { expect, onTestFinished, test } from 'vitest';
-import { parse } from 'yaml';
+import { expect, test } from 'vitest';
+import { folderWith } from '../support/folder.js';
+import { definitionOf, run } from './programs.js';
 
 // Each fault is planted in a kernel's computation, never in its check.
 const FAULTS = [
@@ -66,8 +66,7 @@ const FAULTS = [
 ];
 
 async function buildWithFault(name, file, [correct, faulty]) {
-  const copy = await mkdtemp(join(tmpdir(), 'nodebench-fault-'));
-  onTestFinished(() => rm(copy, { recursive: true }));
+  const copy = folderWith();
   for (const part of ['common', name]) {
     await cp(new URL(`../../workloads/${part}`, import.meta.url), join(copy, part), { recursive: true });
   }
@@ -75,7 +74,7 @@ async function buildWithFault(name, file, [correct, faulty]) {
   const source = await readFile(join(folder, file), 'utf8');
   expect(source).toContain(correct);
   await writeFile(join(folder, file), source.replace(correct, faulty));
-  const { build } = parse(await readFile(join(folder, 'workload.yaml'), 'utf8'));
+  const { build } = definitionOf(name);
   // The later -O1 wins, and compiles in half the time.
   await execa('cc', [...build.flags, '-O1', '-o', name, ...build.sources, '-lm'], { cwd: folder });
   return join(folder, name);
@@ -86,11 +85,8 @@ test.each(FAULTS)(
   { timeout: 60_000 },
   async ({ name, file, edit, reason }) => {
     const binary = await buildWithFault(name, file, edit);
-    const { stdout, exitCode } = await execa(binary, ['--class', 'S'], {
-      env: { OMP_NUM_THREADS: '1' },
-      reject: false,
-    });
-    expect(JSON.parse(stdout)).toMatchObject({ verified: false, reason: expect.stringMatching(reason) });
+    const { result, exitCode } = await run(binary, ['--class', 'S']);
+    expect(result).toMatchObject({ verified: false, reason: expect.stringMatching(reason) });
     expect(exitCode).toBe(1);
   },
 );

@@ -9,7 +9,7 @@ import {
   scratchFolder,
   sourcesOf,
   WORKLOADS,
-} from './training/drivers.js';
+} from './programs.js';
 
 const scratch = scratchFolder();
 const timeout = BUILD_TIMEOUT_MS;

@@ -4,7 +4,7 @@ import { beforeAll, expect, test } from 'vitest';
 import { folderWith } from '../support/folder.js';
 import { sharedData } from '../support/shared-data.js';
 import { builtBinary } from '../support/workloads.js';
-import { BUILD_TIMEOUT_MS, run } from './training/drivers.js';
+import { BUILD_TIMEOUT_MS, run } from './programs.js';
 
 const SHORTEST = ['--steps', 20, '--batch', 128];
 const ROWS = [

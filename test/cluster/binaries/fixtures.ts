@@ -1,12 +1,11 @@
-import { once } from 'node:events';
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
-import { createServer, type IncomingMessage, type RequestListener, type Server } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import { createServer, type IncomingMessage, type RequestListener } from 'node:http';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
 import { digestOf } from '../../../src/base/digest.js';
 import type { Architecture } from '../../../src/cluster/binaries/binary.js';
+import { portOf } from '../../support/loopback.js';
 
 export const native: Architecture = process.arch === 'arm64' ? 'arm64' : 'amd64';
 export const foreign: Architecture = native === 'amd64' ? 'arm64' : 'amd64';
@@ -22,11 +21,7 @@ export function elf(architecture: Architecture, data = '') {
   return Buffer.concat([header, Buffer.from(data)]);
 }
 
-export async function listen(server: Server) {
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => server.close().closeAllConnections());
-  return `127.0.0.1:${(server.address() as AddressInfo).port}`;
-}
+export const listen = async (server) => `127.0.0.1:${await portOf(server)}`;
 
 /** A machine with an empty cache, no package tools, no proxy, and a loopback mirror for every download. */
 export async function bareMachine() {

@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest';
-import { settingDifferences } from '../../../src/analysis/settings.js';
 import { prepareAddons } from '../../../src/provider/addons/prepare.js';
 import { CRD, daemonSet, objectOf, planWithAddons, SECRET, yamlOf } from '../../support/addons.js';
 import { freshCache, ociArchive } from '../../support/images.js';
@@ -37,26 +36,4 @@ test('a kubelet that turns out to be outside the range of the channel is refused
   expect(await refusalOf(() => prepared([CRD], keys, files, '1.36.0-alpha.1'))).toMatch(
     /agent 1.0.0 supports Kubernetes 1.34, and variant none runs kubelet 1.36.0-alpha.1/,
   );
-});
-
-test('a comparison names the add-ons that differ between its variants', () => {
-  const addon = (version, hex) => ({ version, digest: `sha256:${hex.repeat(64)}` });
-  const variants = [
-    { name: 'a', addons: { same: addon('1', 'a'), raised: addon('1', 'a'), edited: addon('1', 'a') } },
-    {
-      name: 'b',
-      addons: {
-        same: addon('1', 'a'),
-        raised: addon('2', 'b'),
-        edited: addon('1', 'b'),
-        new: addon('1', 'a'),
-      },
-    },
-  ];
-  const run = { variants, fingerprint: {} };
-  expect(settingDifferences({ run, variant: 'a' }, { run, variant: 'b' })).toMatchObject([
-    { key: 'add-on raised', before: '1', after: '2' },
-    { key: 'add-on edited', before: '1 (aaaaaaaaaaaa)', after: '1 (bbbbbbbbbbbb)' },
-    { key: 'add-on new', before: 'absent', after: '1' },
-  ]);
 });

@@ -1,9 +1,7 @@
-import { stringify } from 'yaml';
 import { afterEach, expect, test, vi } from 'vitest';
-import { parseJob } from '../../../src/job/load.js';
-import { YamlFile } from '../../../src/job/yaml-file.js';
 import { kindProvider, obstacleToKind } from '../../../src/provider/kind/provider.js';
 import { reporterFor } from '../../../src/run/events.js';
+import { jobFor } from '../../support/clouds.js';
 import { machineWith, planOf } from '../../support/plans.js';
 import { DOCKER_INFO, standIns } from './stand-in.js';
 
@@ -15,17 +13,8 @@ function use(files?, programs?) {
   return stage;
 }
 
-function jobWith(keys = {}) {
-  const job = {
-    target: { provider: 'kind' },
-    variants: [{ name: 'a' }],
-    workloads: [{ name: 'npb-cg' }],
-    ...keys,
-  };
-  return parseJob(new YamlFile('job.yaml', stringify(job)));
-}
-
-const acquire = (keys?) => kindProvider.acquire(jobWith(keys), reporterFor({}));
+const KIND = { provider: 'kind' };
+const acquire = async (keys?) => kindProvider.acquire(await jobFor(KIND, keys), reporterFor({}));
 
 test.each([
   [[], 'kind is not installed.'],
@@ -54,7 +43,7 @@ test("inspecting reads the engine's VM, in podman's words too, and creates nothi
   const host = { cpus: 6, memTotal: 2 ** 32, arch: 'arm64', kernel: '6.11.3-fc41', cgroupVersion: 'v2' };
   const { calls } = use({ info: JSON.stringify({ host }) }, ['kind', 'podman']);
   vi.stubEnv('KIND_EXPERIMENTAL_PROVIDER', 'podman');
-  const machine = await kindProvider.inspect(jobWith(), reporterFor({}));
+  const machine = await kindProvider.inspect(await jobFor(KIND), reporterFor({}));
   expect(machine).toMatchObject({ architecture: 'arm64', memoryBytes: 2 ** 32, cpus: { length: 6 } });
   expect(calls('kind')).toEqual(['kind version']);
 });

@@ -1,9 +1,9 @@
 import { createServer } from 'node:net';
-import { once } from 'node:events';
 import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import { planJob } from '../../../src/run/planning.js';
 import { folderWith } from '../../support/folder.js';
+import { portOf } from '../../support/loopback.js';
 import { refusalOf } from '../../support/plans.js';
 import { jobOf, TARGET } from './fixtures.js';
 
@@ -44,12 +44,8 @@ test('a damaged kubeconfig is named without quoting its secrets', async () => {
 });
 
 test('a server that hangs up is reported with its address', async () => {
-  const server = createServer((socket) => socket.destroy()).listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const address = `https://127.0.0.1:${server.address().port}`;
-  await expect(plan({}, configFor(address)).finally(() => server.close())).rejects.toThrow(
-    `Cannot use the cluster at ${address}.`,
-  );
+  const address = `https://127.0.0.1:${await portOf(createServer((socket) => socket.destroy()))}`;
+  await expect(plan({}, configFor(address))).rejects.toThrow(`Cannot use the cluster at ${address}.`);
 });
 
 test.each([

@@ -1,12 +1,12 @@
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { afterAll } from 'vitest';
 import { parse } from 'yaml';
+import { packagePath } from '../../src/base/package.js';
 
-export const WORKLOADS = fileURLToPath(new URL('../../../workloads', import.meta.url));
+export const WORKLOADS = packagePath('workloads');
 export const BUILD_TIMEOUT_MS = 120_000;
 
 /** A folder that lasts as long as the test file. */
@@ -24,12 +24,14 @@ export function sourcesOf(name) {
   return definitionOf(name).build.sources.map((source) => join(WORKLOADS, name, source));
 }
 
-/** Builds a C file of this folder. With `wrap`, its __wrap_NAME takes the calls to NAME in `sources`. */
+/** Builds a C file of drivers/. With `wrap`, its __wrap_NAME takes the calls to NAME in `sources`. */
 export async function buildDriver(driver, scratch, { sources = [], flags = ['-O1'], wrap = '' } = {}) {
   const binary = join(mkdtempSync(join(scratch, driver)), driver);
   const wrapping = wrap ? [`-Wl,--wrap=${wrap}`] : [];
   const args = [...flags, '-fopenmp', '-I', WORKLOADS, ...wrapping, '-o', binary];
-  await execa('cc', [...args, `${driver}.c`, ...sources, '-lm'], { cwd: import.meta.dirname });
+  await execa('cc', [...args, `${driver}.c`, ...sources, '-lm'], {
+    cwd: join(import.meta.dirname, 'drivers'),
+  });
   return binary;
 }
 
