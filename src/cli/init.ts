@@ -1,6 +1,7 @@
 import { lstatSync } from 'node:fs';
 import { mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
-import { basename, dirname, join, relative, resolve } from 'node:path';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { Argument, Command } from 'commander';
 import { messageOf, NodebenchError } from '../base/errors.js';
 import { packagePath } from '../base/package.js';
@@ -57,10 +58,18 @@ function nameOf(folder: string): string {
   return /^(?!(?:null|true|false)$)[a-z].{0,62}/i.exec(name)?.[0] ?? TEMPLATE_NAME;
 }
 
-/** Editors find the schema by a path from the file to this installation. */
 async function template(name: string, target: string): Promise<string> {
   const text = await readFile(packagePath(`templates/${name}`), 'utf8');
-  return text.replace(/(?<=\$schema=)[./]+schemas/, () => relative(dirname(target), packagePath('schemas')));
+  return text.replace(/(?<=\$schema=)[./]+schemas/, () => schemaFolderFrom(target));
+}
+
+/** Relative only inside the project that holds this installation, where the two move together. */
+function schemaFolderFrom(file: string): string {
+  const schemas = packagePath('schemas');
+  const project = dirname(schemas).split(`${sep}node_modules${sep}`)[0]!;
+  return resolve(file).startsWith(project + sep)
+    ? relative(dirname(file), schemas).replaceAll(sep, '/')
+    : pathToFileURL(schemas).href;
 }
 
 async function writeNew(files: Files): Promise<void> {

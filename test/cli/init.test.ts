@@ -1,6 +1,7 @@
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { packagePath } from '../../src/base/package.js';
 import { initCommand } from '../../src/cli/init.js';
 import { parseOutput } from '../../src/workload/output.js';
 import { prepareProcess } from '../../src/workload/prepare.js';
@@ -10,6 +11,7 @@ import { folderWith } from '../support/folder.js';
 import { buildContext, workloadIn } from '../workload/fixtures.js';
 
 const init = (...args) => runCommands([initCommand()], ['init', ...args]);
+const schemaOf = (path) => /\$schema=(.+)/.exec(readFileSync(path, 'utf8'))![1];
 
 test('a bare init writes a job that loads', async () => {
   const [folder, before] = [folderWith(), process.cwd()];
@@ -47,14 +49,19 @@ test(
   },
 );
 
-test('each file points its editor at a schema that exists', async () => {
+test('each file points its editor at a schema that it still finds after a move', async () => {
   const folder = folderWith();
   await init('job', join(folder, 'a/b.yaml'));
   await init('workload', join(folder, '2024'));
-  for (const path of ['a/b.yaml', '2024/job.yaml', '2024/workload.yaml'].map((name) => join(folder, name)))
-    expect(existsSync(resolve(dirname(path), /\$schema=(.+)/.exec(readFileSync(path, 'utf8'))![1]))).toBe(
-      true,
-    );
+  for (const path of ['a/b.yaml', '2024/job.yaml', '2024/workload.yaml'])
+    expect(existsSync(new URL(schemaOf(join(folder, path))))).toBe(true);
+});
+
+test('inside the project that holds nodebench, the path to the schema suits every clone', async () => {
+  const folder = mkdtempSync(packagePath('results/init-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  await init('job', join(folder, 'job.yaml'));
+  expect(schemaOf(join(folder, 'job.yaml'))).toBe('../../schemas/job.schema.json');
 });
 
 test('one file in the way stops everything, and is left as it was', async () => {
