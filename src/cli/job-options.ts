@@ -1,7 +1,4 @@
-import { resolve } from 'node:path';
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { NodebenchError } from '../base/errors.js';
-import { mergeRecords } from '../base/record.js';
 import type { Fleet } from '../job/fleet.js';
 import type { Job, JobOverrides } from '../job/load.js';
 
@@ -49,8 +46,8 @@ export async function loadJobOrFleetWithFlags(job: string, flags: JobFlags): Pro
 }
 
 async function overridesFrom({ provider, target, rounds, seed, variant }: JobFlags): Promise<JobOverrides> {
-  const { parse } = await import('yaml');
-  return { provider, target, rounds, seed, variants: variant?.map((text) => parseVariant(text, parse)) };
+  const { parseVariantFlag } = await import('../job/variant-flag.js');
+  return { provider, target, rounds, seed, variants: variant?.map(parseVariantFlag) };
 }
 
 /** The arguments that give the same job again, without its seed. */
@@ -62,35 +59,6 @@ export function jobArguments(job: string, { provider, target, rounds, variant = 
     ...(rounds ? ['--rounds', `${rounds}`] : []),
     ...variant.flatMap((text) => ['--variant', text]),
   ];
-}
-
-function parseVariant(text: string, parseValue: (yaml: string) => unknown): Record<string, unknown> {
-  const [name = '', settings] = text.split(/:(.*)/s);
-  // A comma starts a new setting only before a key, so that CPU lists keep theirs.
-  const assignments = settings?.split(/,(?=[A-Za-z][\w.-]*=)/) ?? [];
-  return assignments.reduce<Record<string, unknown>>(
-    (variant, assignment) => {
-      const [key = '', value] = assignment.split(/=(.*)/s);
-      if (!value)
-        throw new NodebenchError(
-          'input',
-          `--variant ${text}: ${JSON.stringify(assignment)} is not key=value.`,
-          { hint: 'For example: --variant static:kubelet.cpuManagerPolicy=static' },
-        );
-      const typed =
-        key === 'kubeletBinary'
-          ? resolve(value)
-          : /^(kubelet\.|threads$)/.test(key)
-            ? parseValue(value)
-            : value;
-      // Keys below a kubelet field, such as memory.available, may hold dots themselves.
-      const [top = '', field, ...rest] = key.split('.');
-      const inner =
-        field === undefined ? typed : { [field]: rest.length > 0 ? { [rest.join('.')]: typed } : typed };
-      return mergeRecords(variant, { [top]: inner });
-    },
-    { name },
-  );
 }
 
 function wholeNumber(least: number, most: number): (text: string) => number {

@@ -15,9 +15,9 @@ export async function findOtherKubelets(host: Host): Promise<string[]> {
   return (await host.run(['sh', '-c', FIND_KUBELETS])).stdout.split('\n').filter(Boolean);
 }
 
-export async function findMissingTools(host: Host): Promise<string[]> {
+export async function findMissingTools(host: Host, tools = REQUIRED_TOOLS): Promise<string[]> {
   const script = 'for tool; do command -v "$tool" >/dev/null || echo "$tool"; done';
-  return (await host.run(['sh', '-c', script, 'sh', ...REQUIRED_TOOLS])).stdout.split('\n').filter(Boolean);
+  return (await host.run(['sh', '-c', script, 'sh', ...tools])).stdout.split('\n').filter(Boolean);
 }
 
 /** Throws unless an embedded node can start on the host. */

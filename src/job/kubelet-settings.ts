@@ -1,35 +1,31 @@
 import { isRecord, mapValues, mergeRecords } from '../base/record.js';
 import { likelyMeant, suggest } from '../base/suggestion.js';
-import { KUBELET_FIELDS } from './kubelet-fields.js';
+import { CPU_OPTIONS, FIELD_CHOICES, KUBELET_FIELDS, TOPOLOGY_OPTIONS } from './kubelet-fields.js';
+import { asKubeletType, truthOf } from './kubelet-types.js';
 import type { Job } from './load.js';
 import type { KeyPath } from './yaml-file.js';
 
 export type KubeletSettings = Record<string, unknown>;
 
-/** The kubelet wants text for every value in these, where people write `true` or `1`. */
-const TEXT_MAPS = [
-  'cpuManagerPolicyOptions',
-  'topologyManagerPolicyOptions',
-  'kubeReserved',
-  'systemReserved',
-  'evictionHard',
-  'evictionSoft',
-  'qosReserved',
-];
+/** Refuses one of a variant's kubelet settings, naming its line. */
+export type RefuseSetting = (field: string, message: string, hint?: string) => Error;
 
-const CHOICES: Record<string, string[]> = {
-  cpuManagerPolicy: ['none', 'static'],
-  memoryManagerPolicy: ['None', 'Static'],
-  topologyManagerPolicy: ['none', 'best-effort', 'restricted', 'single-numa-node'],
-  topologyManagerScope: ['container', 'pod'],
+const OPTION_FIELDS = {
+  cpuManagerPolicyOptions: CPU_OPTIONS,
+  topologyManagerPolicyOptions: TOPOLOGY_OPTIONS,
 };
 
 /** A variant's settings over the job's, in the types that the kubelet reads. */
 export function kubeletSettingsOf(job: Job, variantIndex: number): KubeletSettings {
   const variant = job.spec.variants[variantIndex]!;
-  const settings = mapValues(mergeRecords(job.spec.kubelet, variant.kubelet), asKubeletType);
+  const refuse = settingRefusal(job, variantIndex);
+  const settings = mapValues(mergeRecords(job.spec.kubelet, variant.kubelet), (value, field) =>
+    asKubeletType(field, value, (name, given, expected) =>
+      refuse(field, `${name} must be ${expected}, and is ${JSON.stringify(given).slice(0, 80)}.`),
+    ),
+  );
   // A patched kubelet may know fields and values that only look like slips.
-  if (!variant.kubeletBinary) refuseSlips(job, variantIndex, settings);
+  if (!variant.kubeletBinary) refuseSlips(settings, refuse);
   return settings;
 }
 
@@ -39,36 +35,41 @@ export function settingPath({ spec }: Job, variantIndex: number, field: string):
   return isShared ? ['kubelet', field] : ['variants', variantIndex, 'kubelet', field];
 }
 
+export function settingRefusal(job: Job, variantIndex: number): RefuseSetting {
+  return (field, message, hint) => job.file.errorAt(settingPath(job, variantIndex, field), message, hint);
+}
+
 /** The text of `settings[field][key]`, such as a policy option. */
 export function entryOf(settings: KubeletSettings, field: string, key: string): string | undefined {
   const map = settings[field];
   return isRecord(map) && typeof map[key] === 'string' ? map[key] : undefined;
 }
 
-/** True for each spelling that Go's ParseBool accepts. */
+export function keysOf(settings: KubeletSettings, field: string): string[] {
+  const map = settings[field];
+  return isRecord(map) ? Object.keys(map) : [];
+}
+
 export function hasCpuOption(settings: KubeletSettings, option: string): boolean {
-  return /^(1|t|true)$/i.test(entryOf(settings, 'cpuManagerPolicyOptions', option) ?? '');
+  return truthOf(entryOf(settings, 'cpuManagerPolicyOptions', option)) === true;
 }
 
-function asKubeletType(value: unknown, field: string): unknown {
-  if (field === 'reservedSystemCPUs') return Array.isArray(value) ? value.join(',') : asText(value);
-  return TEXT_MAPS.includes(field) && isRecord(value) ? mapValues(value, asText) : value;
-}
-
-function asText(value: unknown): unknown {
-  return typeof value === 'number' || typeof value === 'boolean' ? String(value) : value;
-}
-
-function refuseSlips(job: Job, variantIndex: number, settings: KubeletSettings): void {
+function refuseSlips(settings: KubeletSettings, refuse: RefuseSetting): void {
   for (const [field, value] of Object.entries(settings)) {
-    const path = settingPath(job, variantIndex, field);
     const meant = KUBELET_FIELDS.includes(field)
       ? undefined
       : likelyMeant(field.replace(/[-_]/g, ''), KUBELET_FIELDS);
-    if (meant) throw job.file.errorAt(path, `the kubelet has no setting ${field}.`, `Did you mean ${meant}?`);
-    const choices = CHOICES[field];
-    if (typeof value === 'string' && choices && !choices.includes(value) && likelyMeant(value, choices)) {
-      throw job.file.errorAt(path, `${field} cannot be ${JSON.stringify(value)}.`, suggest(value, choices));
-    }
+    if (meant) throw refuse(field, `the kubelet has no setting ${field}.`, `Did you mean ${meant}?`);
+    const choices = FIELD_CHOICES.get(field);
+    if (typeof value === 'string' && choices && isSlip(value, choices))
+      throw refuse(field, `${field} cannot be ${JSON.stringify(value)}.`, suggest(value, choices));
   }
+  for (const [field, known] of Object.entries(OPTION_FIELDS)) {
+    const slip = keysOf(settings, field).find((option) => isSlip(option, known));
+    if (slip) throw refuse(field, `${field} has no option ${slip}.`, suggest(slip, known));
+  }
+}
+
+function isSlip(word: string, known: readonly string[]): boolean {
+  return !known.includes(word) && likelyMeant(word, known) !== undefined;
 }

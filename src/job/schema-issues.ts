@@ -18,6 +18,19 @@ const TYPE_NAMES: Record<string, string> = {
   boolean: 'true or false',
 };
 
+const SIZING =
+  "Write `cpus` and `memory`. Each is both request and limit of the pod's one container, as only a Guaranteed container is pinned.";
+const ONE_CONTAINER =
+  "A trial's pod has one container, since another would change its QoS class or take CPUs. Use `neighbour` to run something beside it, and `files` or `command` to prepare it.";
+
+/** Why the parts of a pod's manifest, which people bring along, have no place in a job or a workload. */
+const POD_KEY_HINTS = new Map<unknown, string>([
+  ...['resources', 'requests', 'limits'].map((key) => [key, SIZING] as const),
+  ...['spec', 'containers', 'initContainers', 'sidecar', 'sidecars'].map(
+    (key) => [key, ONE_CONTAINER] as const,
+  ),
+]);
+
 /** A schema's complaint, in the words of the file's author. */
 export function describeIssue(issue: z.core.$ZodIssue, schema: z.ZodType): Problem {
   const { path } = issue;
@@ -33,11 +46,10 @@ export function describeIssue(issue: z.core.$ZodIssue, schema: z.ZodType): Probl
   if (issue.input === undefined && issue.code !== 'custom') return problem('is missing', 'Add it.');
   switch (issue.code) {
     case 'unrecognized_keys': {
-      const [key = ''] = issue.keys;
-      const hint = suggest(
-        key,
-        keysAt(z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' }), path),
-      );
+      const key = issue.keys.find((each) => POD_KEY_HINTS.has(each)) ?? issue.keys[0]!;
+      const known = keysAt(z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' }), path);
+      const describesPods = known.includes('memory') || known.includes('kubelet');
+      const hint = (describesPods && POD_KEY_HINTS.get(key)) || suggest(key, known);
       return {
         path: [...path, key],
         message: `unknown key ${JSON.stringify(key)}${path.length > 0 ? ` in ${subject}` : ''}.`,
@@ -60,7 +72,7 @@ export function describeIssue(issue: z.core.$ZodIssue, schema: z.ZodType): Probl
     case 'too_big':
       return problem(`is past the limit of ${issue.maximum}`);
     case 'invalid_key':
-      return problem('is not a valid name', issue.issues[0]?.message);
+      return problem('is not a valid name', POD_KEY_HINTS.get(path.at(-1)) ?? issue.issues[0]?.message);
     default:
       return problem(
         found === 'a mapping' ? 'is not complete or not consistent' : `cannot be ${found}`,

@@ -1,35 +1,36 @@
 import { createReadStream } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
-import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit, type Document } from 'yaml';
+import { isMap, isNode, isScalar, isSeq, visit, type Document } from 'yaml';
 import type { z } from 'zod';
 import { hasErrno, messageOf, NodebenchError } from '../base/errors.js';
 import { describeIssue } from './schema-issues.js';
+import { YamlDocuments } from './yaml-documents.js';
 
-export const MAX_FILE_BYTES = 256 * 1024;
-export const MAX_NESTING = 32;
+const MAX_FILE_BYTES = 256 * 1024;
+const MAX_NESTING = 32;
 export const MAX_ALIAS_USES = 1000;
 
+/** Keys whose value is text, and keys whose entries are. */
+const TEXT_KEYS = new Set<unknown>(['kubernetes', 'name', 'as', 'workload', 'default']);
+const TEXT_COLLECTIONS = new Set<unknown>([
+  'command',
+  'args',
+  'env',
+  'params',
+  'data',
+  'labels',
+  'nodeSelector',
+]);
+
 export type KeyPath = readonly PropertyKey[];
-
-const SYNTAX_HINTS: Record<string, string> = {
-  TAB_AS_INDENT: 'Indent with spaces.',
-  DUPLICATE_KEY: 'Keep one of the two.',
-  MULTIPLE_DOCS: 'Keep one document in the file.',
-};
-
-// What comes along when a job is copied from a web page or a chat.
-const PASTING_HINTS: [RegExp, string][] = [
-  [/^```/m, 'The file has Markdown fences (```); remove those lines.'],
-  [/\u00a0/, 'The file has no-break spaces; replace them with plain ones.'],
-];
 
 /** A YAML or JSON file that can say on which line a value stands. */
 export class YamlFile {
   readonly path: string;
   readonly data: unknown;
   #outsidePlaces = new Map<PropertyKey | undefined, (path: KeyPath) => string>();
-  readonly #lines = new LineCounter();
-  readonly #document: Document;
+  readonly #documents: YamlDocuments;
+  readonly #document: Document.Parsed;
   readonly #text: string;
   #redirect = (path: KeyPath): KeyPath => path;
 
@@ -47,34 +48,17 @@ export class YamlFile {
   constructor(path: string, text: string) {
     this.path = path;
     this.#text = text;
-    this.#document = parseDocument(text.replace(/\r\n?/g, '\n'), {
-      lineCounter: this.#lines,
-      merge: true,
-      prettyErrors: false,
-      logLevel: 'error',
-    });
-    const [error] = this.#document.errors;
-    if (error?.code === 'RESOURCE_EXHAUSTION') throw this.#tooDeep();
-    if (error) {
-      const hint =
-        PASTING_HINTS.find(([sign]) => sign.test(text))?.[1] ??
-        SYNTAX_HINTS[error.code] ??
-        'Check the indentation, quotes and brackets at or just before this line.';
-      const cause = error.code === 'MULTIPLE_DOCS' ? 'The file holds several documents' : error.message;
-      throw new NodebenchError('input', `${this.#place(error.pos[0])}: YAML syntax error: ${cause}.`, {
-        hint,
-      });
+    this.#documents = new YamlDocuments(path, text, { maxNesting: MAX_NESTING });
+    // A `---` at either end leaves an empty document.
+    const { all } = this.#documents;
+    const [first = all[0]!, second] = all.filter(({ contents }) => !isScalar(contents) || contents.source);
+    if (second) {
+      const message = 'the file holds several documents.';
+      throw this.#documents.errorAt(second.range[0], message, 'Keep one document in the file.');
     }
-    this.#normalise();
-    try {
-      this.data = this.#document.toJS({ maxAliasCount: MAX_ALIAS_USES });
-    } catch (cause) {
-      throw this.errorAt(
-        [],
-        messageOf(cause),
-        `Define each anchor before its use; aliases may expand ${MAX_ALIAS_USES} times.`,
-      );
-    }
+    keepTextAsWritten(first);
+    this.#document = first;
+    this.data = this.#documents.dataOf(first);
   }
 
   /** Checks `data`, which is this file's own or an amended copy. */
@@ -118,37 +102,26 @@ export class YamlFile {
       if (!isNode(marker)) break;
       offset = marker.range?.[0];
     }
-    return new NodebenchError('input', `${this.#place(offset ?? 0)}: ${message}`, { hint });
+    return this.#documents.errorAt(offset, message, hint);
   }
+}
 
-  #place(offset: number): string {
-    return `${this.path}:${Math.max(1, this.#lines.linePos(offset).line)}`;
-  }
-
-  #tooDeep(): NodebenchError {
-    return new NodebenchError(
-      'input',
-      `${this.path} is nested deeper than the limit of ${MAX_NESTING} levels.`,
-    );
-  }
-
-  #normalise(): void {
-    visit(this.#document, {
-      Collection: (_key, _node, ancestors) => {
-        if (ancestors.filter((ancestor) => isMap(ancestor) || isSeq(ancestor)).length >= MAX_NESTING)
-          throw this.#tooDeep();
-      },
-      Alias: (_key, alias, ancestors) => {
-        const anchored = alias.resolve(this.#document);
-        if (anchored && ancestors.includes(anchored)) throw this.#tooDeep();
-      },
-      Pair: (_key, { key, value }) => {
-        // As numbers, version 1.30 would become 1.3, and a variant named after it too.
-        const isText = isScalar(key) && (key.value === 'kubernetes' || key.value === 'name');
-        if (isText && isScalar(value) && typeof value.value === 'number') value.value = value.source;
-      },
-    });
-  }
+/** Read as numbers and truth values, version 1.30 would become 1.3, mode 0755 would be 755, and True `true`. */
+function keepTextAsWritten(document: Document): void {
+  const keep = (node: unknown): void => {
+    if (!isScalar(node) || (typeof node.value !== 'number' && typeof node.value !== 'boolean')) return;
+    if (String(node.value) !== node.source) node.value = node.source;
+  };
+  visit(document, {
+    Pair: (_, { key, value }) => {
+      keep(key);
+      const name = isScalar(key) && key.value;
+      if (TEXT_KEYS.has(name)) keep(value);
+      if (!TEXT_COLLECTIONS.has(name)) return;
+      if (isSeq(value)) value.items.forEach(keep);
+      if (isMap(value)) for (const entry of value.items) keep(entry.value);
+    },
+  });
 }
 
 function decode(path: string, bytes: Uint8Array): string {

@@ -32,6 +32,16 @@ export function addonAdvice(variants: readonly PlannedVariant[]): Warning[] {
     const message = `Add-on ${name} is privileged or writes to the host. What it changes and does not undo as it stops carries into the other variants, and outlasts the run.`;
     warnings.push({ code: 'addon-reaches-host', message });
   }
+  const [baseline, ...others] = variants;
+  for (const { name, kubernetes, addonSet } of others) {
+    if (kubernetes === baseline?.kubernetes) continue;
+    for (const addon of addonSet?.addons ?? []) {
+      const before = baseline?.addonSet?.addons.find((each) => each.name === addon.name);
+      if (!before || before.version === addon.version) continue;
+      const message = `Variant ${name} changes add-on ${addon.name} from ${before.version} to ${addon.version} along with the release, so a change may come from either. To hold it still, give it a \`version\` that supports both.`;
+      warnings.push({ code: 'addon-changes-with-release', message });
+    }
+  }
   for (const { name } of variants.filter(waitsForReconcile)) {
     const message = `Under variant ${name}, each trial waits up to 10s for add-on pods to leave its CPUs. To wait less, set the kubelet's cpuManagerReconcilePeriod for the whole job.`;
     warnings.push({ code: 'addon-reconcile-wait', message });

@@ -1,10 +1,13 @@
+import { plural } from '../analysis/wording.js';
 import { formatCpuList, sameCpus } from '../base/cpuset.js';
 import { formatDuration, parseDurationMs } from '../base/duration.js';
 import { countDistinct, threadsPerCore, type Machine } from '../base/machine.js';
 import type { Warning } from '../base/warning.js';
 import { hasCpuOption } from '../job/kubelet-settings.js';
-import { nodeAdvice } from './existing-nodes.js';
 import type { Target } from '../job/target.js';
+import { minimumRounds } from '../stats/rounds.js';
+import { mustBePinned, type Cell } from './cells.js';
+import { nodeAdvice } from './existing-nodes.js';
 import type { PlannedVariant } from './variants.js';
 
 /** What the machine lacks for each setting to matter, or undefined when it has it. */
@@ -33,6 +36,25 @@ export function variantAdvice(variants: readonly PlannedVariant[]): Warning[] {
     warnings.push({ code: 'isolated-cpus', message });
   }
   return warnings;
+}
+
+/** A pool that sizes itself sees the whole node in one variant and its own CPUs in another. */
+export function threadAdvice(cells: readonly Cell[], variants: readonly PlannedVariant[]): Warning[] {
+  const confounded = cells.filter(({ pod }) => {
+    const free = variants.filter(({ threads = pod.threads }) => threads === 'auto');
+    return new Set(free.map((variant) => mustBePinned(pod, variant))).size > 1;
+  });
+  return [...new Set(confounded.map(({ pod }) => pod.workload.name))].map((name) => ({
+    code: 'threads-follow-cpuset',
+    message: `${name} chooses its own thread count, and is pinned in only some variants, so a change may come from its threads. Give it \`threads\` to measure the pinning alone.`,
+  }));
+}
+
+export function roundsAdvice(rounds: number, comparisons: number): Warning[] {
+  const needed = minimumRounds(comparisons);
+  if (comparisons === 0 || rounds >= needed) return [];
+  const message = `With ${plural(rounds, 'round')}, no change can be significant; this job needs at least ${needed}.`;
+  return [{ code: 'too-few-rounds', message }];
 }
 
 export function lifetimeAdvice(target: Target, estimatedMs: number): Warning[] {

@@ -76,6 +76,18 @@ export function podRequest({ threads: own, ...pod }: PlannedPod, variant?: Plann
   return { ...pod, env: { ...Object.fromEntries(threadEnv), ...variant?.env } };
 }
 
+/** A workload's own `env` wins over its variant's, which would then silently change nothing. */
+export function refuseOverruledEnv({ file }: Job, { index, pod }: Cell, variant: PlannedVariant): void {
+  const asked = [...Object.keys(variant.env ?? {}), ...(variant.threads ? THREAD_VARIABLES : [])];
+  const overruled = asked.find((name) => Object.hasOwn(pod.workload.env, name));
+  if (!overruled) return;
+  throw file.errorAt(
+    ['workloads', index, 'env', overruled],
+    `${pod.workload.name} sets ${overruled} itself, so variant ${variant.name} could not change it.`,
+    'Take it out of the workload, and set it in each variant.',
+  );
+}
+
 export function warmUpRequest(workload: Workload): PodRequest {
   return { workload, qos: 'Burstable', millicores: 10, memoryBytes: 64 * MEBIBYTE, env: {} };
 }

@@ -1,10 +1,13 @@
-import { threadsPerCore, type Machine } from '../base/machine.js';
+import { groupBy } from '../base/group-by.js';
+import { countDistinct } from '../base/machine.js';
 import { formatCpus, formatMebibytes } from '../base/quantity.js';
 import { hasCpuOption } from '../job/kubelet-settings.js';
 import type { Job } from '../job/load.js';
 import { mustBePinned, type Cell } from './cells.js';
 import { withheldMemoryBytes } from './memory-reservation.js';
 import type { PlannedVariant } from './variants.js';
+
+const OR_EXPECT_IT = 'or add `expect: rejected` to record the rejection.';
 
 interface Misfit {
   /** The key of the workload's entry to point at. */
@@ -14,22 +17,11 @@ interface Misfit {
 }
 
 /** Refuses a pod that cannot fit, or that would silently not be pinned. */
-export function refuseMisfit(
-  { spec, file }: Job,
-  cell: Cell,
-  variant: PlannedVariant,
-  machine: Machine,
-): void {
+export function refuseMisfit({ spec, file }: Job, cell: Cell, variant: PlannedVariant): void {
   const { expect } = spec.workloads[cell.index]!;
   if (cell.pod.workload.source.kind === 'pod-starts' || expect === 'rejected') return;
-  const misfit =
-    cpuMisfit(cell, variant, machine) ??
-    memoryMisfit(cell, variant, machine) ??
-    (mustBePinned(cell.pod, variant)
-      ? pinningMisfit(cell, variant, machine)
-      : expect
-        ? undefined
-        : unpinnable(cell, variant));
+  const placementMisfit = mustBePinned(cell.pod, variant) ? pinningMisfit : expect ? undefined : unpinnable;
+  const misfit = cpuMisfit(cell, variant) ?? memoryMisfit(cell, variant) ?? placementMisfit?.(cell, variant);
   if (misfit)
     throw file.errorAt(
       ['workloads', cell.index, misfit.key],
@@ -40,8 +32,7 @@ export function refuseMisfit(
 
 function cpuMisfit(
   { pod, neighbour, scenario }: Cell,
-  { name, reservation, addonSet }: PlannedVariant,
-  machine: Machine,
+  { name, reservation, addonSet, machine }: PlannedVariant,
 ): Misfit | undefined {
   const { allocatableMillicores } = reservation;
   if (pod.millicores + (neighbour?.millicores ?? 0) <= allocatableMillicores) return undefined;
@@ -51,7 +42,7 @@ function cpuMisfit(
   const afterAddons = addonSet?.millicores ? `, after its add-ons' ${formatCpus(addonSet.millicores)}` : '';
   return {
     key: 'cpus',
-    message: `cannot fit: it asks for ${formatCpus(pod.millicores)} CPUs${beside}, and of the node's ${machine.cpus.length}, variant ${name} leaves ${formatCpus(Math.max(0, allocatableMillicores))} for pods${afterAddons}.`,
+    message: `cannot fit: it asks for ${formatCpus(pod.millicores)} CPU${pod.millicores === 1000 ? '' : 's'}${beside}, and of the node's ${machine.cpus.length}, variant ${name} leaves ${formatCpus(Math.max(0, allocatableMillicores))} for pods${afterAddons}.`,
     hint: alone
       ? 'Lower `cpus`, or use a larger node.'
       : 'Lower `cpus`, or reserve less: `kubeReserved: { cpu: 100m }` keeps one CPU from exclusive use and leaves 900m of it to request.',
@@ -60,8 +51,7 @@ function cpuMisfit(
 
 function memoryMisfit(
   { pod, neighbour }: Cell,
-  { kubelet, addonSet }: PlannedVariant,
-  machine: Machine,
+  { kubelet, addonSet, machine }: PlannedVariant,
 ): Misfit | undefined {
   const needed = pod.memoryBytes + (neighbour?.memoryBytes ?? 0);
   const allocatable =
@@ -85,8 +75,7 @@ function unpinnable({ pod }: Cell, { name, pins }: PlannedVariant): Misfit | und
 
 function pinningMisfit(
   { pod }: Cell,
-  { name, kubelet, reservation, sharedPool }: PlannedVariant,
-  machine: Machine,
+  { name, kubelet, reservation, sharedPool, machine }: PlannedVariant,
 ): Misfit | undefined {
   const cpus = pod.millicores / 1000;
   const free = machine.cpus.filter(({ id }) => !reservation.cpus.includes(id));
@@ -102,22 +91,28 @@ function pinningMisfit(
       `${cpus > 1 ? 'Lower `cpus`, drop' : 'Drop'} that variant, or use a larger node.`,
     );
   }
-  const threads = threadsPerCore(machine);
-  if (hasCpuOption(kubelet, 'full-pcpus-only') && cpus % threads !== 0) {
-    const below = cpus - (cpus % threads);
-    const choices = [below, below + threads].filter((count) => count > 0).join(' or ');
-    return misfit(
-      `full-pcpus-only gives out whole cores of ${threads} threads, and it asks for ${cpus}`,
-      `Use ${choices}, or add \`expect: rejected\` to record the rejection.`,
-    );
+  // Rounded down, as the kubelet does on a processor with two kinds of core.
+  const threads = Math.floor(machine.cpus.length / countDistinct(machine.cpus, 'core'));
+  if (hasCpuOption(kubelet, 'full-pcpus-only')) {
+    const spoilt = machine.cpus.filter(({ id }) => reservation.cpus.includes(id)).map(({ core }) => core);
+    const onFreeCores = free.filter(({ core }) => !spoilt.includes(core)).length;
+    const rule = `full-pcpus-only gives out whole cores of ${threads} threads`;
+    if (cpus % threads !== 0) {
+      const below = cpus - (cpus % threads);
+      const choices = [below, below + threads].filter((count) => count > 0).join(' or ');
+      return misfit(`${rule}, and it asks for ${cpus}`, `Use ${choices}, ${OR_EXPECT_IT}`);
+    }
+    if (cpus > onFreeCores) {
+      const cause = `${rule}, and the cores with no reserved thread have ${onFreeCores} CPUs`;
+      return misfit(cause, `Reserve whole cores, lower \`cpus\`, ${OR_EXPECT_IT}`);
+    }
   }
-  const largestNumaNode = Math.max(
-    ...free.map((cpu) => free.filter(({ numaNode }) => numaNode === cpu.numaNode).length),
-  );
+  const numaNodes = [...groupBy(free, ({ numaNode }) => numaNode).values()];
+  const largestNumaNode = Math.max(...numaNodes.map(({ length }) => length));
   if (kubelet.topologyManagerPolicy === 'single-numa-node' && cpus > largestNumaNode) {
     return misfit(
       `single-numa-node needs its ${cpus} CPUs on one NUMA node, and the largest has ${largestNumaNode} free`,
-      'Lower `cpus`, or add `expect: rejected` to record the rejection.',
+      `Lower \`cpus\`, ${OR_EXPECT_IT}`,
     );
   }
   return undefined;

@@ -10,11 +10,11 @@ import type { AddonSet } from '../provider/addons/addon.js';
 import type { ExistingNode, Provider } from '../provider/provider.js';
 import type { Gate, WorkloadInfo } from '../result/format.js';
 import { STANDARD_METRICS } from '../result/standard-metrics.js';
-import { defaultRounds, minimumRounds } from '../stats/rounds.js';
+import { defaultRounds } from '../stats/rounds.js';
 import type { JobWorkloads, Workload } from '../workload/load.js';
 import { addonAdvice, addonSeconds, withAddonSets } from './addons.js';
-import { lifetimeAdvice, variantAdvice } from './advice.js';
-import { millicoresOf, planCells, type Cell } from './cells.js';
+import { lifetimeAdvice, roundsAdvice, threadAdvice, variantAdvice } from './advice.js';
+import { millicoresOf, planCells, refuseOverruledEnv, type Cell } from './cells.js';
 import { planOnNodes } from './existing-nodes.js';
 import { refuseMisfit } from './fit.js';
 import { planGate } from './gate.js';
@@ -75,7 +75,8 @@ export function makePlan(input: PlanInput): Plan {
   );
   for (const cell of cells) {
     for (const variant of variants) {
-      refuseMisfit(job, cell, variant, variant.machine);
+      refuseMisfit(job, cell, variant);
+      refuseOverruledEnv(job, cell, variant);
       refuseImpossibleStarts(job, cell, variant);
     }
   }
@@ -121,6 +122,7 @@ export function makePlan(input: PlanInput): Plan {
     warnings: [
       ...variantAdvice(variants),
       ...addonAdvice(variants),
+      ...threadAdvice(cells, variants),
       ...roundsAdvice(rounds, comparisons),
       ...lifetimeAdvice(job.spec.target, estimatedMs),
     ],
@@ -156,11 +158,4 @@ function countGatingMetrics(workloads: readonly WorkloadInfo[], gate: Gate = {})
       Object.keys(workload.metrics).filter((metric) => criterionFor(gate, workload, scenario, metric).gating),
     ),
   ).length;
-}
-
-function roundsAdvice(rounds: number, comparisons: number): Warning[] {
-  const needed = minimumRounds(comparisons);
-  if (comparisons === 0 || rounds >= needed) return [];
-  const message = `With ${rounds} round${rounds === 1 ? '' : 's'}, no change can be significant; this job needs at least ${needed}.`;
-  return [{ code: 'too-few-rounds', message }];
 }

@@ -1,10 +1,8 @@
+import { sum } from 'simple-statistics';
 import { cpusWithout, formatCpuList, parseCpuList, type CpuSet } from '../base/cpuset.js';
 import { byCore, threadsPerCore, type Machine } from '../base/machine.js';
 import { parseMillicores } from '../base/quantity.js';
-import { entryOf, type KubeletSettings } from '../job/kubelet-settings.js';
-
-/** Refuses one of a variant's kubelet settings, naming its line. */
-export type RefuseSetting = (field: string, message: string, hint?: string) => Error;
+import { entryOf, type KubeletSettings, type RefuseSetting } from '../job/kubelet-settings.js';
 
 export const MIN_NEIGHBOUR_MILLICORES = 100;
 const BUDGETS = ['kubeReserved', 'systemReserved'];
@@ -35,6 +33,10 @@ export function defaultReservation(machine: Machine, largestPodMillicores: numbe
   return { kubeReserved: { cpu: `${count * 1000 - 900}m` } };
 }
 
+export function reservesNothing(settings: KubeletSettings): boolean {
+  return !settings.reservedSystemCPUs && budgetMillicores(settings) === 0;
+}
+
 export function reservationOf(
   settings: KubeletSettings,
   machine: Machine,
@@ -60,14 +62,12 @@ export function reservationOf(
     }
     return { cpus, allocatableMillicores: (online.length - cpus.length) * 1000 };
   }
-  let millicores = 0;
-  for (const field of BUDGETS) {
-    const amount = parseMillicores(entryOf(settings, field, 'cpu') ?? '0');
-    if (amount === undefined)
-      throw refuse(field, `${field}.cpu is not a number of CPUs.`, 'Write it like 1 or 500m.');
-    millicores += amount;
-  }
+  const millicores = budgetMillicores(settings);
   // The harness needs a CPU to stay on even where the kubelet reserves none.
   const cpus = byCore(machine).slice(0, Math.max(1, Math.ceil(millicores / 1000)));
   return { cpus: cpus.sort((a, b) => a - b), allocatableMillicores: online.length * 1000 - millicores };
+}
+
+function budgetMillicores(settings: KubeletSettings): number {
+  return sum(BUDGETS.map((field) => parseMillicores(entryOf(settings, field, 'cpu') ?? '0') ?? 0));
 }

@@ -1,6 +1,7 @@
 import { refuseClusterSources } from '../collect/sources.js';
 import { settingPath } from '../job/kubelet-settings.js';
 import type { Job } from '../job/load.js';
+import type { KeyPath } from '../job/yaml-file.js';
 import type { Provider } from '../provider/provider.js';
 import { OWN_REGISTRY } from '../workload/image/oci.js';
 import { parseReference } from '../workload/image/reference.js';
@@ -31,33 +32,39 @@ export function refuseUnsupported(
   refuseUnbuilt(job, workloads);
 }
 
-function refuseUnbuilt({ file }: Job, { listed }: JobWorkloads): void {
-  const index = listed.findIndex(({ workload }) => isUnpublished(workload));
-  if (index < 0) return;
-  throw file.errorAt(
-    ['workloads', index],
-    `the image of ${listed[index]!.workload.name} is in no registry: it has to be built.`,
+function refuseUnbuilt(job: Job, workloads: JobWorkloads): void {
+  const unbuilt = launched(job, workloads).find(({ workload }) => isUnpublished(workload));
+  if (!unbuilt) return;
+  throw job.file.errorAt(
+    unbuilt.path,
+    `the image of ${unbuilt.workload.name} is in no registry: it has to be built.`,
     "Build the workload's Dockerfile, then give the workload an archive, image or rootfs here.",
   );
+}
+
+/** Each workload that will run, with its place in the job. */
+function launched({ spec }: Job, { listed }: JobWorkloads): { workload: Workload; path: KeyPath }[] {
+  return listed.flatMap(({ entry, workload, neighbour }, index) => {
+    const own = { workload, path: ['workloads', index] };
+    const isColocated = (entry.scenarios ?? spec.scenarios).includes('colocated');
+    return isColocated ? [own, { workload: neighbour, path: [...own.path, 'neighbour'] }] : [own];
+  });
 }
 
 function isUnpublished({ source }: Workload): boolean {
   return source.kind === 'image' && parseReference(source.reference).registry === OWN_REGISTRY;
 }
 
-function refuseUndeliverable({ spec, file }: Job, { listed }: JobWorkloads): void {
-  listed.forEach(({ entry, workload, neighbour }, index) => {
-    const isColocated = (entry.scenarios ?? spec.scenarios).includes('colocated');
-    for (const each of isColocated ? [workload, neighbour] : [workload]) {
-      const need = unmetNeed(each);
-      if (need)
-        throw file.errorAt(
-          ['workloads', index],
-          `${each.name} cannot reach a node of an existing cluster: it ${need}.`,
-          'Push an image that holds all it needs to a registry, and give the workload that `image`.',
-        );
-    }
-  });
+function refuseUndeliverable(job: Job, workloads: JobWorkloads): void {
+  for (const { workload, path } of launched(job, workloads)) {
+    const need = unmetNeed(workload);
+    if (need)
+      throw job.file.errorAt(
+        path,
+        `${workload.name} cannot reach a node of an existing cluster: it ${need}.`,
+        'Push an image that holds all it needs to a registry, and give the workload that `image`.',
+      );
+  }
 }
 
 function unmetNeed(workload: Workload): string | undefined {
@@ -69,7 +76,7 @@ function unmetNeed(workload: Workload): string | undefined {
   return isUnpublished(workload) ? 'has an image that is in no registry' : undefined;
 }
 
-function refuseKubernetesFeatures(job: Job, { listed }: JobWorkloads, name: string): void {
+function refuseKubernetesFeatures(job: Job, workloads: JobWorkloads, name: string): void {
   const { spec, file } = job;
   const hint = 'Use a provider with a real kubelet, such as local.';
   refuseClusterSources(job, name, hint);
@@ -91,15 +98,13 @@ function refuseKubernetesFeatures(job: Job, { listed }: JobWorkloads, name: stri
         hint,
       );
   });
-  listed.forEach(({ workload, neighbour }, index) => {
-    const unfit = [workload, neighbour].find(needsPod);
-    if (unfit)
-      throw file.errorAt(
-        ['workloads', index],
-        `${unfit.name} needs a pod, and the ${name} provider runs plain programs.`,
-        hint,
-      );
-  });
+  const unfit = launched(job, workloads).find(({ workload }) => needsPod(workload));
+  if (unfit)
+    throw file.errorAt(
+      unfit.path,
+      `${unfit.workload.name} needs a pod, and the ${name} provider runs plain programs.`,
+      hint,
+    );
 }
 
 function needsPod({ source, files, resources, objects }: Workload): boolean {

@@ -5,16 +5,11 @@ import { parseMillicores } from '../base/quantity.js';
 import { isRecord } from '../base/record.js';
 import { KUBELET_FIELDS } from '../job/kubelet-fields.js';
 import type { KubeletSettings } from '../job/kubelet-settings.js';
+import { truthOf } from '../job/kubelet-types.js';
 
 /** Throws unless the kubelet reports every setting that was asked for. It only warns of ones it does not know. */
 export function proveConfig(variant: string, asked: KubeletSettings, effective: KubeletSettings): void {
-  const mismatches = Object.entries(asked)
-    .filter(([field]) => field !== 'apiVersion' && field !== 'kind')
-    .flatMap(([field, value]) =>
-      field in effective || KUBELET_FIELDS.includes(field)
-        ? differences(field, value, effective[field])
-        : [`it does not know ${field}`],
-    );
+  const mismatches = configMismatches(asked, effective);
   if (mismatches.length === 0) return;
   throw new NodebenchError(
     'run',
@@ -23,6 +18,16 @@ export function proveConfig(variant: string, asked: KubeletSettings, effective: 
       hint: "Check each setting's spelling, and that this kubelet version has it.",
     },
   );
+}
+
+export function configMismatches(asked: KubeletSettings, effective: KubeletSettings): string[] {
+  return Object.entries(asked)
+    .filter(([field]) => field !== 'apiVersion' && field !== 'kind')
+    .flatMap(([field, value]) =>
+      field in effective || KUBELET_FIELDS.includes(field)
+        ? differences(field, value, effective[field])
+        : [`it does not know ${field}`],
+    );
 }
 
 function differences(path: string, asked: unknown, effective: unknown): string[] {
@@ -44,6 +49,12 @@ function isOmittedWhenEmpty(value: unknown): boolean {
 // The kubelet writes values back in its own spelling: 1m as 1m0s, 1024Mi as 1Gi, 0,1 as 0-1.
 function meanTheSame(asked: unknown, effective: unknown): boolean {
   if (typeof asked !== 'string' || typeof effective !== 'string') return asked === effective;
-  const readings = [String, parseDurationMs, parseMillicores, (text: string) => parseCpuList(text)?.join()];
+  const readings = [
+    String,
+    truthOf,
+    parseDurationMs,
+    parseMillicores,
+    (text: string) => parseCpuList(text)?.join(),
+  ];
   return readings.some((read) => read(asked) !== undefined && read(asked) === read(effective));
 }

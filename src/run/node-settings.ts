@@ -1,9 +1,9 @@
 import { isRecord } from '../base/record.js';
-import { kubeletSettingsOf, settingPath, type KubeletSettings } from '../job/kubelet-settings.js';
+import { kubeletSettingsOf, settingPath } from '../job/kubelet-settings.js';
 import type { Job } from '../job/load.js';
 import { isRelease } from '../provider/kubernetes/versions.js';
 import type { ExistingNode } from '../provider/provider.js';
-import { proveConfig } from './config-proof.js';
+import { configMismatches } from './config-proof.js';
 
 const HINT =
   'This provider changes no kubelet: choose a node that has it with nodeSelector, or leave it out.';
@@ -22,7 +22,7 @@ export function refuseUnlikeNodes(job: Job, nodes: readonly ExistingNode[]): voi
         HINT,
       );
     for (const [field, value] of Object.entries(kubeletSettingsOf(job, index))) {
-      if (holds({ [field]: value }, kubeletConfig)) continue;
+      if (configMismatches({ [field]: value }, kubeletConfig).length === 0) continue;
       const actual = JSON.stringify(kubeletConfig[field]) ?? 'no such setting';
       throw file.errorAt(
         settingPath(job, index, field),
@@ -31,13 +31,4 @@ export function refuseUnlikeNodes(job: Job, nodes: readonly ExistingNode[]): voi
       );
     }
   });
-}
-
-function holds(asked: KubeletSettings, effective: KubeletSettings): boolean {
-  try {
-    proveConfig('', asked, effective);
-    return true;
-  } catch {
-    return false;
-  }
 }

@@ -8,7 +8,7 @@ export function placementProblem(cpus: CpuSet, pod: PlannedPod, variant: Planned
   if (!mustBePinned(pod, variant)) {
     return sameCpus(cpus, variant.sharedPool)
       ? undefined
-      : `it should share CPUs ${formatCpuList(variant.sharedPool)}, but ${actual}`;
+      : `it should share CPUs ${formatCpuList(variant.sharedPool)}, but ${actual}${leakIn(cpus, variant.sharedPool)}`;
   }
   const count = pod.millicores / 1000;
   if (cpus.length !== count)
@@ -26,10 +26,16 @@ export function neighbourProblem(
 ): string | undefined {
   const expected = cpusWithout(variant.sharedPool, mustBePinned(pod, variant) ? workloadCpus : []);
   if (sameCpus(neighbourCpus, expected)) return undefined;
-  return `its neighbour should have CPUs ${formatCpuList(expected)}, but ran on ${formatCpuList(neighbourCpus)}`;
+  return `its neighbour should have CPUs ${formatCpuList(expected)}, but ran on ${formatCpuList(neighbourCpus)}${leakIn(neighbourCpus, expected)}`;
 }
 
 export function movementProblem(atStart: CpuSet, atEnd: CpuSet): string | undefined {
   if (sameCpus(atStart, atEnd)) return undefined;
   return `its CPUs changed from ${formatCpuList(atStart)} to ${formatCpuList(atEnd)} while it ran`;
+}
+
+/** Names what the shared pool lacks, as when the kubelet never took back an ended container's CPUs. */
+function leakIn(shared: CpuSet, expected: CpuSet): string {
+  const lost = cpusWithout(expected, shared);
+  return lost.length > 0 ? `; CPUs ${formatCpuList(lost)} have leaked, or another container holds them` : '';
 }

@@ -50,7 +50,11 @@ export function compilerArguments({ recipe }: CProgram, outputPath: string): str
   ];
 }
 
-export async function localCompiler(command = process.env.CC || 'cc'): Promise<Compiler> {
+export function defaultCompiler(): string {
+  return process.env.CC || 'cc';
+}
+
+export async function localCompiler(command = defaultCompiler()): Promise<Compiler> {
   const words = command.trim().split(/\s+/);
   const version = await localHost.run([...words, '--version']);
   if (version.exitCode !== 0) {

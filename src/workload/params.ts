@@ -32,12 +32,14 @@ export function resolveParams(
         `Use one of: ${choices.join(', ')}.`,
       );
     }
-    if (param.type && !isNumberWithin(value, param)) {
+    if (!param.type) return value;
+    if (!isNumberWithin(value, param)) {
       const range = `${param.min === undefined ? '' : ` from ${param.min}`}${param.max === undefined ? '' : ` up to ${param.max}`}`;
       const hint = `Give a ${param.type === 'integer' ? 'whole ' : ''}number${range}.`;
       throw refuse(`${name} of ${definition.name} cannot be ${JSON.stringify(value)}.`, hint);
     }
-    return value;
+    // 1e3 and 1000.0 reach the program as 1000.
+    return String(Number(value));
   });
 }
 
@@ -45,8 +47,10 @@ function isNumberWithin(
   value: string,
   { type, min = -Infinity, max = Infinity }: Definition['params'][string],
 ): boolean {
-  const isWritten = type === 'integer' ? /^-?\d+$/.test(value) : value.trim() !== '';
-  return isWritten && Number(value) >= min && Number(value) <= max;
+  const number = value.trim() === '' ? NaN : Number(value);
+  return (
+    (type === 'integer' ? Number.isSafeInteger : Number.isFinite)(number) && number >= min && number <= max
+  );
 }
 
 /** Other `{{words}}` pass through, as they may be the program's own templates. */

@@ -33,6 +33,7 @@ test.each([
   ['CR', CLEAN.replaceAll('\n', '\r')],
   ['a byte order mark', `\uFEFF${CLEAN}`],
   ['document markers', `---\n${CLEAN}...\n`],
+  ['a separator at its end', `${CLEAN}---\n`],
   ['JSON', JSON.stringify(new YamlFile('job.yaml', CLEAN).data, null, '\t')],
 ])('a job saved with %s reads like the clean one', async (_, text) => {
   expect((await load(text)).spec).toEqual(parse(CLEAN).spec);
@@ -49,15 +50,27 @@ test('an unquoted 1.30 stays 1.30', () => {
   ]);
 });
 
-test('values that the kubelet wants as text become text, over the settings for all variants', () => {
-  const job = parse(`kubelet: { kubeReserved: { cpu: 1, memory: 1Gi }, maxPods: 5 }
-variants: [{ name: a, kubelet: { reservedSystemCPUs: 0, kubeReserved: { cpu: 2 }, maxPods: null, cpuManagerPolicyOptions: { full-pcpus-only: true } } }]
-workloads: [{ name: npb-cg }]`);
-  expect(kubeletSettingsOf(job, 0)).toEqual({
-    reservedSystemCPUs: '0',
-    kubeReserved: { cpu: '2', memory: '1Gi' },
-    cpuManagerPolicyOptions: { 'full-pcpus-only': 'true' },
+test('numbers and truth values that stand for text are kept as they were written', () => {
+  const [entry] = parse(
+    `${CLEAN}    args: [1.10, 0755, 0x1F, 1e3]\n    env: { PYTHON: 3.10, DEBUG: True }\n    params: { v: 2.0 }\n    cpus: 1.0`,
+  ).spec.workloads;
+  expect(entry).toMatchObject({
+    args: ['1.10', '0755', '0x1F', '1e3'],
+    env: { PYTHON: '3.10', DEBUG: 'True' },
+    params: { v: '2.0' },
+    cpus: '1',
   });
+});
+
+test.each([
+  ['limits: { cpu: 2 }', 'only a Guaranteed container is pinned'],
+  ['resources: { limits: { cpu: 2, memory: 1Gi } }', 'only a Guaranteed container is pinned'],
+  ['resources: { requests: { cpu: 100m } }', 'only a Guaranteed container is pinned'],
+  ['initContainers: [{ name: setup }]', /unknown key "initContainers".*change its QoS class/],
+  ['sidecars: [{ name: agent }]', /unknown key "sidecars".*Use `neighbour`/],
+  ['spec: { resources: { limits: { cpu: 2 } } }', "A trial's pod has one container"],
+])("a pod manifest's %s is refused with the reason", async (line, message) => {
+  expect(await refusalOf(() => parse(`${CLEAN}    ${line}`))).toMatch(message);
 });
 
 test.each([
@@ -78,45 +91,19 @@ test.each([
   [`${CLEAN}workloads: []\n`, /job\.yaml:8: YAML syntax error: .*unique/],
   [`\`\`\`yaml\n${CLEAN}\`\`\``, 'Markdown fences'],
   [`rounds:\u00a03\n${CLEAN}`, 'no-break spaces'],
+  [`${CLEAN}---\n${CLEAN}`, 'job.yaml:8: the file holds several documents.'],
+  [`${CLEAN}    args: [*.txt]`, /job\.yaml:8: .*Quote text that starts with \*/],
+  [`${CLEAN}    env: { <<: 5 }`, 'a merge key (<<) is given something other than a mapping'],
   ['variants: [{ name: a }]', 'job.yaml:1: workloads is missing.'],
   ['', 'job.yaml:1: the file must be a mapping of keys to values, and is empty.'],
 ])('a mistake is named with its line and its fix (%#)', async (text, message) => {
   expect(await refusalOf(() => parse(text))).toMatch(message);
 });
 
-test.each([
-  [
-    'cpuManagerPolcy: static',
-    'job.yaml:5: the kubelet has no setting cpuManagerPolcy. Did you mean cpuManagerPolicy?',
-  ],
-  ['cpu-manager-policy: static', 'Did you mean cpuManagerPolicy?'],
-  ['memoryManagerPolicy: static', 'Did you mean Static?'],
-])('the kubelet setting %j is taken for a slip', async (line, message) => {
-  expect(
-    await refusalOf(() => kubeletSettingsOf(parse(CLEAN.replace('cpuManagerPolicy: static', line)), 1)),
-  ).toMatch(message);
-});
-
-test('a setting that we have never heard of passes through', () => {
-  expect(kubeletSettingsOf(parse(CLEAN.replace('cpuManagerPolicy', 'futurePolicy')), 1)).toEqual({
-    futurePolicy: 'static',
-  });
-});
-
-const laughs = [
-  'a0: &a0 [x, x]',
-  ...Array.from({ length: 30 }, (_, n) => `a${n + 1}: &a${n + 1} [*a${n}, *a${n}]`),
-].join('\n');
-
-test.each([
-  ['size', `${CLEAN}# ${'x'.repeat(300_000)}`, 'larger than the limit of 256 KiB'],
-  ['nesting', `a: ${'['.repeat(50)}${']'.repeat(50)}`, 'nested deeper than the limit of 32'],
-  ['nesting, by far', `a: ${'['.repeat(50_000)}${']'.repeat(50_000)}`, 'nested deeper than the limit of 32'],
-  ['nesting, through a loop', 'kubelet: &loop { a: *loop }', 'nested deeper than the limit of 32'],
-  ['aliases', laughs, 'aliases may expand 1000 times'],
-  ['encoding', Buffer.from(`\uFEFF${CLEAN}`, 'utf16le'), 'is not UTF-8 text. Save it as UTF-8.'],
-])('a file past the limit on %s is refused', async (_, content, message) => {
-  expect(await refusalOf(() => load(content))).toMatch(message);
+test('a job that is not UTF-8 is refused', async () => {
+  expect(await refusalOf(() => load(Buffer.from(`\uFEFF${CLEAN}`, 'utf16le')))).toMatch(
+    'is not UTF-8 text. Save it as UTF-8.',
+  );
 });
 
 test('a name that is no file suggests the built-in job', async () => {

@@ -54,6 +54,35 @@ test('an add-on that would get exclusive CPUs is refused under the static policy
   expect((await planOfAgent(guaranteed('500m'), keys)).variants[1].addonSet.millicores).toBe(500);
 });
 
+test("an init container counts in an add-on's QoS class", async () => {
+  const fixed = { resources: { limits: { cpu: 1, memory: '64Mi' } } };
+  const withInit = (init) =>
+    planOfAgent(daemonSet(fixed, { initContainers: [{ name: 'init', image: 'busybox', ...init }] }), {
+      scenarios: ['alone'],
+    });
+  expect((await withInit({})).variants[1].addonSet.addons[0].takesExclusiveCpus).toBe(false);
+  expect(await refusalOf(() => withInit(fixed))).toMatch('would take CPUs out of the shared pool');
+});
+
+test('a channel that changes an add-on along with the release is warned of, until it is pinned', async () => {
+  const versions = [
+    { version: '1.4.2', kubernetes: '>=1.30', manifests: 'agent.yaml' },
+    { version: '2.0.0', kubernetes: '>=1.34', manifests: 'agent.yaml' },
+  ];
+  const variants = ['1.32.3', '1.34.3'].map((kubernetes) => ({ name: `v${kubernetes}`, kubernetes }));
+  const warningsWith = async (pin) =>
+    (
+      await planWithAddons(
+        { variants, addons: [{ name: 'agent', channel: 'channel.yaml', ...pin }] },
+        { 'agent.yaml': daemonSet(), 'channel.yaml': { versions } },
+      )
+    ).warnings.map(({ message }) => message);
+  expect(await warningsWith({})).toEqual([
+    expect.stringContaining('changes add-on agent from 1.4.2 to 2.0.0'),
+  ]);
+  expect(await warningsWith({ version: '1.4.2' })).toEqual([]);
+});
+
 test('the plan warns of an add-on that can change the host, and of waiting for the CPU manager', async () => {
   const mounting = (path, readOnly) =>
     daemonSet(

@@ -69,11 +69,36 @@ test.each([
     { cpus: 16, sockets: 2 },
     'the largest has 8 free',
   ],
-  [{ kubernetes: '1.35.0' }, { cgroupVersion: 1 }, 'failCgroupV1'],
   [
-    { variants: [{ name: 'old', kubernetes: '1.29.4' }, NONE] },
+    {
+      ...option('full-pcpus-only'),
+      ...cg({ cpus: 6 }),
+      kubelet: { reservedSystemCPUs: '0,2' },
+      scenarios: ['alone'],
+    },
+    { cpus: 8, threads: 2 },
+    'the cores with no reserved thread have 4 CPUs',
+  ],
+  [cg({ cpus: 0.5 }), {}, 'only whole CPUs, and it asks for 500m'],
+  [
+    { variants: [NONE, { name: 'wide', threads: 4 }], ...cg({ env: { OMP_NUM_THREADS: 1 } }) },
     {},
-    'kubelet 1.29.4 is more than 3 minor versions older',
+    'npb-cg sets OMP_NUM_THREADS itself, so variant wide could not change it',
+  ],
+  [
+    { variants: [NONE, { name: 'b', env: { MODE: 'b' } }], ...cg({ env: { MODE: 'a' } }) },
+    {},
+    'npb-cg sets MODE itself',
+  ],
+  [
+    cg({ scenarios: ['colocated'], neighbour: { name: 'pytorch-wide-deep' } }),
+    {},
+    'the image of pytorch-wide-deep is in no registry',
+  ],
+  [
+    staticWith({ memoryManagerPolicy: 'Static', evictionHard: { 'memory.available': '5%' } }),
+    {},
+    'Write the threshold as a quantity like 100Mi, or give reservedMemory',
   ],
   [{ variants: [{ name: 'mine', kubeletBinary: 'absent' }] }, {}, 'absent does not exist'],
   [{ gate: { limits: [{ metric: 'time', max: 1 }] } }, {}, 'no metric time. Did you mean time_s?'],
@@ -109,8 +134,11 @@ test('the uncore option is called pointless on one L3 cache, and only there', as
   expect(await warningsOn(2)).toEqual([]);
 });
 
-test('a release newer than we know is tried', async () => {
-  expect((await planOf({ kubernetes: '1.99' })).variants[0].kubernetes).toBe('1.99');
+test('full-pcpus-only counts threads as the kubelet does where only some cores have two', async () => {
+  const machine = machineWith({ cpus: 12, threads: 2 });
+  for (const cpu of machine.cpus.slice(8)) cpu.core = cpu.id;
+  const { cells } = await planOf({ ...option('full-pcpus-only'), ...cg({ cpus: 3 }) }, machine);
+  expect(cells[0].pod.millicores).toBe(3000);
 });
 
 test('reservedMemory is worked out, and a wrong one is refused with the sum', async () => {
@@ -135,6 +163,27 @@ test("thread pools get the pod's CPUs in every variant, unless the job says othe
   );
   const two = { OMP_NUM_THREADS: '2', MKL_NUM_THREADS: '2', OPENBLAS_NUM_THREADS: '2', GOMAXPROCS: '2' };
   expect(plan.variants.map((variant) => podRequest(plan.cells[0].pod, variant).env)).toEqual([two, two, {}]);
+});
+
+test('a pool that sizes itself is warned of where only some variants pin it', async () => {
+  const codes = async (job) => (await planOf(job)).warnings.map(({ code }) => code);
+  expect(await codes(cg({ threads: 'auto' }))).toEqual(['threads-follow-cpuset']);
+  expect(await codes({ variants: [NONE, { name: 'free', threads: 'auto' }] })).toEqual([]);
+});
+
+test('the ready CPU manager job separates pinning from the loss of the CFS quota', async () => {
+  const { variants } = await planOf(readFileSync(packagePath('jobs/cpu-manager.yaml'), 'utf8'));
+  expect(variants.map(({ pins, kubelet }) => [pins, kubelet.cpuCFSQuota ?? true])).toEqual([
+    [false, true],
+    [false, false],
+    [true, true],
+  ]);
+});
+
+test('the ready noise job compares a configuration with itself', async () => {
+  const { variants } = await planOf(readFileSync(packagePath('jobs/noise.yaml'), 'utf8'));
+  const [first, second] = variants.map((variant) => ({ ...variant, name: '' }));
+  expect(second).toEqual(first);
 });
 
 test('rounds default to enough for the comparisons, and too few are warned of', async () => {

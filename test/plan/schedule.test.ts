@@ -27,6 +27,15 @@ test('each round runs everything once, and each variant takes each position equa
   );
 });
 
+test('over many seeds, every order of the variants is about as likely as any other', () => {
+  const firstRounds = numbers(600).map((seed) => scheduleRounds(numbers(3), [0], 1, seed)[0].variants.join());
+  const counts = [...new Set(firstRounds)].map(
+    (order) => firstRounds.filter((each) => each === order).length,
+  );
+  expect(counts).toHaveLength(6);
+  expect(Math.min(...counts)).toBeGreaterThan(70);
+});
+
 test('the seed alone decides the order', () => {
   const schedule = (seed) => scheduleRounds(numbers(2), numbers(3), 20, seed);
   expect(schedule(7)).toEqual(schedule(7));

@@ -15,7 +15,11 @@ const variant = (name) => plan.variants.find((each) => each.name === name);
 
 test.each([
   ['none', '0-3', undefined],
-  ['none', '0', 'it should share CPUs 0-3, but it ran on CPUs 0'],
+  [
+    'none',
+    '0',
+    'it should share CPUs 0-3, but it ran on CPUs 0; CPUs 1-3 have leaked, or another container holds them',
+  ],
   ['static', '2', undefined],
   ['static', '0-3', 'it should be pinned to 1 CPU, but it ran on CPUs 0-3'],
   ['static', '0', 'it was pinned to reserved CPUs 0'],
@@ -28,6 +32,11 @@ test.each([
   ['static', '0-3', 'its neighbour should have CPUs 0,2-3, but ran on 0-3'],
   ['strict', '0,2-3', 'its neighbour should have CPUs 2-3, but ran on 0,2-3'],
   ['strict', '2-3', undefined],
+  [
+    'static',
+    '0,2',
+    'its neighbour should have CPUs 0,2-3, but ran on 0,2; CPUs 3 have leaked, or another container holds them',
+  ],
 ])('under %s with CPU 1 exclusive, a neighbour on %s: %s', (name, cpus, problem) => {
   expect(neighbourProblem(parseCpuList(cpus), [1], pod, variant(name))).toBe(problem);
 });

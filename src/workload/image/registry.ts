@@ -8,7 +8,7 @@ import { Refusal } from '../../base/http.js';
 import { hexOf, saveBlob } from './blob.js';
 import { dockerConfigPath } from './docker-login.js';
 import { followManifest, MAX_DOCUMENT_BYTES, type ImageSource } from './manifest.js';
-import { OWN_REGISTRY, type ImageContent } from './oci.js';
+import type { ImageContent } from './oci.js';
 import { parseReference, type Reference } from './reference.js';
 import { RegistryClient } from './registry-client.js';
 
@@ -31,11 +31,6 @@ interface Wanted {
 /** Pulls what the cache lacks. A tag is looked up each time, and means what it last did when the registry is away. */
 export async function pullImage(text: string, options: PullOptions): Promise<ImageContent> {
   const reference = parseReference(text);
-  if (reference.registry === OWN_REGISTRY) {
-    throw new NodebenchError('input', `${text} is in no registry: it has to be built.`, {
-      hint: "Build the workload's Dockerfile, then give the workload an archive, image or rootfs in the job.",
-    });
-  }
   const client = new RegistryClient(reference, options);
   const source: ImageSource = {
     name: text,

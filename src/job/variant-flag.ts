@@ -1,0 +1,46 @@
+import { resolve } from 'node:path';
+import { NodebenchError } from '../base/errors.js';
+import { isRecord } from '../base/record.js';
+import { KUBELET_FIELDS } from './kubelet-fields.js';
+import { YamlFile } from './yaml-file.js';
+
+const EXAMPLE = 'For example: --variant static:kubelet.cpuManagerPolicy=static';
+
+type Keys = Record<string, unknown>;
+
+/** Reads `name:key=value,...` as the variant that a job file would hold. */
+export function parseVariantFlag(text: string): Keys {
+  const refuse = (problem: string, hint: string): Error =>
+    new NodebenchError('input', `--variant ${text}: ${problem}.`, { hint });
+  const [name = '', settings] = text.split(/:(.*)/s);
+  if (name.includes('=')) throw refuse('its name is missing', EXAMPLE);
+  // A comma starts a new setting only before a key, so that CPU lists keep theirs.
+  const assignments = settings?.split(/,\s*(?=[A-Za-z][\w./-]*=)/) ?? [];
+  return assignments.reduce<Keys>(
+    (variant, assignment) => {
+      const [key = '', value] = assignment.split(/=(.*)/s);
+      if (!value) throw refuse(`${JSON.stringify(assignment)} is not key=value`, EXAMPLE);
+      if (KUBELET_FIELDS.includes(key.split('.')[0]!))
+        throw refuse(`${key} is a setting of the kubelet`, `Did you mean kubelet.${key}?`);
+      return withValue(variant, pathOf(key), typed(key, value, `--variant ${text}`));
+    },
+    { name },
+  );
+}
+
+/** The last part of a key, such as memory.available or a node's label, may hold dots itself. */
+function pathOf(key: string): string[] {
+  const parts = key.split('.');
+  const depth = parts[0] === 'kubelet' ? 2 : 1;
+  return parts.length > depth ? [...parts.slice(0, depth), parts.slice(depth).join('.')] : parts;
+}
+
+function typed(key: string, value: string, source: string): unknown {
+  if (key === 'kubeletBinary') return value.startsWith('~/') ? value : resolve(value);
+  return /^(kubelet\.|threads$)/.test(key) ? new YamlFile(source, value).data : value;
+}
+
+function withValue(keys: Keys, [key = '', ...rest]: readonly string[], value: unknown): Keys {
+  const inner = keys[key];
+  return { ...keys, [key]: rest.length === 0 ? value : withValue(isRecord(inner) ? inner : {}, rest, value) };
+}

@@ -1,0 +1,47 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { beforeEach, expect, test } from 'vitest';
+import { planCommand } from '../../src/cli/plan.js';
+import { runCommands } from '../support/commands.js';
+import { folderWith } from '../support/folder.js';
+
+beforeEach(({ skip }) => skip(process.platform !== 'linux', 'the local provider needs Linux'));
+
+function plan(keys, files = {}) {
+  const job = { variants: [{ name: 'a' }], scenarios: ['alone'], workloads: [{ name: 'npb-cg' }], ...keys };
+  const folder = folderWith({ 'job.yaml': job, ...files });
+  return runCommands([planCommand()], ['plan', join(folder, 'job.yaml')]);
+}
+
+const planKubelet = (content) =>
+  plan({ variants: [{ name: 'a', kubeletBinary: 'kubelet' }] }, { kubelet: content });
+
+test('a compiler that is not installed is warned of', async () => {
+  expect(await plan({ compiler: 'absent-cc -O2' })).toMatchObject({
+    exitCode: 0,
+    stderr: expect.stringContaining('needs a C compiler, and there is no absent-cc.'),
+  });
+  expect(await plan({ compiler: 'sh' })).toMatchObject({ exitCode: 0, stderr: '' });
+});
+
+test('a kubeletBinary that is no kubelet is refused at its line', async () => {
+  const program = readFileSync('/bin/ls');
+  expect(await planKubelet(program)).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringMatching(/job\.yaml:3: .*kubelet is not a kubelet\./),
+  });
+  expect((await planKubelet('kind: KubeletConfiguration')).stderr).toContain('is not a Linux program');
+  for (const content of [
+    Buffer.concat([program, Buffer.from('k8s.io/kubernetes/cmd/kubelet/app.Run')]),
+    '#!/bin/sh\nexit 1',
+  ])
+    expect((await planKubelet(content)).exitCode).toBe(0);
+});
+
+test('a pod manifest given as a job is told why it cannot be one', async () => {
+  const pod = { apiVersion: 'v1', kind: 'Pod', metadata: { name: 'p' }, spec: { containers: [] } };
+  expect(await plan({}, { 'job.yaml': pod })).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining("A trial's pod has one container"),
+  });
+});
