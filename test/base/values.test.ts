@@ -76,6 +76,49 @@ test('whole seconds under an hour survive being written and read', () => {
   );
 });
 
+test('a CPU list may be written in any order, with overlaps and spaces', () => {
+  const ranges = fc.array(fc.tuple(fc.nat(40), fc.nat(5)), { minLength: 1 });
+  fc.assert(
+    fc.property(ranges, (spans) => {
+      const text = spans.map(([first, more]) => (more ? `${first}-${first + more}` : first)).join(', ');
+      const isListed = (cpu) => spans.some(([first, more]) => cpu >= first && cpu <= first + more);
+      expect(parseCpuList(`${text}\n`)).toEqual(Array.from({ length: 46 }, (_, cpu) => cpu).filter(isListed));
+    }),
+    SEEDED,
+  );
+});
+
+test('every spelling of a memory amount reads the same', () => {
+  fc.assert(
+    fc.property(fc.nat(2 ** 20), (mebibytes) => {
+      const bytes = mebibytes * 2 ** 20;
+      const binary = [`${mebibytes * 1024}Ki`, `${mebibytes}Mi`, `${(mebibytes / 1024).toFixed(10)}Gi`];
+      for (const text of [...binary, `${bytes}`, `${(bytes / 1e6).toFixed(6)}M`, bytes.toExponential()])
+        expect(parseBytes(text)).toBe(bytes);
+    }),
+    SEEDED,
+  );
+});
+
+test("a duration's parts add up", () => {
+  fc.assert(
+    fc.property(fc.nat(99), fc.nat(99), fc.nat(99), fc.nat(9999), (h, m, s, ms) => {
+      expect(parseDurationMs(`${h}h${m}m${s}.5s${ms}ms`)).toBe(((h * 60 + m) * 60 + s) * 1000 + 500 + ms);
+    }),
+    SEEDED,
+  );
+});
+
+test('a percentage is a fraction, and needs its sign', () => {
+  fc.assert(
+    fc.property(fc.nat(1e5), fc.constantFrom('%', ' %'), (hundredths, sign) => {
+      expect(parsePercent(`${hundredths / 100}${sign}`)).toBeCloseTo(hundredths / 10_000, 12);
+      expect(parsePercent(`${hundredths / 100}`)).toBeUndefined();
+    }),
+    SEEDED,
+  );
+});
+
 test('any text is either refused or read as a finite amount', () => {
   const text = fc.string({ unit: fc.constantFrom(...'0123456789.-+eEmMiGsh% '.split('')), maxLength: 8 });
   fc.assert(

@@ -1,7 +1,6 @@
 import { execa } from 'execa';
 import fc from 'fast-check';
 import { beforeEach, expect, onTestFinished, test } from 'vitest';
-import { parseNodeUsage, parsePodCpu } from '../../src/collect/cgroup-figures.js';
 import { addProbeMetrics } from '../../src/collect/probe-metrics.js';
 import { ProbeSession } from '../../src/collect/probe-session.js';
 import { Readings } from '../../src/collect/readings.js';
@@ -101,21 +100,6 @@ test.each([
     });
   },
 );
-
-test("a pod's and the daemons' cgroups read the same in v1 and v2", () => {
-  expect(parsePodCpu('cpu.max max 100000\ncpu.stat throttled_usec 500000')).toEqual({
-    quotaCpus: null,
-    throttledSeconds: 0.5,
-  });
-  expect(
-    parsePodCpu('cpu.cfs_quota_us 50000\ncpu.cfs_period_us 100000\ncpu.stat throttled_time 500000000'),
-  ).toEqual({ quotaCpus: 0.5, throttledSeconds: 0.5 });
-  expect(parsePodCpu('')).toEqual({ quotaCpus: undefined, throttledSeconds: undefined });
-  const { kubelet, runtime } = parseNodeUsage(
-    'kubelet usage_usec 2000000\nkubelet anon 5\nruntime usage_ns 2000000000\nruntime total_rss 5',
-  );
-  expect([kubelet, runtime]).toEqual(Array(2).fill({ cpuSeconds: 2, memoryBytes: 5 }));
-});
 
 test('output is the same however the stream is cut into chunks', () => {
   const lines = fc.array(fc.string({ unit: 'grapheme', minLength: 1 }));

@@ -36,6 +36,25 @@ test("OpenMetrics' timestamps are seconds, and its exemplars are skipped", () =>
   expect(samples).toEqual([{ name: 'a_total', labels: {}, value: 3, timestampMs: 1700000000500 }]);
 });
 
+test('every value and timestamp is read exactly, however the line is spaced', () => {
+  const value = fc.double().map((number) => number + 0);
+  const timestamp = fc.option(fc.integer(), { nil: undefined });
+  const gap = fc.constantFrom(' ', '\t', '   ');
+  fc.assert(
+    fc.property(fc.array(fc.tuple(value, timestamp, gap, fc.constantFrom('', '{}', '{a="b",}'))), (rows) => {
+      const lines = rows.map(([number, at, space, labels], index) =>
+        [`m${index}${labels}`, `${number}`.replace(/^Infinity/, '+Inf').replace('inity', ''), at ?? ''].join(
+          space,
+        ),
+      );
+      expect(parse(lines.join('\n')).samples.map((sample) => [sample.value, sample.timestampMs])).toEqual(
+        rows.map((row) => row.slice(0, 2)),
+      );
+    }),
+    { seed: 1 },
+  );
+});
+
 test('any label value survives its escapes', () => {
   const text = fc.string({ unit: fc.constantFrom(...'\\"\nn{},= #é\r\u2028'.split('')), minLength: 1 });
   fc.assert(

@@ -1,5 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { basicAuthorization } from '../../../src/workload/image/docker-login.js';
 import { DOCKER_HUB, parseReference, registryUrl } from '../../../src/workload/image/reference.js';
@@ -19,6 +20,23 @@ test.each([
 ])('%s is read as Docker reads it', (text, registry, repository, tag) => {
   expect(parseReference(text)).toEqual({ registry, repository, tag });
   expect(parseReference(`${text}@${digest}`)).toEqual({ registry, repository, tag, digest });
+});
+
+test('a reference that is put together from parts comes apart into the same ones', () => {
+  const optional = (part: fc.Arbitrary<string>) => fc.option(part, { nil: undefined });
+  const parts = fc.record({
+    registry: fc.constantFrom('localhost', 'a.example', 'a.example:5000', 'host:1', '[::1]:5000'),
+    repository: fc.stringMatching(/^[a-z0-9]{1,6}((\.|_|__|--?|\/)[a-z0-9]{1,6}){0,4}$/),
+    tag: optional(fc.stringMatching(/^\w[\w.-]{0,20}$/)),
+    digest: optional(fc.constant(digest)),
+  });
+  fc.assert(
+    fc.property(parts, ({ tag, ...rest }) => {
+      const text = `${rest.registry}/${rest.repository}${tag ? `:${tag}` : ''}${rest.digest ? `@${digest}` : ''}`;
+      expect(parseReference(text)).toEqual({ ...rest, tag: tag ?? 'latest' });
+    }),
+    { seed: 1 },
+  );
 });
 
 test.each([
