@@ -28,10 +28,14 @@ export function parseCsv(path: string, text: string, decimal?: DecimalMark): Par
   ];
   const mark = decimal ?? decimalMarkOf(path, valueCells(rows), delimiter);
   const directions = statedDirections(path, rows);
+  const lookAlikes = lookAlikeWarnings(path, rows);
+  const units = new Map(
+    [...new Set(rows.map(({ metric = '' }) => metric))].map((name) => [name, unitOf(name)]),
+  );
 
   const measurements: Measurement[] = [];
   const valueless: number[] = [];
-  for (const row of rows) {
+  for (const row of drain(rows)) {
     const { line, run, variant, scenario, workload = '', metric = '' } = row;
     const cell = NOT_MEASURED.test(row.value ?? '') ? undefined : row.value;
     if (cell === undefined) valueless.push(line);
@@ -58,7 +62,7 @@ export function parseCsv(path: string, text: string, decimal?: DecimalMark): Par
       workload,
       metric,
       value,
-      unit: row.unit ?? unitOf(metric),
+      unit: row.unit ?? units.get(metric)!,
       better: directions.get(`${workload}\0${metric}`) ?? 'lower',
       primary: choice(path, row, 'primary', BOOLEANS, 'true or false'),
       noKubernetes: row.note?.toLowerCase() === NO_KUBERNETES.toLowerCase(),
@@ -68,7 +72,13 @@ export function parseCsv(path: string, text: string, decimal?: DecimalMark): Par
     const message = `${path}: ${valueless.length} row(s) have no value, the first on line ${valueless[0]}.`;
     warnings.push({ code: 'blank-values', message });
   }
-  return { path, measurements, warnings: [...warnings, ...lookAlikeWarnings(path, rows)] };
+  return { path, measurements, warnings: [...warnings, ...lookAlikes] };
+}
+
+/** Empties the list as it goes, so that millions of rows and their measurements are never all held at once. */
+function* drain(rows: Row[]): Generator<Row> {
+  rows.reverse();
+  while (rows.length > 0) yield rows.pop()!;
 }
 
 function* valueCells(rows: readonly Row[]): Generator<NumberCell> {

@@ -1,11 +1,12 @@
 import { basename, extname, join } from 'node:path';
 import { NodebenchError } from '../../base/errors.js';
+import { groupBy } from '../../base/group-by.js';
 import type { Warning } from '../../base/warning.js';
 import type { ResultSet } from '../format.js';
 import { claimResultFolder, writeRun, writeTrials } from '../writer.js';
 import { assembleSets, type Placed } from './assemble.js';
 import type { DecimalMark } from './csv-numbers.js';
-import { badFile, type ParsedFile } from './measurement.js';
+import { badFile, quoted, type ParsedFile } from './measurement.js';
 import { readMeasurements } from './read-file.js';
 
 export interface ImportOptions {
@@ -16,6 +17,7 @@ export interface ImportOptions {
 }
 
 const MAX_RUNS = 10_000;
+const MAX_TRIALS = 1_000_000;
 const WRITES_AT_ONCE = 32;
 const TAKEN_HINT = 'Give --out a new folder.';
 
@@ -33,12 +35,7 @@ export async function importFiles(
   const measurements = files.flatMap((file, position) =>
     place(file, names[position] ?? '', files.length > 1),
   );
-  const runs = new Set(measurements.map(({ run }) => run)).size;
-  if (runs > MAX_RUNS) {
-    const hint =
-      'A run is a whole experiment, such as one night. Its repetitions belong in the round column.';
-    throw new NodebenchError('input', `${runs} runs are over the limit of ${MAX_RUNS}.`, { hint });
-  }
+  refuseTooMany(measurements);
   const warnings = [...files.flatMap((file) => file.warnings), ...pairingWarnings(files)];
   const sets = assembleSets(measurements, warnings).map(({ run, trials }) => {
     const folder = run.sequence === undefined ? '' : `run-${String(run.sequence + 1).padStart(4, '0')}`;
@@ -53,6 +50,21 @@ export async function importFiles(
     await writeRun(directory, run);
   });
   return sets;
+}
+
+function refuseTooMany(measurements: readonly Placed[]): void {
+  const runs = new Set(measurements.map(({ run }) => run)).size;
+  if (runs > MAX_RUNS) {
+    const hint =
+      'A run is a whole experiment, such as one night. Its repetitions belong in the round column.';
+    throw new NodebenchError('input', `${runs} runs are over the limit of ${MAX_RUNS}.`, { hint });
+  }
+  // A trial holds one value of each metric.
+  for (const [metric, { length }] of groupBy(measurements, (each) => each.metric)) {
+    if (length <= MAX_TRIALS) continue;
+    const message = `${length} trials of ${quoted(metric)} are over the limit of ${MAX_TRIALS}.`;
+    throw new NodebenchError('input', message, { hint: 'Import fewer, or one summary of each batch.' });
+  }
 }
 
 /** Each file is synced to disk, and waiting for a thousand of them one by one takes most of an import. */

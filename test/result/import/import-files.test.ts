@@ -113,6 +113,13 @@ test.each([
   await expect(imported({ file: text })).rejects.toThrow(message);
 });
 
+test.each([
+  ['4000000 lines', '\r'.repeat(4_000_001)],
+  ['32 MiB for JSON and Go text', `{${' '.repeat(2 ** 25)}`],
+])('a file past the limit of %s is refused unparsed', async (limit, text) => {
+  await expect(imported({ file: text })).rejects.toThrow(`over the limit of ${limit}`);
+});
+
 test('a refused import writes nothing, and a second one overwrites nothing', async () => {
   const folder = folderWith({ 'good.txt': GO, 'huge.txt': '' });
   const [good, huge, out] = ['good.txt', 'huge.txt', 'out'].map((name) => join(folder, name));
