@@ -20,6 +20,9 @@ mount_private_folders() {
     : >"files/${file##*/}"
     mount --bind "$file" "files/${file##*/}"
   done
+  # runc 1.2 and later run themselves again through an overlay of their folder, which shows no bind mounts.
+  umount files/runc
+  install ../files/runc files/runc
   for shared in /run /var/lib /var/log; do mount -t tmpfs -o mode=0755,size=80% nodebench "$shared"; done
   mkdir "$root"
   mount --no-canonicalize --rbind . "$root"
