@@ -5,11 +5,12 @@ import { measureFootprint, measureProbeEffect } from './harness/footprint.js';
 import { measureStart, measureSwitches } from './harness/node-start.js';
 import { measureTrialOverhead } from './harness/trial-overhead.js';
 
-const TRIAL_PAIRS = 12;
+const TURNS = 5;
+const TRIALS_PER_TURN = 10;
 const NODE_STARTS = 3;
 const PROBE_PAIRS = 20;
 
-const overhead = await measureTrialOverhead(TRIAL_PAIRS);
+const overhead = await measureTrialOverhead(TURNS, TRIALS_PER_TURN);
 const bare: { start: number; restart: number }[] = [];
 const starts: number[] = [];
 for (let turn = 0; turn < NODE_STARTS; turn++) {

@@ -7,7 +7,7 @@ import { packagePath } from '../src/base/package.js';
 import { readResultSet } from '../src/result/reader.js';
 import { hostState } from '../test/support/node.js';
 import { descendantsOf } from '../test/support/processes.js';
-import { STATIC, TINY_WORKLOAD, writeJob } from './harness/job.js';
+import { STATIC, tinyWorkloads, writeJob } from './harness/job.js';
 
 const ROUNDS = 10;
 const WORKLOADS = 25;
@@ -48,7 +48,7 @@ function sample(pid: number): Record<string, number> {
 
 if (process.getuid?.() !== 0) throw new Error("The soak looks into the node's processes, so run it as root.");
 const before = hostState();
-const workloads = Array.from({ length: WORKLOADS }, (_, index) => ({ ...TINY_WORKLOAD, as: `w${index}` }));
+const workloads = tinyWorkloads(WORKLOADS);
 const { path, out } = writeJob({ rounds: ROUNDS, variants: [{ name: 'none' }, STATIC], workloads });
 const run = execa(process.execPath, [packagePath('dist/cli/main.js'), 'run', path, '--out', out]);
 const samples: Record<string, number>[] = [];

@@ -3,7 +3,15 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
 export const STATIC = { name: 'static', kubelet: { cpuManagerPolicy: 'static' } };
-export const TINY_WORKLOAD = { name: 'npb-is', params: { class: 'S' }, cpus: 1 };
+
+export function tinyWorkloads(count: number): object[] {
+  return Array.from({ length: count }, (_, index) => ({
+    name: 'npb-is',
+    as: `w${index}`,
+    params: { class: 'S' },
+    cpus: 1,
+  }));
+}
 
 const scratch = mkdtempSync(join(tmpdir(), 'nodebench-bench-'));
 process.on('exit', () => rmSync(scratch, { recursive: true }));
@@ -11,7 +19,7 @@ process.on('exit', () => rmSync(scratch, { recursive: true }));
 /** A job of one tiny `alone` workload under the static policy, and an unused folder for its results. */
 export function writeJob(fields: object = {}): { folder: string; path: string; out: string } {
   const folder = mkdtempSync(join(scratch, 'job-'));
-  const job = { rounds: 1, variants: [STATIC], scenarios: ['alone'], workloads: [TINY_WORKLOAD], ...fields };
+  const job = { rounds: 1, variants: [STATIC], scenarios: ['alone'], workloads: tinyWorkloads(1), ...fields };
   writeFileSync(join(folder, 'job.json'), JSON.stringify(job));
   return { folder, path: join(folder, 'job.json'), out: join(folder, 'out') };
 }

@@ -1,74 +1,102 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
+import { mean } from 'simple-statistics';
+import { formatCpuList } from '../../src/base/cpuset.js';
 import { resolveKubernetesBinary } from '../../src/cluster/binaries/resolve.js';
 import { loadJob } from '../../src/job/load.js';
 import { podRequest } from '../../src/plan/cells.js';
+import type { Plan } from '../../src/plan/plan.js';
 import { binaryOptions } from '../../src/provider/embedded/node-programs.js';
 import { barePod, probedPodSpec } from '../../src/provider/kubernetes/pod-spec.js';
-import { reporterFor } from '../../src/run/events.js';
+import type { Testbed } from '../../src/provider/testbed.js';
+import { reporterFor, type RunEvent } from '../../src/run/events.js';
 import { surveyJob, withTestbed } from '../../src/run/planning.js';
-import { runTrial } from '../../src/run/trial.js';
+import { describeRun, startRecording } from '../../src/run/recording.js';
+import { runRounds } from '../../src/run/rounds.js';
 import { localCompiler } from '../../src/workload/compile.js';
 import { prepareImage } from '../../src/workload/prepare.js';
-import { writeJob } from './job.js';
+import { tinyWorkloads, writeJob } from './job.js';
 
 const KUBECTL_LOOP = `
 kubectl() { "$KUBECTL" --cache-dir cache "$@"; }
-kubectl create -f pod.json
-kubectl wait pod/loop --for=jsonpath='{.status.phase}'=Succeeded --timeout=60s
-kubectl logs loop
-kubectl delete pod loop`;
+for _ in $(seq "$TRIALS"); do
+  kubectl create -f pod.json
+  kubectl wait pod/loop --for=jsonpath='{.status.phase}'=Succeeded --timeout=60s
+  kubectl logs loop
+  kubectl delete pod loop
+done`;
 
-/** Seconds that a trial takes beyond its workload, for nodebench and a kubectl loop in turn on one node. */
-export async function measureTrialOverhead(pairs: number): Promise<{ ours: number[]; baseline: number[] }> {
-  const { folder, path } = writeJob();
-  const job = await loadJob(path);
+/**
+ * Mean seconds that a trial takes beyond its workload, for a round of nodebench and a kubectl loop in turn on one
+ * node. Each side runs its trials back to back, since their timing against the kubelet's ticks decides their cost.
+ */
+export async function measureTrialOverhead(turns: number, trials: number) {
+  const { folder, path } = writeJob({ workloads: tinyWorkloads(trials) });
   const reporter = reporterFor({});
-  const { signal } = reporter;
-  return withTestbed(
-    await surveyJob(job, reporter),
-    reporter,
-    async (testbed, { variants, cells, machine }) => {
-      const [variant, cell] = [variants[0]!, cells[0]!];
-      const { architecture } = machine;
-      const kubectl = await resolveKubernetesBinary(
-        'kubectl',
-        job.spec.kubernetes,
-        binaryOptions(job, architecture, reporter),
-      );
-      const runnable = await prepareImage(cell.pod.workload, {
-        architecture,
-        compiler: await localCompiler(),
-        ...reporter,
-      });
-      // The same image, size and command, without the probe and its volume.
-      const { name, image, resources, env } = probedPodSpec(podRequest(cell.pod), runnable).containers[0]!;
-      const containers = [{ name, image, resources, env, command: runnable.command }];
-      writeFileSync(
-        join(folder, 'pod.json'),
-        JSON.stringify(barePod('loop', testbed.cluster!.nodeName(), { containers })),
-      );
-      writeFileSync(join(folder, 'kubeconfig'), testbed.kubeconfig!, { mode: 0o600 });
-      await testbed.switchTo(variant, signal);
+  return withTestbed(await surveyJob(await loadJob(path), reporter), reporter, async (testbed, plan) => {
+    const runLoop = await prepareLoop(testbed, plan, folder);
+    const seconds = { ours: [] as number[], baseline: [] as number[] };
+    for (let turn = 0; turn < turns; turn++) {
+      const { trialSeconds, workloadSeconds } = await timeRound(testbed, plan, folder);
+      // Fills kubectl's cache.
+      if (turn === 0) await runLoop(1);
+      seconds.ours.push(trialSeconds - workloadSeconds);
+      seconds.baseline.push((await runLoop(trials)) / trials - workloadSeconds);
+    }
+    return seconds;
+  });
+}
 
-      const seconds = { ours: [] as number[], baseline: [] as number[] };
-      // Pair 0 warms up.
-      for (let pair = 0; pair <= pairs; pair++) {
-        const startedAtMs = performance.now();
-        const { trial } = await runTrial({ testbed, variant, cell, podTimeoutMs: 60_000, signal }, pair);
-        await testbed.removePods(signal);
-        const oursMs = performance.now() - startedAtMs;
-        if (trial.status !== 'ok') throw new Error(`A trial was ${trial.status}: ${trial.reason}`);
-        const loop = await execa('sh', ['-ec', KUBECTL_LOOP], {
-          cwd: folder,
-          env: { KUBECTL: kubectl.path, KUBECONFIG: 'kubeconfig' },
-        });
-        if (pair === 0) continue;
-        seconds.ours.push(oursMs / 1000 - trial.metrics.wall_s!);
-        seconds.baseline.push(loop.durationMs / 1000 - trial.metrics.wall_s!);
-      }
-      return seconds;
-    },
+/** The real trial loop, from the end of its warm-up pod to the end of its last teardown. */
+async function timeRound(testbed: Testbed, plan: Plan, folder: string) {
+  const removedAtMs: number[] = [];
+  const workloadSeconds: number[] = [];
+  const removePods = async (signal: AbortSignal) => {
+    await testbed.removePods(signal);
+    removedAtMs.push(performance.now());
+  };
+  const onEvent = (event: RunEvent) => {
+    if (event.type !== 'trial') return;
+    if (event.trial.status !== 'ok')
+      throw new Error(`A trial was ${event.trial.status}: ${event.trial.reason}`);
+    workloadSeconds.push(event.trial.metrics.wall_s!);
+  };
+  const recording = await startRecording(folder, describeRun(plan, testbed, undefined, []));
+  await runRounds(plan, { ...testbed, removePods }, recording, { onEvent });
+  return {
+    trialSeconds: (removedAtMs.at(-1)! - removedAtMs[0]!) / 1000 / workloadSeconds.length,
+    workloadSeconds: mean(workloadSeconds),
+  };
+}
+
+async function prepareLoop(testbed: Testbed, { job, cells, machine }: Plan, folder: string) {
+  const { architecture } = machine;
+  const reporter = reporterFor({});
+  const options = binaryOptions(job, architecture, reporter);
+  const kubectl = await resolveKubernetesBinary('kubectl', job.spec.kubernetes, options);
+  const { pod } = cells[0]!;
+  const runnable = await prepareImage(pod.workload, {
+    architecture,
+    compiler: await localCompiler(),
+    ...reporter,
+  });
+  // The same pod, but that no probe holds its command.
+  const { name, image, imagePullPolicy, resources, env } = probedPodSpec(podRequest(pod), runnable)
+    .containers[0]!;
+  const containers = [{ name, image, imagePullPolicy, resources, env, command: runnable.command }];
+  writeFileSync(
+    join(folder, 'pod.json'),
+    JSON.stringify(barePod('loop', testbed.cluster!.nodeName(), { containers })),
   );
+  writeFileSync(join(folder, 'kubeconfig'), testbed.kubeconfig!, { mode: 0o600 });
+  // We are confined to the reserved CPUs, and someone's shell would not be.
+  const everyCpu = formatCpuList(machine.cpus.map(({ id }) => id));
+  return async (trials: number): Promise<number> => {
+    const { durationMs } = await execa('taskset', ['--cpu-list', everyCpu, 'sh', '-ec', KUBECTL_LOOP], {
+      cwd: folder,
+      env: { KUBECTL: kubectl.path, KUBECONFIG: 'kubeconfig', TRIALS: `${trials}` },
+    });
+    return durationMs / 1000;
+  };
 }

@@ -119,6 +119,8 @@ export function kubeletConfiguration(settings: KubeletSettings): KubeletSettings
     failSwapOn: false,
     makeIPTablesUtilChains: false,
     resolvConf: '',
+    // No name server runs, but without this the kubelet posts two warnings at every sync of every pod.
+    clusterDNS: ['127.0.0.1'],
     // Images cannot be pulled again, and the node's disk is a tmpfs whose free space means little.
     imageGCHighThresholdPercent: 100,
     evictionHard: { 'memory.available': '100Mi' },

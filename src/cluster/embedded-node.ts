@@ -1,3 +1,4 @@
+import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseCpuList } from '../base/cpuset.js';
 import { NodebenchError } from '../base/errors.js';
@@ -24,8 +25,9 @@ import {
   type RuntimeOptions,
 } from './daemons.js';
 import { fatalLine } from './fatal-line.js';
-import { API_PORT, CONTAINERD_SOCKET, NODE_NAME, NODE_ROOT, nodeFile } from './layout.js';
+import { API_PORT, CONTAINERD_SOCKET, NODE_ADDRESS, NODE_NAME, NODE_ROOT, nodeFile } from './layout.js';
 import { NodeShell } from './node-shell.js';
+import { Sandboxes } from './sandboxes.js';
 
 const SCRIPTS = ['outside.sh', 'inside.sh', 'orders.sh', 'cgroups.sh'];
 const IMPORT_TIMEOUT_MS = 30 * 60_000;
@@ -48,6 +50,7 @@ export interface NodeOptions extends RuntimeOptions {
 /** A single-node cluster in private namespaces of a host. It has no kubelet until `restartKubelet`. */
 export class EmbeddedNode {
   readonly shell: NodeShell;
+  readonly sandboxes = new Sandboxes((signal) => this.connectToSocket(CONTAINERD_SOCKET, signal));
   client!: KubeClient;
   /** Opens the cluster from this machine. It is never stored with results. */
   kubeconfig!: string;
@@ -106,6 +109,13 @@ export class EmbeddedNode {
     await this.shell.order('start_daemon', name, cgroup, ...command);
   }
 
+  /** Connects to a Unix socket in the node, through node/relay.c and the API server's node proxy. */
+  async connectToSocket(path: string, signal: AbortSignal): Promise<Duplex> {
+    const { exitCode, stdout } = await this.shell.run([nodeFile('relay'), NODE_ADDRESS, path]);
+    if (exitCode !== 0) throw new NodebenchError('run', `Cannot connect to ${stdout}`);
+    return this.client.upgrade(`/api/v1/nodes/${NODE_NAME}:${stdout.trim()}/proxy/`, signal);
+  }
+
   /** What each daemon has logged since the last call. */
   async takeLogs(): Promise<Record<string, string>> {
     for (const name of this.#running) await this.#readLog(name);
@@ -115,6 +125,7 @@ export class EmbeddedNode {
   }
 
   async close(): Promise<void> {
+    this.sandboxes.close();
     this.client?.close();
     await this.shell.close();
   }

@@ -1,13 +1,9 @@
-import { once } from 'node:events';
-import { connect, type IncomingHttpHeaders } from 'node:http2';
 import type { Duplex } from 'node:stream';
-import { buffer } from 'node:stream/consumers';
-import { BinaryReader, WireType } from '@bufbuild/protobuf/wire';
 import type { CpuSet } from '../base/cpuset.js';
+import { GrpcClient } from '../kube/grpc.js';
+import { EMPTY_MESSAGE, type Message } from '../kube/protobuf.js';
 
 export const POD_RESOURCES_SOCKET = '/var/lib/kubelet/pod-resources/kubelet.sock';
-// A gRPC message follows a compression flag and a 32-bit length. The List request is empty.
-const GRPC_PREFIX_BYTES = 5;
 
 /** What the kubelet has assigned to one container. */
 export interface ContainerResources {
@@ -23,45 +19,20 @@ export interface ContainerResources {
 
 /** Calls the kubelet's v1.PodResourcesLister/List over a connection to its socket, which it then closes. */
 export async function listPodResources(socket: Duplex, signal: AbortSignal): Promise<ContainerResources[]> {
-  const session = connect('http://localhost', { createConnection: () => socket });
+  const kubelet = new GrpcClient(socket, 'the kubelet');
   try {
-    const call = session.request(
-      {
-        ':method': 'POST',
-        ':path': '/v1.PodResourcesLister/List',
-        'content-type': 'application/grpc',
-        te: 'trailers',
-      },
-      { signal },
-    );
-    // A call that fails at once has its status in the headers.
-    let outcome: IncomingHttpHeaders = {};
-    for (const event of ['response', 'trailers'])
-      call.on(event, (headers: IncomingHttpHeaders) => (outcome = headers));
-    session.on('error', (error: Error) => call.destroy(error));
-    const [body] = await Promise.all([
-      buffer(call.end(Buffer.alloc(GRPC_PREFIX_BYTES))),
-      once(call, 'close'),
-    ]);
-    const { 'grpc-status': status, 'grpc-message': message } = outcome;
-    if (status === '0') return decodePodResources(body.subarray(GRPC_PREFIX_BYTES));
-    throw new Error(
-      status
-        ? `the kubelet answered gRPC status ${String(status)}: ${String(message)}`
-        : 'the kubelet hung up',
-    );
+    return decodePodResources(await kubelet.call('v1.PodResourcesLister/List', EMPTY_MESSAGE, signal));
   } finally {
-    session.destroy();
-    socket.destroy();
+    kubelet.close();
   }
 }
 
 /** The field numbers are those of k8s.io/kubelet/pkg/apis/podresources/v1/api.proto. */
-export function decodePodResources(response: Uint8Array): ContainerResources[] {
+function decodePodResources(response: Message): ContainerResources[] {
   const numaNodesOf = (holder: Message): number[] =>
     holder.messages(3).flatMap((topology) => topology.messages(1).map((node) => node.integers(1)[0] ?? 0));
   const sorted = (numbers: number[]): number[] => [...new Set(numbers)].sort((a, b) => a - b);
-  return new Message(response).messages(1).flatMap((pod) =>
+  return response.messages(1).flatMap((pod) =>
     pod.messages(3).map((container) => ({
       namespace: pod.text(2),
       pod: pod.text(1),
@@ -75,49 +46,4 @@ export function decodePodResources(response: Uint8Array): ContainerResources[] {
       })),
     })),
   );
-}
-
-/** A protobuf message whose fields are read by number. */
-class Message {
-  readonly #fields: [number: number, value: number | Uint8Array][] = [];
-
-  constructor(bytes: Uint8Array) {
-    for (const reader = new BinaryReader(bytes); reader.pos < reader.len;) {
-      const [number, type] = reader.tag();
-      if (type === WireType.Varint) this.#fields.push([number, Number(reader.int64())]);
-      else if (type === WireType.LengthDelimited) this.#fields.push([number, reader.bytes()]);
-      else reader.skip(type, number);
-    }
-  }
-
-  messages(number: number): Message[] {
-    return this.#bytes(number).map((bytes) => new Message(bytes));
-  }
-
-  texts(number: number): string[] {
-    return this.#bytes(number).map((bytes) => Buffer.from(bytes).toString());
-  }
-
-  text(number: number): string {
-    return this.texts(number).at(-1) ?? '';
-  }
-
-  /** Packed or not. */
-  integers(number: number): number[] {
-    return this.#values(number).flatMap((value) => {
-      if (typeof value === 'number') return [value];
-      const packed: number[] = [];
-      for (const reader = new BinaryReader(value); reader.pos < reader.len;)
-        packed.push(Number(reader.int64()));
-      return packed;
-    });
-  }
-
-  #values(wanted: number): (number | Uint8Array)[] {
-    return this.#fields.filter(([number]) => number === wanted).map(([, value]) => value);
-  }
-
-  #bytes(number: number): Uint8Array[] {
-    return this.#values(number).filter((value) => typeof value !== 'number');
-  }
 }

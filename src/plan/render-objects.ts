@@ -75,7 +75,7 @@ function usesOf({ cells, warmUp, provider: { capabilities } }: Plan, variant: Pl
   const probe = Object.assign(probeConfigMap(Buffer.alloc(0)), { binaryData: { probe: '<the probe>' } });
   return [
     use('For the trials', { apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } }),
-    placed('The probe', probe),
+    ...(capabilities.loadsImages === false ? [placed('The probe', probe)] : []),
     ...manifests.map((manifest) => {
       const { name, version } = addons.find((addon) => addon.manifests.includes(manifest))!;
       return use(`Add-on ${name} (${version}), from ${manifest.place}`, withoutSecretValues(manifest.object));

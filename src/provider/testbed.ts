@@ -1,3 +1,4 @@
+import type { Duplex } from 'node:stream';
 import type { CpuSet } from '../base/cpuset.js';
 import type { NodeUsage, PodCpu } from '../collect/cgroup-figures.js';
 import type { ProbeSession } from '../collect/probe-session.js';
@@ -71,6 +72,8 @@ export interface ClusterAccess {
   nodeName(): string;
   /** Runs a command as root on the node, where the provider can. */
   runOnNode?: (command: readonly string[]) => Promise<CommandResult>;
+  /** Connects to a Unix socket on the node, where the provider can. */
+  connectToSocket?: (path: string, signal: AbortSignal) => Promise<Duplex>;
 }
 
 /** A node that runs trials. Its methods may throw a TrialFault; anything else ends the run. */

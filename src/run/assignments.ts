@@ -1,16 +1,14 @@
 import type { V1PodList } from '@kubernetes/client-node';
 import { formatCpuList } from '../base/cpuset.js';
 import { DeadlineError, pollUntil, withDeadline } from '../base/waiting.js';
-import { NODE_ADDRESS, nodeFile } from '../cluster/layout.js';
 import { listPodResources, POD_RESOURCES_SOCKET, type ContainerResources } from '../collect/pod-resources.js';
 import type { Owner } from '../collect/scrape/attribution.js';
 import { DEFAULT_TIMEOUT_MS } from '../collect/sources.js';
 import { requireProof, type Evidence, type TrialContext } from './evidence.js';
 
 const STATUS_POLL_MS = 100;
-const PROGRAM_MISSING = 127;
 
-/** Asks the kubelet what it has assigned, through src/cluster/node/relay.c and the API server's node proxy. */
+/** Asks the kubelet what it has assigned. */
 export function readPodResources({
   testbed: { cluster },
   signal,
@@ -18,13 +16,8 @@ export function readPodResources({
   return withDeadline(
     { what: "the kubelet's answer", timeoutMs: DEFAULT_TIMEOUT_MS, signal },
     async (waiting) => {
-      const relay = await cluster?.runOnNode?.([nodeFile('relay'), NODE_ADDRESS, POD_RESOURCES_SOCKET]);
-      if (!cluster || !relay || relay.exitCode === PROGRAM_MISSING)
-        throw new Error("only nodebench's own node offers the kubelet's socket");
-      const { exitCode, stdout } = relay;
-      if (exitCode !== 0) throw new Error(`cannot reach the kubelet's socket: ${stdout}`);
-      const path = `/api/v1/nodes/${cluster.nodeName()}:${stdout.trim()}/proxy/`;
-      return listPodResources(await cluster.client.upgrade(path, waiting), waiting);
+      if (!cluster?.connectToSocket) throw new Error("only nodebench's own node offers the kubelet's socket");
+      return listPodResources(await cluster.connectToSocket(POD_RESOURCES_SOCKET, waiting), waiting);
     },
   );
 }

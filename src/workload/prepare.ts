@@ -3,16 +3,17 @@ import { digestOf } from '../base/digest.js';
 import { NodebenchError } from '../base/errors.js';
 import { mapValues } from '../base/record.js';
 import { runnableCopy } from './binary.js';
-import { buildProgram, type Compiler } from './compile.js';
+import { buildProgram, PROBE, type Compiler } from './compile.js';
 import { unpackedCopy } from './data-folder.js';
 import { readImageArchive } from './image/archive.js';
 import { buildLayer } from './image/layer.js';
 import { throughLinks } from './image/links.js';
-import { writeImage, type Image, type ImageContent } from './image/oci.js';
+import { layOutImage, writeImage, type Image, type ImageContent } from './image/oci.js';
 import { pullImage } from './image/registry.js';
 import type { Workload } from './load.js';
 import { fillIn } from './params.js';
 
+export const PROBE_FOLDER = '/.nodebench';
 const DEFAULT_PATH = 'PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
 
 export interface BuildContext {
@@ -24,7 +25,7 @@ export interface BuildContext {
 
 /** A workload made ready to start. */
 export interface Runnable {
-  /** Absent for a plain process. */
+  /** Absent for a plain process. One with an archive holds the probe. */
   image?: { reference: string; archive?: Image['archive'] };
   command: string[];
   env: Record<string, string>;
@@ -32,7 +33,20 @@ export interface Runnable {
   digest: string;
 }
 
+/** The probe is a layer of the image, since the kubelet takes 0.3 s longer to start a pod that has any volume. */
 export async function prepareImage(workload: Workload, context: BuildContext): Promise<Runnable> {
+  const { content, ...runnable } = await assemble(workload, context);
+  const probe = await buildProgram(PROBE, context.compiler);
+  const layers = [...content.layers, await buildLayer({ [`${PROBE_FOLDER}/probe`]: probe.path })];
+  const image = await writeImage(workload.definition.name, context.architecture, { ...content, layers });
+  return { image, ...runnable };
+}
+
+/** The workload alone, so that its digest does not change with the probe. */
+async function assemble(
+  workload: Workload,
+  context: BuildContext,
+): Promise<Runnable & { content: ImageContent }> {
   const base = await baseContent(workload, context);
   const folders = await dataFolders(workload);
   const pathOf = (param: string): string => `/data/${param}`;
@@ -42,10 +56,7 @@ export async function prepareImage(workload: Workload, context: BuildContext): P
   };
   const layers = [...base.layers];
   if (Object.keys(added).length > 0) layers.push(await buildLayer(await throughLinks(base.layers, added)));
-  const image = await writeImage(workload.definition.name, context.architecture, {
-    config: base.config,
-    layers,
-  });
+  const content = { config: base.config, layers };
   // Kubernetes' own rule: a command replaces the entry point and its default arguments; args replace only those.
   const { Entrypoint, Cmd } = base.config;
   const words = [
@@ -66,7 +77,8 @@ export async function prepareImage(workload: Workload, context: BuildContext): P
     words,
     mapValues(folders, (_, param) => pathOf(param)),
   );
-  return { image, ...invocation, digest: digestOf(JSON.stringify([image.archive.digest, invocation])) };
+  const { digest } = layOutImage(workload.definition.name, context.architecture, content);
+  return { content, ...invocation, digest: digestOf(JSON.stringify([digest, invocation])) };
 }
 
 /** For workloads with a `build` or `binary`, run straight from this machine's files. */
@@ -80,7 +92,7 @@ export async function prepareProcess(workload: Workload, context: BuildContext):
   }
   return {
     ...fillInvocation(workload, words, await dataFolders(workload)),
-    digest: (await prepareImage(workload, context)).digest,
+    digest: (await assemble(workload, context)).digest,
   };
 }
 

@@ -106,7 +106,6 @@ test('the kind provider runs a job through stand-ins for kind and docker that fr
 
       // A second cluster starts from the image again.
       renameSync(join(folder, 'node/usr/bin/kubelet.image'), join(folder, 'node/usr/bin/kubelet'));
-      await testbed.cluster.client.remove('/api/v1/namespaces/default/configmaps/nodebench-probe');
       const bad = await run('bad', [
         { name: 'bad', kubelet: { cpuManagerPolicy: 'static', cpuManagerPolicyOptions: { novel: true } } },
       ]);

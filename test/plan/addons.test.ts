@@ -113,9 +113,7 @@ test('rendering prints every object once and every image, and no value of a Secr
     await planOfAgent(yamlOf(agent, SECRET, exported).replace('- on', '- "on"'), keys),
   );
   const objects = parseAllDocuments(text, { version: '1.1' }).map((document) => document.toJS());
-  expect(objects.map(({ kind }) => kind).join(' ')).toBe(
-    'Namespace ConfigMap Pod Pod Pod Secret Secret DaemonSet',
-  );
+  expect(objects.map(({ kind }) => kind).join(' ')).toBe('Namespace Pod Pod Pod Secret Secret DaemonSet');
   expect(objects.at(-1).spec.template.spec.containers).toMatchObject([
     { args: ['on'], imagePullPolicy: 'Never' },
   ]);

@@ -12,7 +12,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-enum { LIFETIME_S = 60 };
+enum { UNCLAIMED_LIFETIME_S = 60 };
 
 static int checked(int result, const char *doing) {
   if (result >= 0) return result;
@@ -74,9 +74,10 @@ int main(int argc, char **argv) {
 
   close(STDOUT_FILENO);
   close(STDERR_FILENO);
-  alarm(LIFETIME_S);
+  alarm(UNCLAIMED_LIFETIME_S);
   int client = accept_from_node(listener, address.sin_addr);
   close(listener);
+  alarm(0);
   answer_upgrade(client);
   pass_bytes(client, server);
   return 0;

@@ -7,11 +7,11 @@ import { EmbeddedNode } from '../../cluster/embedded-node.js';
 import { NODE_NAME, TRIAL_NAMESPACE } from '../../cluster/layout.js';
 import { removeDeadNodes } from '../../cluster/leftovers.js';
 import { parseNodeUsage } from '../../collect/cgroup-figures.js';
-import { needsPodResources, scrapesContainerd } from '../../collect/sources.js';
+import { scrapesContainerd } from '../../collect/sources.js';
 import type { Host } from '../../host/host.js';
 import type { Job } from '../../job/load.js';
 import type { Component } from '../../result/format.js';
-import { buildProgram, PROBE, smallProgram, type Compiler } from '../../workload/compile.js';
+import { buildProgram, smallProgram, type Compiler } from '../../workload/compile.js';
 import { writeImage } from '../../workload/image/oci.js';
 import { prepareImage, programContent } from '../../workload/prepare.js';
 import { readKubeletConfig } from '../kubernetes/configz.js';
@@ -19,7 +19,7 @@ import { Pods } from '../kubernetes/pods.js';
 import type { Reporter } from '../provider.js';
 import { prepareAll } from '../runnables.js';
 import type { Testbed, TestbedSetup } from '../testbed.js';
-import { insightThrough } from './insight.js';
+import { insightInto } from './insight.js';
 import { binaryOptions, resolveNodePrograms } from './node-programs.js';
 
 const INIT = smallProgram('init', 'src/cluster/node', ['init.c']);
@@ -50,10 +50,10 @@ export async function openEmbeddedTestbed(
   const { version } = shared.find(({ name }) => name === 'kube-apiserver')!;
   for (const name of addons?.controllers ?? [])
     shared.push(await resolveKubernetesBinary(name, version, binaryOptions(job, architecture, reporter)));
-  const [probe, init, pause] = await Promise.all([
-    buildProgram(PROBE, compiler),
+  const [init, pause, relay] = await Promise.all([
     buildProgram(INIT, compiler),
     buildProgram(PAUSE, compiler),
+    buildProgram(RELAY, compiler),
   ]);
   const sandbox = await writeImage('pause', architecture, await programContent('pause', pause.path));
   const images = [
@@ -69,7 +69,7 @@ export async function openEmbeddedTestbed(
   const node = await EmbeddedNode.start(host, {
     programs: Object.fromEntries([
       ['init', init] as const,
-      ...(needsPodResources(job) ? [['relay', await buildProgram(RELAY, compiler)] as const] : []),
+      ['relay', relay] as const,
       ...shared.map((binary) => [binary.name, binary] as const),
       ...Object.values(kubelets).map((binary) => [kubeletProgram(binary), binary] as const),
     ]),
@@ -88,7 +88,7 @@ export async function openEmbeddedTestbed(
     client,
     namespace: TRIAL_NAMESPACE,
     timeoutMs: podTimeoutMs,
-    insight: insightThrough(shell),
+    insight: insightInto(node),
   });
   const close = (): Promise<void> => {
     pods.close();
@@ -104,6 +104,7 @@ export async function openEmbeddedTestbed(
       namespace: TRIAL_NAMESPACE,
       nodeName: () => NODE_NAME,
       runOnNode: (command) => shell.run(command),
+      connectToSocket: (path, signal) => node.connectToSocket(path, signal),
     },
     workloadDigest: (workload) => runnables.get(workload)?.digest,
     async switchTo({ name, kubelet }, signal) {
@@ -125,7 +126,7 @@ export async function openEmbeddedTestbed(
       method: 'POST',
       body: { metadata: { name: TRIAL_NAMESPACE } },
     });
-    await pods.open(probe.path);
+    await pods.open();
     return (
       (addons && (await addonCode?.withAddons(testbed, addons, { shell, podTimeoutMs, reporter }))) ?? testbed
     );

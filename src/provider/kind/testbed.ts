@@ -4,7 +4,7 @@ import { mapValues } from '../../base/record.js';
 import type { Job } from '../../job/load.js';
 import { isWithinSkew } from '../../job/version-skew.js';
 import { KubeClient } from '../../kube/client.js';
-import { buildProgram, PROBE, smallProgram } from '../../workload/compile.js';
+import { buildProgram, smallProgram } from '../../workload/compile.js';
 import { writeImage } from '../../workload/image/oci.js';
 import { prepareImage, programContent, type BuildContext } from '../../workload/prepare.js';
 import { binaryOptions } from '../embedded/node-programs.js';
@@ -30,7 +30,7 @@ export async function openKindTestbed(
 ): Promise<Testbed> {
   const { architecture, compiler, signal } = context;
   const runnables = await prepareAll(setup.workloads, (workload) => prepareImage(workload, context));
-  const [probe, pause] = await Promise.all([buildProgram(PROBE, compiler), buildProgram(PAUSE, compiler)]);
+  const pause = await buildProgram(PAUSE, compiler);
   const idle = await writeImage('pause', architecture, await programContent('pause', pause.path));
   context.onProgress('Loading images into the node');
   const archives = [idle.archive, ...[...runnables.values()].flatMap(({ image }) => image?.archive ?? [])];
@@ -59,7 +59,7 @@ export async function openKindTestbed(
       const message = `Variant ${name} runs kubelet ${component.version}, outside the supported skew of the node image's ${imageVersion}.`;
       context.onWarning({ code: 'version-skew', message });
     }
-    await pods.open(probe.path);
+    await pods.open();
     // Nothing watches the kubelet between trials, so it is asked after when a pod fails to start.
     const blameKubelet = (error: unknown): Promise<never> =>
       node.requireKubelet().then(() => Promise.reject(error));

@@ -1,5 +1,5 @@
 import type { V1ConfigMap, V1Container, V1Pod, V1PodSpec, V1Volume } from '@kubernetes/client-node';
-import type { Runnable } from '../../workload/prepare.js';
+import { PROBE_FOLDER, type Runnable } from '../../workload/prepare.js';
 import type { PodRequest } from '../testbed.js';
 
 export const CONTAINER_NAME = 'main';
@@ -8,8 +8,6 @@ export const OWNER_LABELS = {
   'app.kubernetes.io/component': 'trial',
 };
 const PROBE_CONFIG_MAP = 'nodebench-probe';
-const PROBE_FOLDER = '/.nodebench';
-
 const PIECES_FOLDER = '/.nodebench-pieces';
 export const PROGRAM_FOLDER = '/.nodebench-program';
 
@@ -50,8 +48,9 @@ export function probedPodSpec(request: PodRequest, runnable: PodRunnable): V1Pod
     // The probe ends when its stdin closes, so a harness that dies leaves nothing running.
     stdin: true,
     stdinOnce: true,
-    volumeMounts: [{ name: 'probe', mountPath: PROBE_FOLDER, readOnly: true }],
   };
+  if (image?.archive) return { containers: [container] };
+  container.volumeMounts = [{ name: 'probe', mountPath: PROBE_FOLDER, readOnly: true }];
   const volumes = [{ name: 'probe', configMap: { name: PROBE_CONFIG_MAP, defaultMode: 0o755 } }];
   return withShipment(container, volumes, runnable);
 }

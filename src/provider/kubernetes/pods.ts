@@ -24,7 +24,8 @@ export interface PodIdentity {
 /** A view into the node. It sees containers come and go up to a second before the kubelet reports them. */
 export interface NodeInsight {
   probeStarted(pod: PodIdentity, signal: AbortSignal): Promise<void>;
-  containersGone(pods: readonly PodIdentity[], signal: AbortSignal): Promise<void>;
+  /** Resolves once nothing of these deleted pods is left in the runtime. */
+  removeContainers(pods: readonly PodIdentity[], signal: AbortSignal): Promise<void>;
   readPodCpu(pod: PodIdentity): Promise<PodCpu>;
 }
 
@@ -52,9 +53,12 @@ export class Pods {
     this.#path = `/api/v1/namespaces/${options.namespace}`;
   }
 
-  async open(probePath: string): Promise<void> {
-    const body = probeConfigMap(await readFile(probePath));
-    await this.#options.client.text(`${this.#path}/configmaps`, { method: 'POST', body });
+  /** The probe is needed only for images that the node pulls: those that we load hold it. */
+  async open(probePath?: string): Promise<void> {
+    if (probePath) {
+      const body = probeConfigMap(await readFile(probePath));
+      await this.#options.client.text(`${this.#path}/configmaps`, { method: 'POST', body });
+    }
     await this.#watch.start();
   }
 
@@ -121,7 +125,7 @@ export class Pods {
       pods.map(({ name }) => client.remove(`${this.#path}/pods/${name}${query}`, { signal })),
     );
     await withDeadline({ what: "the last trial's containers to go", timeoutMs, signal }, async (waiting) => {
-      if (insight) return insight.containersGone(pods, waiting);
+      if (insight) return insight.removeContainers(pods, waiting);
       for (const { name } of pods)
         await this.#watch.until(name, ({ pod }) => (pod ? undefined : true), waiting);
     });

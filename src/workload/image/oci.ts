@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { cachedFolder } from '../../base/cache.js';
 import { digestOf } from '../../base/digest.js';
 import type { LocalFile } from '../../host/host.js';
@@ -31,11 +31,20 @@ export const OWN_REGISTRY = 'nodebench.local';
 const MANIFEST_TYPE = 'application/vnd.oci.image.manifest.v1+json';
 
 /** The same content gives the same bytes and the same reference. */
-export async function writeImage(
+export async function writeImage(name: string, architecture: string, content: ImageContent): Promise<Image> {
+  const { reference, digest, members } = layOutImage(name, architecture, content);
+  const folder = await cachedFolder(`images/${basename(reference).replace(':', '-')}`, (staging) =>
+    writeTar(join(staging, 'image.tar'), members),
+  );
+  return { reference, archive: { path: join(folder, 'image.tar'), digest } };
+}
+
+/** What `writeImage` would write. */
+export function layOutImage(
   name: string,
   architecture: string,
   { config, layers }: ImageContent,
-): Promise<Image> {
+): { reference: string; digest: string; members: TarMember[] } {
   const rootfs = { type: 'layers', diff_ids: layers.map(({ diffId }) => diffId) };
   const configBlob = jsonBlob('application/vnd.oci.image.config.v1+json', {
     architecture,
@@ -59,19 +68,17 @@ export async function writeImage(
     schemaVersion: 2,
     manifests: [{ ...manifest.descriptor, annotations: { 'io.containerd.image.name': reference } }],
   };
-  const folder = await cachedFolder(`images/${repository}-${tag}`, (staging) =>
-    writeTar(join(staging, 'image.tar'), [
-      jsonMember('oci-layout', { imageLayoutVersion: '1.0.0' }),
-      jsonMember('index.json', index),
-      manifest.member,
-      configBlob.member,
-      ...layers.map(({ digest, size, path }) => ({
-        header: { name: blobPath(digest), size },
-        body: { path },
-      })),
-    ]),
-  );
-  return { reference, archive: { path: join(folder, 'image.tar'), digest: digestOf(JSON.stringify(index)) } };
+  const members = [
+    jsonMember('oci-layout', { imageLayoutVersion: '1.0.0' }),
+    jsonMember('index.json', index),
+    manifest.member,
+    configBlob.member,
+    ...layers.map(({ digest, size, path }) => ({
+      header: { name: blobPath(digest), size },
+      body: { path },
+    })),
+  ];
+  return { reference, digest: digestOf(JSON.stringify(index)), members };
 }
 
 function jsonBlob(
