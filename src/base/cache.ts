@@ -3,6 +3,7 @@ import { lstat, mkdir, open, readdir, readFile, rename, rm, writeFile } from 'no
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { lock } from 'proper-lockfile';
+import { isDiskFull } from './disk-full.js';
 import { messageOf, NodebenchError } from './errors.js';
 
 // An entry is a folder holding these two, so that one rename publishes both.
@@ -62,6 +63,8 @@ export async function withScratchFolder<T>(use: (folder: string) => Promise<T>):
   try {
     await removeAbandoned(parent);
     return await use(folder);
+  } catch (error) {
+    throw isDiskFull(error) ? unwritable(error) : error;
   } finally {
     await rm(folder, { recursive: true, force: true });
   }
@@ -71,11 +74,18 @@ async function makeFolder(folder: string): Promise<void> {
   try {
     await mkdir(folder, { recursive: true });
   } catch (cause) {
-    throw new NodebenchError('run', `Cannot write to the cache in ${cacheRoot()}: ${messageOf(cause)}`, {
-      hint: 'Set NODEBENCH_CACHE to a folder that you can write to.',
-      cause,
-    });
+    throw unwritable(cause);
   }
+}
+
+function unwritable(cause: unknown): NodebenchError {
+  const [problem, hint] = isDiskFull(cause)
+    ? ['the disk is full.', 'Free some space, or set NODEBENCH_CACHE to a folder on another disk.']
+    : [messageOf(cause), 'Set NODEBENCH_CACHE to a folder that you can write to.'];
+  return new NodebenchError('run', `Cannot write to the cache in ${cacheRoot()}: ${problem}`, {
+    hint,
+    cause,
+  });
 }
 
 async function removeAbandoned(parent: string): Promise<void> {

@@ -12,12 +12,13 @@ export function interruptSignal(): AbortSignal {
   for (const [name, exitCode] of Object.entries(EXIT_CODES)) {
     process.on(name, () => {
       if (controller.signal.aborted) {
-        if (performance.now() - firstAtMs > ECHO_WINDOW_MS) process.exit(exitCode);
-        return;
+        if (performance.now() - firstAtMs <= ECHO_WINDOW_MS) return;
+        printNote('\nStopped at once. `nodebench cleanup` removes whatever is left.');
+        process.exit(exitCode);
       }
       firstAtMs = performance.now();
       process.exitCode = exitCode;
-      printNote('\nStopping and cleaning up.');
+      printNote('\nStopping and cleaning up. Interrupt again to skip that.');
       controller.abort(new NodebenchError('run', `Interrupted by ${name}.`));
     });
   }

@@ -3,7 +3,7 @@ import { Agent, request, type RequestOptions } from 'node:https';
 import type { Duplex, Readable, Writable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { Attach, KubeConfig } from '@kubernetes/client-node';
-import { messageOf, NodebenchError } from '../base/errors.js';
+import { hasErrno, messageOf, NodebenchError } from '../base/errors.js';
 import { deferred, withDeadline } from '../base/waiting.js';
 import { awaitUpgrade, forwardPort } from './tunnels.js';
 
@@ -127,7 +127,8 @@ export class KubeClient {
     this.#agent.destroy();
   }
 
-  async #send(path: string, { method, body, contentType, signal }: ApiRequest): Promise<IncomingMessage> {
+  async #send(path: string, apiRequest: ApiRequest): Promise<IncomingMessage> {
+    const { method, body, contentType, signal } = apiRequest;
     const cluster = this.#config.getCurrentCluster();
     if (!cluster)
       throw new NodebenchError('input', `The kubeconfig has no context "${this.#config.currentContext}".`);
@@ -143,13 +144,19 @@ export class KubeClient {
       // Not the `signal` option: aborting after the response would destroy a connection that is back in the pool.
       const abort = (): void => void pending.destroy();
       signal?.addEventListener('abort', abort);
-      pending.on('response', (response) =>
-        response.on('end', () => signal?.removeEventListener('abort', abort)),
-      );
+      let isAnswered = false;
+      pending.on('response', (response) => {
+        isAnswered = true;
+        response.on('end', () => signal?.removeEventListener('abort', abort));
+      });
       pending.on('close', () => signal?.removeEventListener('abort', abort));
-      pending.on('error', (cause) =>
-        reject(new NodebenchError('run', `Cannot reach the API server: ${messageOf(cause)}`, { cause })),
-      );
+      pending.on('error', (cause) => {
+        if (isAnswered) return;
+        // An idle connection may have died unnoticed. Every object has a fixed name, so none can be made twice.
+        const wasStale = pending.reusedSocket && (hasErrno(cause, 'ECONNRESET') || hasErrno(cause, 'EPIPE'));
+        if (wasStale && !signal?.aborted) resolve(this.#send(path, apiRequest));
+        else reject(new NodebenchError('run', `Cannot reach the API server: ${messageOf(cause)}`, { cause }));
+      });
       pending.end(body === undefined ? undefined : JSON.stringify(body));
     });
   }

@@ -1,9 +1,11 @@
 import { createInterface } from 'node:readline';
+import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { V1Pod, V1PodList } from '@kubernetes/client-node';
+import { DeadlineError } from '../base/waiting.js';
 import type { KubeClient } from './client.js';
 
-const RECONNECT_DELAY_MS = 200;
+const RECONNECT_INTERVAL_MS = 200;
 
 export interface PodSighting {
   /** Undefined once it is deleted. */
@@ -21,6 +23,7 @@ export class PodWatch {
   readonly #stopped = new AbortController();
   readonly #sightings = new Map<string, PodSighting>();
   readonly #waiters = new Set<() => void>();
+  #body: Readable | undefined;
 
   constructor(client: KubeClient, namespace: string) {
     this.#client = client;
@@ -43,8 +46,10 @@ export class PodWatch {
         if (value === undefined && !signal.aborted) return;
         this.#waiters.delete(check);
         signal.removeEventListener('abort', check);
-        if (value === undefined) reject(signal.reason);
-        else resolve(value);
+        if (value !== undefined) return resolve(value);
+        // A connection can die without a word, and then every later wait would run out too.
+        if (signal.reason instanceof DeadlineError) this.#body?.destroy(signal.reason);
+        reject(signal.reason);
       };
       this.#waiters.add(check);
       signal.addEventListener('abort', check);
@@ -56,6 +61,8 @@ export class PodWatch {
     const { items, metadata } = await this.#client.json<V1PodList>(this.#path, {
       signal: this.#stopped.signal,
     });
+    // Counted only now, or a pod made during the gap would be seen late without anyone knowing.
+    this.reconnects++;
     this.#sightings.clear();
     for (const pod of items)
       this.#sightings.set(pod.metadata?.name ?? '', { pod, seenAtMs: performance.now() });
@@ -65,19 +72,20 @@ export class PodWatch {
 
   async #follow(firstVersion: string): Promise<void> {
     for (let version: string | undefined = firstVersion; !this.#stopped.signal.aborted; version = undefined) {
+      const dueAtMs = performance.now() + RECONNECT_INTERVAL_MS;
       try {
         await this.#watch(version ?? (await this.#list()));
       } catch {
         // Every waiter has its own deadline, and reports a server that stays away.
       }
-      this.reconnects++;
-      await sleep(RECONNECT_DELAY_MS, undefined, { ref: false });
+      await sleep(Math.max(0, dueAtMs - performance.now()), undefined, { ref: false });
     }
   }
 
   async #watch(resourceVersion: string): Promise<void> {
     const path = `${this.#path}?watch=true&resourceVersion=${resourceVersion}`;
     const body = await this.#client.stream(path, { signal: this.#stopped.signal });
+    this.#body = body;
     try {
       for await (const line of createInterface({ input: body })) {
         const seenAtMs = performance.now();

@@ -78,6 +78,25 @@ export async function cleanUp(jobs: readonly Job[], options: CleanupOptions): Pr
   for (const job of jobs) await attempt(() => sweepTarget(job));
 }
 
+let lastSweep: Promise<unknown> = Promise.resolve();
+
+/** Tidies up before a run. What cannot be removed is a warning, since the run needs none of it. */
+export function removeJournalledLeftovers(reporter: Reporter): Promise<void> {
+  // The targets of one job start together, and must not all delete the same VM.
+  const sweep = lastSweep.then(async () => {
+    // A user without a home folder has no journal to read.
+    for (const leftover of await inJournal(reporter).catch(() => [])) {
+      if (leftover.keptBecause || reporter.signal.aborted) continue;
+      reporter.onProgress(`Removing ${leftover.what}, which an earlier run left`);
+      await leftover.remove().catch((error: unknown) => {
+        reporter.onWarning({ code: 'leftover', message: `${messageOf(error)}\nRun \`nodebench cleanup\`.` });
+      });
+    }
+  });
+  lastSweep = sweep.catch(() => undefined);
+  return sweep;
+}
+
 async function inJournal({ onWarning }: Reporter): Promise<Leftover[]> {
   const leftovers = (await readJournal(onWarning)).map(async (entry) => {
     const what = `${entry.kind} ${entry.description}`;

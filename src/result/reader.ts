@@ -17,6 +17,10 @@ export function holdsFleet(directory: string): boolean {
   return existsSync(join(directory, TARGETS_FILE));
 }
 
+export function holdsRun(directory: string): boolean {
+  return existsSync(join(directory, RUN_FILE));
+}
+
 export async function readResultSet(directory: string): Promise<ResultSet> {
   const run = await readRun(directory);
   const path = join(directory, TRIALS_FILE);

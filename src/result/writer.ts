@@ -1,58 +1,128 @@
-import { appendFile, mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { appendFile, mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
-import { messageOf, NodebenchError } from '../base/errors.js';
+import { isDiskFull } from '../base/disk-full.js';
+import { hasErrno, messageOf, NodebenchError } from '../base/errors.js';
 import { RUN_FILE, TRIALS_FILE, type Run, type Trial } from './format.js';
 
 const SUPERSEDED_FILE = 'superseded.jsonl';
 
+export async function makeResultFolder(directory: string): Promise<void> {
+  await mkdir(directory, { recursive: true }).catch((cause: unknown) => {
+    throw unusableFolder(directory, cause);
+  });
+}
+
 /** Makes the folder for a new result set, and refuses one that holds another. */
 export async function claimResultFolder(directory: string, hint: string): Promise<void> {
+  await makeResultFolder(directory);
+  const isTaken = await holdsResults(directory).catch((cause: unknown) => {
+    throw unusableFolder(directory, cause);
+  });
+  if (isTaken) throw new NodebenchError('input', `${directory} already holds a result set.`, { hint });
+}
+
+/** Finds a full or read-only disk before a node is started or a VM rented. */
+export async function requireWritable(directory: string): Promise<void> {
+  const path = partialPath(join(directory, RUN_FILE));
   try {
-    await mkdir(directory, { recursive: true });
-    if (!(await readdir(directory)).includes(RUN_FILE) || (await isFalseStart(directory))) return;
+    await writeFile(path, '\n', { flush: true }).finally(() => rm(path, { force: true }));
   } catch (cause) {
-    throw new NodebenchError('input', `Cannot use ${directory} for results: ${messageOf(cause)}`, {
-      hint: 'Give --out a folder that you can write to.',
-      cause,
-    });
+    throw unusableFolder(directory, cause);
   }
-  throw new NodebenchError('input', `${directory} already holds a result set.`, { hint });
+}
+
+export function unusableFolder(directory: string, cause: unknown): NodebenchError {
+  if (isDiskFull(cause)) return cannotWrite(directory, cause);
+  return new NodebenchError('input', `Cannot use ${directory} for results: ${messageOf(cause)}`, {
+    hint: 'Give --out a folder that you can write to.',
+    cause,
+  });
 }
 
 export async function writeRun(directory: string, run: Run): Promise<void> {
-  await writeFileAtomic(join(directory, RUN_FILE), `${JSON.stringify(run, null, 2)}\n`);
+  await replaceFile(join(directory, RUN_FILE), `${JSON.stringify(run, null, 2)}\n`);
 }
 
 export async function writeTrials(directory: string, trials: readonly Trial[]): Promise<void> {
-  await writeFileAtomic(join(directory, TRIALS_FILE), asLines(trials));
+  await replaceFile(join(directory, TRIALS_FILE), trials.map(asLine).join(''));
 }
 
 export async function appendTrial(directory: string, trial: Trial): Promise<void> {
-  await appendFile(join(directory, TRIALS_FILE), asLines([trial]), { flush: true });
+  await writing(join(directory, TRIALS_FILE), (path) => appendFile(path, asLine(trial), { flush: true }));
 }
 
-/** Keeps the trials of a round that is about to be redone, where no analysis counts them. */
+/** Keeps the trials of a round that is about to be redone, where no analysis counts them. Repeating it is harmless. */
 export async function keepSuperseded(directory: string, trials: readonly Trial[]): Promise<void> {
-  if (trials.length > 0) await appendFile(join(directory, SUPERSEDED_FILE), asLines(trials), { flush: true });
+  if (trials.length === 0) return;
+  const path = join(directory, SUPERSEDED_FILE);
+  const kept = await textOf(path);
+  const added = trials.map(asLine).filter((line) => !kept.includes(line));
+  await replaceFile(path, kept + added.join(''));
 }
 
 /** Returns the log's path within the result set. */
 export async function writeLog(directory: string, name: string, text: string): Promise<string> {
-  const path = `logs/${name}.log`;
-  await mkdir(dirname(join(directory, path)), { recursive: true });
-  await writeFile(join(directory, path), text);
-  return path;
+  const log = `logs/${name}.log`;
+  await writing(join(directory, log), async (path) => {
+    await mkdir(dirname(path), { recursive: true });
+    await writeFile(path, text);
+  });
+  return log;
+}
+
+/**
+ * Leaves the old file or the whole new one, whatever happens. Calls for one path must not overlap.
+ * write-file-atomic will not do: it overlooks a short write, and so publishes half a file when the disk fills.
+ */
+export async function replaceFile(path: string, text: string): Promise<void> {
+  const partial = partialPath(path);
+  await writing(path, async () => {
+    try {
+      await writeFile(partial, text, { flush: true });
+      await rename(partial, path);
+    } finally {
+      await rm(partial, { force: true });
+    }
+  });
+}
+
+// Always the same name, so that the next attempt takes away what a killed one left.
+function partialPath(path: string): string {
+  return `${path}.partial`;
+}
+
+async function writing(path: string, write: (path: string) => Promise<void>): Promise<void> {
+  await write(path).catch((cause: unknown) => {
+    throw cannotWrite(path, cause);
+  });
+}
+
+function cannotWrite(path: string, cause: unknown): NodebenchError {
+  if (!isDiskFull(cause))
+    return new NodebenchError('run', `Cannot write to ${path}: ${messageOf(cause)}`, { cause });
+  return new NodebenchError('run', `Cannot write to ${path}: the disk is full.`, {
+    hint: 'Free some space on it.',
+    cause,
+  });
 }
 
 /** A run that failed before its first trial holds nothing to lose. */
-async function isFalseStart(directory: string): Promise<boolean> {
-  const [run, trials] = await Promise.all(
-    [RUN_FILE, TRIALS_FILE].map((name) => readFile(join(directory, name), 'utf8').catch(() => undefined)),
-  );
-  return trials === '' && /^ {2}"status": "incomplete"/m.test(run ?? '');
+async function holdsResults(directory: string): Promise<boolean> {
+  if (existsSync(join(directory, SUPERSEDED_FILE)) || (await textOf(join(directory, TRIALS_FILE))))
+    return true;
+  const run = join(directory, RUN_FILE);
+  return existsSync(run) && !/^ {2}"status": "incomplete"/m.test(await textOf(run));
 }
 
-function asLines(trials: readonly Trial[]): string {
-  return trials.map((trial) => `${JSON.stringify(trial)}\n`).join('');
+/** Empty for a file that does not exist. */
+function textOf(path: string): Promise<string> {
+  return readFile(path, 'utf8').catch((error: unknown) => {
+    if (hasErrno(error, 'ENOENT')) return '';
+    throw error;
+  });
+}
+
+function asLine(trial: Trial): string {
+  return `${JSON.stringify(trial)}\n`;
 }

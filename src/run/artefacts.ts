@@ -1,16 +1,26 @@
-import { writeFile } from 'node:fs/promises';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { ResultSet } from '../result/format.js';
+import { replaceFile } from '../result/writer.js';
 
 export const REPORT_FILE = 'report.html';
+export const JUNIT_FILE = 'junit.xml';
 
-/** The files derived from a result set. Their renderers load only now, to keep the harness small while it measures. */
+// The renderers load only when needed, to keep the harness small while it measures.
+const ARTEFACTS: Record<string, (set: ResultSet) => Promise<string>> = {
+  'trials.csv': async (set) => (await import('../report/export/csv.js')).renderTrialsCsv(set),
+  'summary.csv': async (set) => (await import('../report/export/csv.js')).renderSummaryCsv(set),
+  [JUNIT_FILE]: async (set) => (await import('../report/junit.js')).renderJunit(set),
+  [REPORT_FILE]: async (set) => (await import('../report/html/report-page.js')).renderReport(set),
+};
+
+/** The files derived from a result set. */
 export async function writeArtefacts(set: ResultSet): Promise<void> {
-  const { renderSummaryCsv, renderTrialsCsv } = await import('../report/export/csv.js');
-  const { renderJunit } = await import('../report/junit.js');
-  const { renderReport } = await import('../report/html/report-page.js');
-  await writeFile(join(set.directory, 'trials.csv'), renderTrialsCsv(set));
-  await writeFile(join(set.directory, 'summary.csv'), renderSummaryCsv(set));
-  await writeFile(join(set.directory, 'junit.xml'), renderJunit(set));
-  await writeFile(join(set.directory, REPORT_FILE), await renderReport(set));
+  for (const [name, render] of Object.entries(ARTEFACTS))
+    await replaceFile(join(set.directory, name), await render(set));
+}
+
+/** Call it before the trials change, so that no kill can leave a report of an earlier attempt beside them. */
+export async function removeArtefacts(directory: string): Promise<void> {
+  for (const name of Object.keys(ARTEFACTS)) await rm(join(directory, name), { force: true });
 }

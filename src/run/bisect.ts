@@ -12,8 +12,8 @@ import {
 } from './bisect-kubelets.js';
 import { findFirstBad, type SearchResult } from './bisect-search.js';
 import { reporterFor, type Observer, type RunEvent } from './events.js';
+import { defaultDirectory } from './folder.js';
 import { surveyJob } from './planning.js';
-import { defaultDirectory } from './recording.js';
 import { runJob } from './run.js';
 
 export interface BisectOptions extends Observer, Criteria {

@@ -1,13 +1,14 @@
 import { randomInt } from 'node:crypto';
 import { usesAddons } from '../job/addons.js';
-import { messageOf, NodebenchError } from '../base/errors.js';
 import type { Job } from '../job/load.js';
 import { usesMetricSources } from '../collect/sources.js';
 import { MAX_SEED } from '../job/schema.js';
 import { makePlan, type Plan, type PlanInput } from '../plan/plan.js';
 import { refuseUnsupported } from '../plan/support.js';
+import { removeJournalledLeftovers } from '../provider/cleanup.js';
 import type { Provider, Reporter } from '../provider/provider.js';
 import { selectProvider } from '../provider/select.js';
+import { tearDown } from '../provider/tear-down.js';
 import type { Testbed } from '../provider/testbed.js';
 import { loadWorkloads } from '../workload/load.js';
 import { reporterFor, type Observer } from './events.js';
@@ -41,6 +42,8 @@ export async function withTestbed<T>(
   reporter: Reporter,
   use: (testbed: Testbed, plan: Plan) => Promise<T>,
 ): Promise<T> {
+  await removeJournalledLeftovers(reporter);
+  reporter.signal.throwIfAborted();
   const site = await survey.provider.acquire(survey.job, reporter);
   try {
     // Planned again, since a machine that had to be created was known only by its description.
@@ -61,16 +64,5 @@ export async function withTestbed<T>(
     }
   } finally {
     await tearDown(() => site.release(), reporter);
-  }
-}
-
-/** An interrupted run ends on the interruption, so what it could not remove must be said separately. */
-async function tearDown(remove: () => Promise<void>, { signal, onWarning }: Reporter): Promise<void> {
-  try {
-    await remove();
-  } catch (error) {
-    const hint = error instanceof NodebenchError && error.hint ? `\n${error.hint}` : '';
-    if (signal.aborted) onWarning({ code: 'teardown-failed', message: `${messageOf(error)}${hint}` });
-    throw error;
   }
 }

@@ -1,26 +1,17 @@
-import { existsSync } from 'node:fs';
-import { rmdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf, NodebenchError } from '../base/errors.js';
 import type { Job } from '../job/load.js';
 import { makePlan } from '../plan/plan.js';
-import type { ResultSet } from '../result/format.js';
-import { holdsFleet, readResultSet } from '../result/reader.js';
-import { claimResultFolder, writeRun } from '../result/writer.js';
+import { RUN_FILE, type ResultSet } from '../result/format.js';
+import { holdsFleet, holdsRun, readResultSet } from '../result/reader.js';
+import { claimResultFolder, requireWritable } from '../result/writer.js';
 import { writeArtefacts } from './artefacts.js';
 import { validatePlan } from './dry-run.js';
 import { reporterFor, type Observer } from './events.js';
-import { surveyJob, withTestbed } from './planning.js';
-import {
-  defaultDirectory,
-  describeRun,
-  findResumable,
-  OTHER_FOLDER_HINT,
-  refuseChangedJob,
-  refuseChangedPlan,
-  resumeRecording,
-  startRecording,
-} from './recording.js';
+import { defaultDirectory, newestDirectory, OTHER_FOLDER_HINT, withOwnFolder } from './folder.js';
+import { surveyJob, withTestbed, type Survey } from './planning.js';
+import { describeRun, endRecording, startRecording } from './recording.js';
+import { refuseChangedJob, refuseChangedPlan, resumeRecording } from './resume.js';
 import { runRounds, type Recording } from './rounds.js';
 
 export interface RunOptions extends Observer {
@@ -34,49 +25,26 @@ export interface RunOptions extends Observer {
   skipArtefacts?: boolean;
 }
 
+/** One try at filling a folder. */
+interface Attempt {
+  job: Job;
+  directory: string;
+  options: RunOptions;
+  reporter: ReturnType<typeof reporterFor>;
+}
+
 /** Runs a job to its end. If it fails or is aborted, the result set is left incomplete, readable and resumable. */
 export async function runJob(job: Job, options: RunOptions = {}): Promise<ResultSet> {
-  const reporter = reporterFor(options);
-  const earlier = options.resume ? await findResumable(job.spec.name, options.out) : undefined;
-  if (earlier) refuseChangedJob(earlier, job);
-  if (earlier?.run.status === 'complete') return finishResultSet(earlier.directory, options);
-  const survey = await surveyJob(job, reporter, earlier?.run.seed);
-  // Bad input is refused here, before anything starts.
-  makePlan(survey);
-  const directory = earlier?.directory ?? options.out ?? defaultDirectory(job.spec.name);
-  if (holdsFleet(directory)) {
-    throw new NodebenchError('input', `${directory} already holds the result sets of several targets.`, {
-      hint: "Choose another --out, such as one target's folder inside it.",
-    });
-  }
-  const existed = existsSync(directory);
-  if (!earlier) await claimResultFolder(directory, OTHER_FOLDER_HINT);
-
-  let recording: Recording | undefined;
+  const { name } = job.spec;
+  const { out, resume, signal } = options;
+  const directory = out ?? (resume ? await newestDirectory(name, RUN_FILE) : defaultDirectory(name));
+  const attempt = { job, directory, options, reporter: reporterFor(options) };
   try {
-    await withTestbed(survey, reporter, async (testbed, plan) => {
-      if (earlier) refuseChangedPlan(earlier, plan);
-      await validatePlan(plan, testbed, reporter.signal);
-      const run = describeRun(plan, testbed, options.command, reporter.warnings);
-      recording = earlier ? await resumeRecording(earlier, run, plan) : await startRecording(directory, run);
-      await runRounds(plan, testbed, recording, options);
-      recording.run.status = 'complete';
-      await stamp(recording);
-    });
-  } catch (thrown) {
-    const error: unknown = reporter.signal.aborted ? reporter.signal.reason : thrown;
-    // The first error is the one to report, also when the disk is too full to record it.
-    if (recording) await recordFailure(recording, error, options).catch(() => undefined);
-    // It fails, rightly, for a folder that holds anything.
-    if (!recording && !existed) await rmdir(directory).catch(() => undefined);
-    if (recording?.run.status === 'incomplete') {
-      reporter.onProgress(
-        `The run in ${directory} is incomplete. With the job unchanged, --resume finishes it.`,
-      );
-    }
-    throw error;
+    return await (resume && holdsRun(directory) ? resumeRun(attempt) : beginRun(attempt));
+  } catch (error) {
+    // A terminal's Ctrl-C also ends the commands that we were waiting for.
+    throw signal?.aborted ? signal.reason : error;
   }
-  return finishResultSet(directory, options);
 }
 
 export function requireValidTrial({ trials, directory }: ResultSet): void {
@@ -86,20 +54,76 @@ export function requireValidTrial({ trials, directory }: ResultSet): void {
   });
 }
 
-async function recordFailure(recording: Recording, error: unknown, options: RunOptions): Promise<void> {
-  if (recording.run.status === 'running') {
-    Object.assign(recording.run, { status: 'incomplete', reason: messageOf(error) });
-    await stamp(recording);
+async function beginRun(attempt: Attempt): Promise<ResultSet> {
+  const { job, directory, reporter } = attempt;
+  const survey = await surveyJob(job, reporter);
+  // Bad input is refused here, before anything is written or started.
+  makePlan(survey);
+  return withOwnFolder(directory, async () => {
+    if (holdsFleet(directory)) {
+      throw new NodebenchError('input', `${directory} already holds the result sets of several targets.`, {
+        hint: "Choose another --out, such as one target's folder inside it.",
+      });
+    }
+    await claimResultFolder(directory, OTHER_FOLDER_HINT);
+    return measure(attempt, survey);
+  });
+}
+
+function resumeRun(attempt: Attempt): Promise<ResultSet> {
+  const { job, directory, reporter } = attempt;
+  return withOwnFolder(directory, async () => {
+    const earlier = await readResultSet(directory);
+    refuseChangedJob(earlier, job);
+    if (earlier.run.status === 'complete') {
+      reporter.onProgress(`The run in ${directory} is complete already, so nothing is measured.`);
+      return finishResultSet(attempt);
+    }
+    const survey = await surveyJob(job, reporter, earlier.run.seed);
+    makePlan(survey);
+    return measure(attempt, survey, earlier);
+  });
+}
+
+async function measure(attempt: Attempt, survey: Survey, earlier?: ResultSet): Promise<ResultSet> {
+  const { directory, options, reporter } = attempt;
+  const { signal } = reporter;
+  await requireWritable(directory);
+  let recording: Recording | undefined;
+  try {
+    await withTestbed(survey, reporter, async (testbed, plan) => {
+      if (earlier) refuseChangedPlan(earlier, plan);
+      await validatePlan(plan, testbed, signal);
+      signal.throwIfAborted();
+      const run = describeRun(plan, testbed, options.command, reporter.warnings);
+      recording = earlier ? await resumeRecording(earlier, run, plan) : await startRecording(directory, run);
+      await runRounds(plan, testbed, recording, options);
+      await endRecording(recording, { status: 'complete' });
+    });
+  } catch (error) {
+    if (recording) await recordFailure(attempt, recording, signal.aborted ? signal.reason : error);
+    throw error;
   }
-  await finishResultSet(recording.directory, options);
+  return finishResultSet(attempt).catch((error: unknown) => {
+    reporter.onProgress(`Every trial is stored in ${directory}. --resume writes the report.`);
+    throw error;
+  });
 }
 
-function stamp({ directory, run }: Recording): Promise<void> {
-  return writeRun(directory, { ...run, finishedAt: new Date().toISOString() });
+/** Never throws: the first error is the one to report, also when the disk is too full to record it. */
+async function recordFailure(attempt: Attempt, recording: Recording, error: unknown): Promise<void> {
+  const { directory, reporter } = attempt;
+  if (recording.run.status === 'running') {
+    await endRecording(recording, { status: 'incomplete', reason: messageOf(error) }).catch(() => undefined);
+    reporter.onProgress(
+      `The run in ${directory} is incomplete. With the job unchanged, --resume finishes it.`,
+    );
+  }
+  await finishResultSet(attempt).catch(() => undefined);
 }
 
-async function finishResultSet(directory: string, { skipArtefacts }: RunOptions): Promise<ResultSet> {
+async function finishResultSet({ directory, options }: Attempt): Promise<ResultSet> {
   const set = await readResultSet(directory);
-  if (!skipArtefacts) await writeArtefacts(set);
+  if (!options.skipArtefacts) await writeArtefacts(set);
   return set;
 }

@@ -1,14 +1,11 @@
-import { appendFileSync, existsSync, readdirSync, readFileSync } from 'node:fs';
-import { availableParallelism } from 'node:os';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
-import { nodebench, printed, readRun, readTrials } from '../support/cli.js';
+import { nodebench, readRun, readTrials } from '../support/cli.js';
 import { folderWith } from '../support/folder.js';
-import { NONE, STATIC, TINY_WORKLOAD } from '../support/node.js';
+import { NONE, requirePinning, STATIC, TINY_WORKLOAD } from '../support/node.js';
 
-beforeEach(({ skip }) =>
-  skip(process.platform !== 'linux' || availableParallelism() < 2, 'pinning needs Linux and 2 CPUs'),
-);
+beforeEach(requirePinning);
 
 const JOB = {
   target: { provider: 'process' },
@@ -44,45 +41,7 @@ test('plain processes are pinned under static, beside each kind of neighbour, an
     'trials.csv',
     'trials.jsonl',
   ]);
-
-  const again = await nodebench(RUN, { cwd });
-  expect([again.exitCode, again.stderr]).toEqual([2, expect.stringContaining('already holds a result set')]);
 });
-
-test.for([
-  ['SIGINT', 130, 'incomplete'],
-  ['SIGTERM', 143, 'incomplete'],
-  ['SIGKILL', undefined, 'running'],
-])(
-  'after %s a run resumes with the same plan, keeping whole rounds and redoing the broken one',
-  async ([signal, code, status]) => {
-    const cwd = folderWith({
-      'job.yaml': { ...JOB, rounds: 4, workloads: [{ name: 'latency', cpus: 1, params: { duration: 0.4 } }] },
-    });
-    const out = join(cwd, 'out');
-    const first = nodebench(RUN, { cwd });
-    await printed(first.stderr, /\[3\/8\]/);
-    first.kill(signal);
-    expect((await first).exitCode).toBe(code);
-    const [before, { seed, status: stored }] = [readTrials(out), readRun(out)];
-    expect(stored).toBe(status);
-    appendFileSync(join(out, 'trials.jsonl'), '{"round":2,"vari');
-
-    const changed = await nodebench([...RUN, '--resume', '--rounds', '5'], { cwd });
-    expect([changed.exitCode, changed.stderr]).toEqual([2, expect.stringContaining('the job changed')]);
-    expect((await nodebench([...RUN, '--resume'], { cwd })).exitCode).toBe(0);
-
-    const after = readTrials(out);
-    const kept = before.length - (before.length % 2);
-    expect(readRun(out)).toMatchObject({ status: 'complete', seed });
-    expect(after.map(({ round }) => round)).toEqual([1, 1, 2, 2, 3, 3, 4, 4]);
-    expect(after.slice(0, kept)).toEqual(before.slice(0, kept));
-    expect(after.slice(0, before.length).map(({ variant }) => variant)).toEqual(
-      before.map(({ variant }) => variant),
-    );
-    expect(existsSync(join(out, 'superseded.jsonl'))).toBe(kept < before.length);
-  },
-);
 
 test('--timeout ends a run early and leaves it readable', async () => {
   const cwd = folderWith({ 'job.yaml': { ...JOB, rounds: 1000 } });

@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { execaSync } from 'execa';
 import { requireUsableHost } from '../../src/cluster/preflight.js';
 import { localHost } from '../../src/host/local.js';
@@ -5,6 +6,10 @@ import { localHost } from '../../src/host/local.js';
 export const NONE = { name: 'none', kubelet: { cpuManagerPolicy: 'none' } };
 export const STATIC = { name: 'static', kubelet: { cpuManagerPolicy: 'static' } };
 export const TINY_WORKLOAD = { name: 'npb-cg', params: { class: 'S' }, cpus: 1 };
+
+export function requirePinning({ skip }) {
+  skip(process.platform !== 'linux' || availableParallelism() < 2, 'pinning needs Linux and 2 CPUs');
+}
 
 /** Skips the test, saying why, where no kubelet can run. With NODEBENCH_REQUIRE_NODE it fails instead. */
 export async function requireNode(context) {

@@ -9,6 +9,7 @@ import type { Provider, Reporter, Site } from '../provider.js';
 import { sketchCpus } from '../sketch.js';
 import { chooseCompiler, type CompilerChoice } from '../ssh/compiler.js';
 import { openSshSite } from '../ssh/site.js';
+import { tearDown } from '../tear-down.js';
 import { bootScript, waitForBoot } from './boot.js';
 import { VM_PREFIX, type Cloud, type CloudAccount, type MachineType } from './cloud.js';
 import { requireSshClient, VmKeys } from './keys.js';
@@ -114,12 +115,7 @@ async function rentSite(cloud: Cloud, machineType: MachineType, job: Job, report
         reporter.onWarning({ code: 'vm-expired', message });
       }
       onProgress(`Deleting VM ${name}`);
-      await deleteVm(cloud, name).catch((error: NodebenchError) => {
-        // An interrupted run ends on the interruption, whatever is thrown.
-        if (signal.aborted)
-          reporter.onWarning({ code: 'vm-not-deleted', message: `${error.message}\n${error.hint}` });
-        throw error;
-      });
+      await tearDown(() => deleteVm(cloud, name), reporter, 'vm-not-deleted');
       await vmEntry.forget();
     });
 

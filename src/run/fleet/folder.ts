@@ -1,25 +1,22 @@
 import { randomInt } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { NodebenchError } from '../../base/errors.js';
 import type { Fleet } from '../../job/fleet.js';
 import { MAX_SEED } from '../../job/schema.js';
 import { readFleet, readFleetIndex, type FleetResult } from '../../result/fleet.js';
-import { RUN_FILE } from '../../result/format.js';
-import { holdsFleet, TARGETS_FILE } from '../../result/reader.js';
-import { claimResultFolder } from '../../result/writer.js';
-import { REPORT_FILE, writeArtefacts } from '../artefacts.js';
-import { defaultDirectory, newestDirectory, OTHER_FOLDER_HINT } from '../recording.js';
-import type { RunOptions } from '../run.js';
+import { holdsFleet, holdsRun } from '../../result/reader.js';
+import { claimResultFolder, replaceFile, requireWritable } from '../../result/writer.js';
+import { JUNIT_FILE, REPORT_FILE, writeArtefacts } from '../artefacts.js';
+import { OTHER_FOLDER_HINT } from '../folder.js';
 
-/** The job's folder, and the seed that all its targets share, so that one command repeats the whole run. */
+/** Returns the seed that all the job's targets share, so that one command repeats the whole run. */
 export async function claimFleetFolder(
-  { name, targets }: Fleet,
-  { out, resume }: Pick<RunOptions, 'out' | 'resume'>,
-): Promise<{ directory: string; seed: number }> {
-  const directory = out ?? (resume ? await newestDirectory(name, TARGETS_FILE) : defaultDirectory(name));
-  if (existsSync(join(directory, RUN_FILE))) {
+  { targets }: Fleet,
+  directory: string,
+  resume = false,
+): Promise<number> {
+  if (holdsRun(directory)) {
     throw new NodebenchError('input', `${directory} already holds the result set of a single target.`, {
       hint: 'Choose another --out.',
     });
@@ -29,9 +26,8 @@ export async function claimFleetFolder(
     const used = [...targets, ...(earlier?.targets ?? [])].map((target) => join(directory, target.name));
     for (const folder of used.filter(existsSync)) await claimResultFolder(folder, OTHER_FOLDER_HINT);
   }
-  await claimResultFolder(directory, OTHER_FOLDER_HINT);
-  const seed = targets[0]!.job.spec.seed ?? (resume ? earlier?.seed : undefined) ?? randomInt(MAX_SEED);
-  return { directory, seed };
+  await requireWritable(directory);
+  return targets[0]!.job.spec.seed ?? (resume ? earlier?.seed : undefined) ?? randomInt(MAX_SEED);
 }
 
 /** Writes the derived files of every target, and of the whole job. */
@@ -41,7 +37,7 @@ export async function finishFleetFolder(directory: string): Promise<FleetResult>
   const { checkFleet } = await import('../../analysis/fleet.js');
   const { renderFleetJunit } = await import('../../report/fleet-junit.js');
   const { renderFleetReport } = await import('../../report/html/fleet-page.js');
-  await writeFile(join(directory, 'junit.xml'), renderFleetJunit(checkFleet(fleet), {}));
-  await writeFile(join(directory, REPORT_FILE), renderFleetReport(fleet, { linked: true }));
+  await replaceFile(join(directory, JUNIT_FILE), renderFleetJunit(checkFleet(fleet), {}));
+  await replaceFile(join(directory, REPORT_FILE), renderFleetReport(fleet, { linked: true }));
   return fleet;
 }

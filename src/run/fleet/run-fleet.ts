@@ -4,7 +4,10 @@ import type { Fleet } from '../../job/fleet.js';
 import { THIS_MACHINE } from '../../provider/identity.js';
 import { failureOf, writeFleetIndex, type FleetIndex, type FleetResult } from '../../result/fleet.js';
 import { FORMAT_VERSION } from '../../result/format.js';
-import { findResumable, refuseChangedJob } from '../recording.js';
+import { holdsRun, readResultSet, TARGETS_FILE } from '../../result/reader.js';
+import { removeArtefacts } from '../artefacts.js';
+import { defaultDirectory, newestDirectory, withOwnFolder } from '../folder.js';
+import { refuseChangedJob } from '../resume.js';
 import { requireValidTrial, runJob, type RunOptions } from '../run.js';
 import { claimFleetFolder, finishFleetFolder } from './folder.js';
 import { requireLoadable, surveyTargets, type FleetObserver, type SurveyedTarget } from './survey.js';
@@ -15,7 +18,14 @@ export type FleetOptions = Pick<RunOptions, 'out' | 'resume' | 'command'> & Flee
 /** Runs a job on all its targets. A target's failure, or an abort, is recorded in the result and not thrown. */
 export async function runFleet(fleet: Fleet, options: FleetOptions = {}): Promise<FleetResult> {
   await requireLoadable(fleet);
-  const { directory, seed } = await claimFleetFolder(fleet, options);
+  const directory =
+    options.out ??
+    (options.resume ? await newestDirectory(fleet.name, TARGETS_FILE) : defaultDirectory(fleet.name));
+  return withOwnFolder(directory, () => runTargets(fleet, directory, options));
+}
+
+async function runTargets(fleet: Fleet, directory: string, options: FleetOptions): Promise<FleetResult> {
+  const seed = await claimFleetFolder(fleet, directory, options.resume);
   const seeded = fleet.targets.map(({ name, job }) => ({
     name,
     job: { ...job, spec: { ...job.spec, seed } },
@@ -27,14 +37,17 @@ export async function runFleet(fleet: Fleet, options: FleetOptions = {}): Promis
     seed,
     targets: seeded.map(({ name }) => ({ name })),
   };
+  await removeArtefacts(directory);
   await writeFleetIndex(directory, index);
+  let lastWrite = Promise.resolve();
 
   async function end(name: string, error: unknown): Promise<void> {
     options.onEvent?.(name, { type: 'ended', error });
     if (error === undefined) return;
     index.targets.find((target) => target.name === name)!.failure = failureOf(error);
     // It is written again at the end, where trouble can be thrown without abandoning the running targets.
-    await writeFleetIndex(directory, index).catch(() => undefined);
+    lastWrite = lastWrite.then(() => writeFleetIndex(directory, index)).catch(() => undefined);
+    await lastWrite;
   }
 
   for (const { name, error } of finished) await end(name, error);
@@ -79,7 +92,8 @@ async function sortOut(
   const finished = [];
   const begun = new Set<string>();
   for (const { name, job } of targets) {
-    const earlier = resume ? await findResumable(job.spec.name, join(directory, name)) : undefined;
+    const folder = join(directory, name);
+    const earlier = resume && holdsRun(folder) ? await readResultSet(folder) : undefined;
     // One that failed before its first trial starts anew, so that its settings may be corrected.
     if (earlier && (earlier.trials.length > 0 || earlier.run.status !== 'incomplete')) {
       refuseChangedJob(earlier, job);
