@@ -86,3 +86,7 @@ function deepestMessage(error: unknown): string {
   if (error instanceof AggregateError) return deepestMessage(error.errors[0]);
   return error instanceof Error && error.cause ? deepestMessage(error.cause) : messageOf(error);
 }
+
+export function isLoopback({ hostname }: Pick<URL, 'hostname'>): boolean {
+  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
+}

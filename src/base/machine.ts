@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-export const cpuSchema = z.object({
+const cpuSchema = z.object({
   id: z.number(),
   /** Unique across sockets: hardware threads of one core share it. */
   core: z.number(),

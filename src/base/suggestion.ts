@@ -4,9 +4,10 @@ import { closest, distance } from 'fastest-levenshtein';
 export function likelyMeant(word: string, known: readonly string[]): string | undefined {
   if (known.length === 0) return undefined;
   const lowered = known.map((candidate) => candidate.toLowerCase());
-  const nearest = closest(word.toLowerCase(), lowered);
-  const tolerance = Math.min(2, Math.floor(word.length / 2));
-  return distance(word.toLowerCase(), nearest) <= tolerance ? known[lowered.indexOf(nearest)] : undefined;
+  const typed = word.normalize('NFKC').toLowerCase();
+  const nearest = closest(typed, lowered);
+  const tolerance = Math.min(2, Math.floor(typed.length / 2));
+  return distance(typed, nearest) <= tolerance ? known[lowered.indexOf(nearest)] : undefined;
 }
 
 export function suggest(word: string, known: readonly string[]): string {

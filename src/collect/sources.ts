@@ -1,4 +1,5 @@
 import { parseDurationMs } from '../base/duration.js';
+import { isLoopback } from '../base/http.js';
 import { suggest } from '../base/suggestion.js';
 import { pathFrom, type Job } from '../job/load.js';
 import type { ScrapedMetric, SourceSpec } from '../job/metric-sources.js';
@@ -8,7 +9,6 @@ import { CONTAINERD_METRICS_PORT, STANDARD_SOURCES } from './standard-sources.js
 /** How the kubelet's pod-resources API is listed among a trial's sources. */
 export const POD_RESOURCES = 'pod-resources';
 export const DEFAULT_TIMEOUT_MS = 10_000;
-const LOOPBACK = /^(localhost|127\.[\d.]+|\[::1\])$/;
 
 export interface Source extends Omit<SourceSpec, 'timeout' | 'delay'> {
   name: string;
@@ -118,7 +118,7 @@ function objectionToUrl(url: string, given: SourceSpec): Objection | undefined {
   if (username || password) return ['url', 'has a password in its URL', 'Use tokenFile or tokenEnv.'];
   if (protocol === 'https:') return undefined;
   if (given.tls) return ['tls', 'has tls settings and an http:// URL', 'Write https://.'];
-  if ((given.tokenFile ?? given.tokenEnv) && !LOOPBACK.test(hostname))
+  if ((given.tokenFile ?? given.tokenEnv) && !isLoopback({ hostname }))
     return ['url', 'would send its token unencrypted', 'Write https://.'];
   return undefined;
 }

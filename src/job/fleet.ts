@@ -14,7 +14,7 @@ export interface Fleet {
   targets: { name: string; job: Job }[];
 }
 
-export function isFleet(loaded: Job | Fleet): loaded is Fleet {
+function isFleet(loaded: Job | Fleet): loaded is Fleet {
   return 'targets' in loaded;
 }
 

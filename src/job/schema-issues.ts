@@ -59,7 +59,7 @@ export function describeIssue(issue: z.core.$ZodIssue, schema: z.ZodType): Probl
     case 'invalid_type':
       return problem(
         `must be ${TYPE_NAMES[issue.expected] ?? issue.expected}, and is ${found}`,
-        issue.expected === 'record' ? 'Write one `key:` a line, with its value if it has one.' : undefined,
+        typeHint(issue),
       );
     case 'invalid_value':
       return problem(`cannot be ${found}`, suggest(String(issue.input), issue.values.map(String)));
@@ -79,6 +79,14 @@ export function describeIssue(issue: z.core.$ZodIssue, schema: z.ZodType): Probl
         issue.message,
       );
   }
+}
+
+function typeHint({ expected, input, path }: z.core.$ZodIssueInvalidType): string | undefined {
+  if (expected === 'record') return 'Write one `key:` a line, with its value if it has one.';
+  if (input === null && path.length > 0) return 'Give it a value, or remove it.';
+  const wantsScalar = ['number', 'int', 'boolean'].includes(expected);
+  const isQuoted = typeof input === 'string' && /^(-?[\d.]+|true|false)$/.test(input);
+  return wantsScalar && isQuoted ? 'Remove the quotes.' : undefined;
 }
 
 function describeValue(value: unknown): string {

@@ -18,12 +18,12 @@ import { millicoresOf, planCells, refuseOverruledEnv, type Cell } from './cells.
 import { planOnNodes } from './existing-nodes.js';
 import { refuseMisfit } from './fit.js';
 import { planGate } from './gate.js';
-import { refuseImpossibleStarts } from './pod-starts.js';
+import { podStartsOf, podStartsSeconds, refuseImpossibleStarts } from './pod-starts.js';
 import { scheduleRounds, type Round } from './schedule.js';
 import { refuseUnsupported } from './support.js';
 import { planVariants, type PlannedVariant } from './variants.js';
 
-export const MAX_TRIALS = 100_000;
+const MAX_TRIALS = 100_000;
 
 // What the harness adds on a small machine, for estimates only.
 const OVERHEAD_S = { start: 6, variant: 2.8, pod: 1.2 };
@@ -99,9 +99,7 @@ export function makePlan(input: PlanInput): Plan {
   }
   const passSeconds =
     OVERHEAD_S.variant +
-    sum(
-      cells.map(({ pod, neighbour }) => pod.workload.estimatedSeconds + OVERHEAD_S.pod * (neighbour ? 2 : 1)),
-    );
+    sum(cells.map(({ pod, neighbour }) => secondsOf(pod.workload) + OVERHEAD_S.pod * (neighbour ? 2 : 1)));
   const estimatedMs =
     1000 *
     (OVERHEAD_S.start + rounds * (variants.length * passSeconds + addonSeconds(variants, cells.length)));
@@ -127,6 +125,10 @@ export function makePlan(input: PlanInput): Plan {
       ...lifetimeAdvice(job.spec.target, estimatedMs),
     ],
   };
+}
+
+function secondsOf({ source, params, estimatedSeconds }: Workload): number {
+  return source.kind === 'pod-starts' ? podStartsSeconds(podStartsOf(params)) : estimatedSeconds;
 }
 
 function describeWorkload(job: Job, cells: readonly Cell[]): WorkloadInfo {

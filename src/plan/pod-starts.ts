@@ -4,6 +4,8 @@ import type { Cell } from './cells.js';
 import type { PlannedVariant } from './variants.js';
 
 const DEFAULT_MAX_PODS = 110;
+// For estimates only, from a busy node with one reserved CPU: to create and remove a pod, and to see a batch run.
+const COST_S = { pod: 0.7, batch: 1 };
 
 export interface PodStarts {
   pods: number;
@@ -29,6 +31,11 @@ export function podStartsOf({
   };
 }
 
+export function podStartsSeconds({ pods, batch, intervalMs, background }: PodStarts): number {
+  const batches = Math.ceil(pods / batch);
+  return (pods + background) * COST_S.pod + batches * COST_S.batch + ((pods - batches) * intervalMs) / 1000;
+}
+
 export function refuseImpossibleStarts(
   { file }: Job,
   { index, pod: { workload } }: Cell,
@@ -49,7 +56,7 @@ export function refuseImpossibleStarts(
   if (starts.pods + starts.background > maxPods) {
     throw file.errorAt(
       path,
-      `${workload.name} needs ${starts.pods + starts.background} pods, and variant ${name} allows ${maxPods}.`,
+      `${workload.name} needs ${starts.pods + starts.background} pods${starts.background > 0 ? ' with its background' : ''}, and variant ${name} allows ${maxPods}.`,
       "Start fewer, or raise the kubelet's maxPods.",
     );
   }

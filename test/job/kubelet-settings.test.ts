@@ -41,6 +41,7 @@ test.each([
     'job.yaml:2: the kubelet has no setting cpuManagerPolcy. Did you mean cpuManagerPolicy?',
   ],
   ['cpu-manager-policy: static', 'Did you mean cpuManagerPolicy?'],
+  ['cpuManagerPolicy: ｓｔａｔｉｃ', 'Did you mean static?'],
   ['memoryManagerPolicy: static', 'Did you mean Static?'],
   ['cpuManagerPolicyOptions: { full-pcpu-only: true }', 'Did you mean full-pcpus-only?'],
   ['cpuManagerPolicyOptions: [full-pcpus-only]', 'cpuManagerPolicyOptions must be a mapping'],

@@ -77,6 +77,8 @@ test.each([
   [`${CLEAN}round: 3\n`, 'job.yaml:8: unknown key "round". Did you mean rounds?'],
   [`${CLEAN}    cpu: 1\n`, 'job.yaml:8: unknown key "cpu" in workloads[0]. Did you mean cpus?'],
   [`${CLEAN}rounds: many\n`, 'job.yaml:8: rounds must be a number, and is "many".'],
+  [`${CLEAN}rounds: '10'\n`, 'rounds must be a number, and is "10". Remove the quotes.'],
+  [`${CLEAN}description:\n`, 'description must be text, and is empty. Give it a value, or remove it.'],
   [`${CLEAN}rounds: 0\n`, 'job.yaml:8: rounds must be at least 1, and is 0.'],
   [
     `${CLEAN}scenarios: [agressor]\n`,

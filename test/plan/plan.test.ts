@@ -105,7 +105,7 @@ test.each([
   [
     { workloads: [{ name: 'density', params: { pods: 200 } }] },
     {},
-    'needs 210 pods, and variant none allows 110',
+    'needs 210 pods with its background, and variant none allows 110',
   ],
   [{ workloads: [{ name: 'density', params: { batch: 0 } }] }, {}, 'has a parameter that it cannot use'],
   [
@@ -193,6 +193,16 @@ test('rounds default to enough for the comparisons, and too few are warned of', 
   expect((await planOf({ rounds: 6 })).warnings).toMatchObject([
     { message: expect.stringContaining('needs at least 7') },
   ]);
+});
+
+test('the time for pod starts follows their number, their batches and their pauses', async () => {
+  const secondsFor = async (params) =>
+    (await planOf({ rounds: 1, variants: [NONE], workloads: [{ name: 'density', params }] })).estimatedMs /
+    1000;
+  const usual = await secondsFor({});
+  expect(await secondsFor({ background: 60 })).toBeGreaterThan(usual + 25);
+  expect(await secondsFor({ batch: 1 })).toBeGreaterThan(usual + 5);
+  expect(await secondsFor({ interval: '2s' })).toBeCloseTo(usual + 18);
 });
 
 test('a VM that would end before the run does is warned of', async () => {

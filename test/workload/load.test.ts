@@ -89,6 +89,10 @@ test.each([
   });
 });
 
+test('a number parameter reaches the program plainly, however it was written', async () => {
+  expect((await load('name: wide-deep\n    params: { steps: 1e3 }')).params.steps).toBe('1000');
+});
+
 test("a parameter's value is put in once, as it is", () => {
   expect(fillIn('{{a}} {{ b }} {{.Name}} {{constructor}}', { a: '$& {{b}}', b: '' })).toBe(
     '$& {{b}}  {{.Name}} {{constructor}}',

@@ -10,7 +10,7 @@ import { parseExposition, type Scrape } from './exposition.js';
 import { namesNeededBy } from './figures.js';
 import { readSecrets, type Secrets } from './secrets.js';
 
-export const MAX_SCRAPE_BYTES = 64 * 2 ** 20;
+const MAX_SCRAPE_BYTES = 64 * 2 ** 20;
 
 export interface MeasuredNode {
   client: KubeClient;

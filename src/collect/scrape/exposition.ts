@@ -1,6 +1,6 @@
 import { mapValues } from '../../base/record.js';
 
-export const MAX_SERIES = 200_000;
+const MAX_SERIES = 200_000;
 export const MAX_KEPT_SERIES = 20_000;
 const MAX_LINE_LENGTH = 65_536;
 

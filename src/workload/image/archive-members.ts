@@ -8,7 +8,7 @@ import { notAnImage, type Descriptor } from './manifest.js';
 import { tarEntries } from './tar.js';
 
 const LISTING = 'members.json';
-export const SAVE_HINT = 'Write it with `docker save -o FILE IMAGE`; it may be gzipped.';
+const SAVE_HINT = 'Write it with `docker save -o FILE IMAGE`; it may be gzipped.';
 
 export interface Member extends Descriptor {
   path: string;

@@ -1,4 +1,5 @@
 import { NodebenchError } from '../../base/errors.js';
+import { isLoopback } from '../../base/http.js';
 
 export const DOCKER_HUB = 'registry-1.docker.io';
 
@@ -38,10 +39,6 @@ export function parseReference(text: string): Reference {
 /** Docker Hub goes by three names. */
 export function registryOf(host: string): string {
   return /^(index\.)?docker\.io$/i.test(host) ? DOCKER_HUB : host.toLowerCase();
-}
-
-export function isLoopback({ hostname }: URL): boolean {
-  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
 }
 
 export function registryUrl(registry: string): URL {

@@ -1,8 +1,8 @@
 import type { Response } from 'undici';
 import { z } from 'zod';
-import { httpGet, Refusal, type RequestOptions } from '../../base/http.js';
+import { httpGet, isLoopback, Refusal, type RequestOptions } from '../../base/http.js';
 import { basicAuthorization } from './docker-login.js';
-import { isLoopback, registryUrl, type Reference } from './reference.js';
+import { registryUrl, type Reference } from './reference.js';
 
 const ACCEPT = [
   'application/vnd.oci.image.index.v1+json',
