@@ -64,7 +64,7 @@ export function findingsOf(sides: Pair<Side>): Finding[] {
   const findings = [...groups.values()].map((group) => ({
     ...names,
     regression: false,
-    ...group[0]!.observation,
+    ...group[0].observation,
     cases: group.map(({ cell: { summary } }) => ({ workload: summary.workload, scenario: summary.scenario })),
     owners: distinct(group.flatMap(({ cell }) => cell.workload.owners ?? [])),
   }));
@@ -150,7 +150,7 @@ function placements(summaries: Pair<Summary>, sides: Pair<Side>): Observation[] 
     return { kind, subject, change: `${was} under ${sides[0].name}, ${is} under ${sides[1].name}` };
   });
   return [...groupBy(changes, ({ kind, change }) => keyOf(kind, change)).values()].map((alike) => {
-    const { kind, subject, change } = alike[0]!;
+    const { kind, subject, change } = alike[0];
     return {
       kind,
       message: `${alike.length > 1 ? 'The CFS quota of container and pod' : subject} differs: ${change}.`,

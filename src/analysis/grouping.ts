@@ -8,7 +8,7 @@ export function keyOf(...parts: (string | number | boolean | null | undefined)[]
 /** One example of each kind of item with how often it occurs, the commonest first. */
 export function tally<Item>(items: Iterable<Item>, kindOf: (item: Item) => string): [Item, number][] {
   return [...groupBy(items, kindOf).values()]
-    .map((group): [Item, number] => [group[0]!, group.length])
+    .map((group): [Item, number] => [group[0], group.length])
     .sort((a, b) => b[1] - a[1]);
 }
 

@@ -10,7 +10,7 @@ export interface RuleScope {
 }
 
 /** How one metric is judged in one case. */
-export interface Criterion {
+interface Criterion {
   gating: boolean;
   /** A fraction of the baseline. */
   threshold: number;

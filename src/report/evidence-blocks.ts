@@ -18,7 +18,7 @@ export function placementBlocks({ summaries }: Analysis): Block[] {
   );
   const workloadCount = distinct(summaries.map(({ workload }) => workload)).length;
   const rows = [...groups.values()].map((group) => ({
-    ...group[0]!,
+    ...group[0],
     trials: group.reduce((sum, { trials }) => sum + trials, 0),
     workloads: distinct(group.map(({ summary }) => summary.workload)),
   }));

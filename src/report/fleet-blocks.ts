@@ -18,7 +18,7 @@ const OUTCOMES: Record<Outcome, { word: string; tone: Tone }> = {
   inconclusive: { word: 'INCONCLUSIVE', tone: 'doubt' },
 };
 
-export type TargetComparison = Comparison & { target: string };
+type TargetComparison = Comparison & { target: string };
 
 export function comparisonsOf({ targets }: FleetAnalysis): TargetComparison[] {
   return targets.flatMap(({ name, analysis }) =>

@@ -43,7 +43,7 @@ export function checkBlocks({ checks }: GateResult): Block[] {
         group.map(({ name }) => name),
         '; ',
       );
-      return { text: `${names}. ${checkMessage(group[0]!)}`, tone };
+      return { text: `${names}. ${checkMessage(group[0])}`, tone };
     });
     return section(heading, { type: 'list', items });
   });

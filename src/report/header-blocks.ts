@@ -70,7 +70,7 @@ function describeKubelets(variants: Analysis['variants']): string[] {
   );
   return [...builds].map(([build, users]) =>
     builds.size === 1
-      ? `kubelet ${users[0]!.kubelet!.version}`
+      ? `kubelet ${users[0].kubelet!.version}`
       : `${listOf(users.map(({ name }) => name))}: kubelet ${build}`,
   );
 }

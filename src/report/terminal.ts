@@ -7,7 +7,7 @@ import { wrapWords } from './wrap.js';
 
 const STYLES = { good: 'green', bad: 'red', doubt: 'yellow', quiet: 'dim', strong: 'bold' } as const;
 
-export interface TerminalOptions {
+interface TerminalOptions {
   colour: boolean;
 }
 

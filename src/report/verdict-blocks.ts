@@ -36,7 +36,7 @@ export function verdictBlocks(analysis: Analysis): Block[] {
   if (gating.length === 0) return [];
   const byPair = [...groupBy(gating, ({ candidate }) => candidate).values()];
   const tables = byPair.flatMap((rows) => {
-    const { baseline, candidate } = rows[0]!;
+    const { baseline, candidate } = rows[0];
     const heading = byPair.length > 1 ? `Verdicts: ${candidate} against ${baseline}` : 'Verdicts';
     return section(heading, verdictTable(rows, findings));
   });

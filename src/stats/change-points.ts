@@ -4,7 +4,7 @@ import { mannWhitneyTest } from './mann-whitney.js';
 import { successiveNoise } from './series-noise.js';
 import { medianOf } from './shift.js';
 
-export interface LevelShift {
+interface LevelShift {
   /** The first value of the new level. */
   index: number;
   /** Medians of the stretches on either side. */

@@ -1,7 +1,7 @@
 import type { RankTest } from './ranks.js';
 
 /** Every sum rows[i] + columns[j] of two sorted lists; with `triangle`, only those with j >= i. */
-export interface PairSums {
+interface PairSums {
   rows: Float64Array;
   columns: Float64Array;
   triangle: boolean;

@@ -20,7 +20,7 @@ export function ascending(values: ArrayLike<number>): Float64Array {
 }
 
 /** Equal values, and how many of them are in the first of two samples. */
-export interface TieGroup {
+interface TieGroup {
   value: number;
   size: number;
   inFirst: number;

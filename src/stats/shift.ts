@@ -12,7 +12,7 @@ export interface Samples {
   paired: boolean;
 }
 
-export interface SpreadTest {
+interface SpreadTest {
   /** Mean absolute deviations from the median. */
   baseline: number;
   candidate: number;

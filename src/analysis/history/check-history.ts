@@ -15,7 +15,7 @@ import {
 } from './history.js';
 import { UNREADABLE_RUN } from './read-history.js';
 
-export interface HistoryCheckOptions {
+interface HistoryCheckOptions {
   /** The label or folder of the run at which both baselines start. Default: the first on the same setup. */
   baseline?: string;
 }

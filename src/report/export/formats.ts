@@ -1,6 +1,6 @@
 import type { ResultSet } from '../../result/format.js';
 
-export interface ExportedFile {
+interface ExportedFile {
   name: string;
   text: string;
 }

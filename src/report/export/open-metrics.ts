@@ -28,7 +28,7 @@ export function renderOpenMetrics(set: ResultSet): string {
   }));
   const families = groupBy<Gauge, string>([...counts, ...statisticsOf(set).map(gaugeOf)], ({ name }) => name);
   const lines = [...families].flatMap(([name, gauges]) => [
-    `# HELP ${name} ${gauges[0]!.help}`,
+    `# HELP ${name} ${gauges[0].help}`,
     `# TYPE ${name} gauge`,
     ...gauges.map(({ labels, value }) => `${name}{${labelList({ ...runLabels, ...labels })}} ${value}`),
   ]);

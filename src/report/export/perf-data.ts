@@ -21,7 +21,7 @@ export function renderPerfData(set: ResultSet): string {
     // perfdash plots a missing bucket as zero.
     .filter((rows) => rows.length === variants.length)
     .map((rows) => {
-      const { workload, scenario, metric, unit } = rows[0]!;
+      const { workload, scenario, metric, unit } = rows[0];
       return {
         data: Object.fromEntries(rows.map(({ variant, median }) => [variant, median])),
         unit,

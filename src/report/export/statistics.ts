@@ -5,7 +5,7 @@ import { STANDARD_METRICS } from '../../result/standard-metrics.js';
 import { ascending } from '../../stats/ranks.js';
 import { medianOf } from '../../stats/shift.js';
 
-export interface ValidTrials {
+interface ValidTrials {
   variant: string;
   workload: WorkloadInfo;
   scenario: string;

@@ -14,7 +14,7 @@ import { effectsChart } from './charts/effects.js';
 import { Figures } from './figure.js';
 import { renderPage, sectionsOf, type Section } from './page.js';
 
-export interface FleetPageOptions extends CompareOptions {
+interface FleetPageOptions extends CompareOptions {
   /** Whether the page will lie beside the targets' folders, and can link to their reports. */
   linked?: boolean;
 }

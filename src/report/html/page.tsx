@@ -14,7 +14,7 @@ export interface Section {
   content: ComponentChildren;
 }
 
-export interface Page {
+interface Page {
   title: string;
   /** What stands between the title and the table of contents. */
   lead: readonly Block[];

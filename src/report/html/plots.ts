@@ -6,7 +6,7 @@ import { renderSvgFile } from './svg-file.js';
 
 const LONGEST_NAME = 100;
 
-export interface PlotFile {
+interface PlotFile {
   /** A file name ending in .svg, safe on any system and distinct from the others. */
   name: string;
   svg: string;

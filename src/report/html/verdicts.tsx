@@ -38,7 +38,7 @@ export function Verdicts({ analysis }: { analysis: Analysis }): VNode {
       <dl class="verdicts">
         {[...rest].map(([name, rows]) => (
           <>
-            <dt class={VERDICT_TONES[rows[0]!.verdict]}>{name}</dt>
+            <dt class={VERDICT_TONES[rows[0].verdict]}>{name}</dt>
             <dd>{plain(listOf(rows.map((row) => comparisonName(row, analysis))))}.</dd>
           </>
         ))}

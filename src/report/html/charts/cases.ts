@@ -44,7 +44,7 @@ export function casesToDraw(set: ResultSet, analysis: Analysis): { cases: CaseDa
   const kept = mostNotable(
     measured,
     Math.ceil(MOST_CELLS / Math.max(4, analysis.variants.length)),
-    ([first]) => Math.max(0, ...(gating.get(caseName(first!)) ?? []).map(notability)),
+    ([first]) => Math.max(0, ...(gating.get(caseName(first)) ?? []).map(notability)),
   );
   const trials = groupBy(set.trials.entries(), ([, trial]) => keyOf(trial.variant, caseName(trial)));
   const pointsPerCell = Math.ceil(MOST_POINTS / (kept.length * analysis.variants.length));
@@ -60,7 +60,7 @@ export function casesToDraw(set: ResultSet, analysis: Analysis): { cases: CaseDa
     return { ...variantStyle(summary.variant, index), summary, values, points: thin(points, pointsPerCell) };
   };
   const cases = kept.map((summaries) => {
-    const { workload, scenario, primary } = summaries[0]!;
+    const { workload, scenario, primary } = summaries[0];
     const { unit, better } = summaries.flatMap((summary) => metricOf(summary, primary) ?? [])[0]!;
     return { workload, scenario, metric: primary, unit, better, variants: summaries.map(variantData) };
   });

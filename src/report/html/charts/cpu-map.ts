@@ -21,7 +21,7 @@ const USES = {
 
 type Use = keyof typeof USES;
 
-export interface Lane {
+interface Lane {
   label: string;
   /** `share` is of the lane's trials. */
   cells: { cpu: number; use: Use; share: number }[];
@@ -60,8 +60,8 @@ function laneOf(label: string, seen: readonly { cpus?: string; use: Use; trials:
     (parseCpuList(cpus) ?? []).map((cpu) => ({ cpu, use, trials })),
   );
   const cells = [...groupBy(uses, ({ cpu, use }) => `${cpu} ${use}`).values()].map((alike) => ({
-    cpu: alike[0]!.cpu,
-    use: alike[0]!.use,
+    cpu: alike[0].cpu,
+    use: alike[0].use,
     share: alike.reduce((sum, { trials }) => sum + trials, 0) / total,
   }));
   return cells.length > 0 ? [{ label, cells }] : [];

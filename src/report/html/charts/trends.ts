@@ -15,7 +15,7 @@ const CHANGES = {
   better: { label: 'got better', colour: VERDICT_COLOURS.better, glyph: '✓' },
 };
 
-export interface TrendChart extends Chart {
+interface TrendChart extends Chart {
   /** The heading that it stands under. */
   job: string;
 }
@@ -32,7 +32,7 @@ export function trendCharts(history: History): { charts: TrendChart[]; leftOut: 
   const kept = mostNotable(
     wanted,
     MOST_CHARTS,
-    (family) => 2 * Number(family[0]!.gates) + Number(family.some(changed)),
+    (family) => 2 * Number(family[0].gates) + Number(family.some(changed)),
   );
   const variants = distinct(
     history.series.filter(({ kind }) => kind === 'value').map(({ variant }) => variant),
@@ -44,9 +44,9 @@ export function trendCharts(history: History): { charts: TrendChart[]; leftOut: 
     );
     return variantStyle(variant, Math.max(0, index));
   };
-  const charts = [...groupBy(kept, ([first]) => keyOf(jobName(first!), caseName(first!))).values()]
+  const charts = [...groupBy(kept, ([first]) => keyOf(jobName(first), caseName(first))).values()]
     .flat()
-    .sort((a, b) => Number(b[0]!.gates) - Number(a[0]!.gates))
+    .sort((a, b) => Number(b[0].gates) - Number(a[0].gates))
     .map((family) => trendChart(family, history, styleOf));
   return { charts, leftOut: wanted.length - kept.length };
 }
