@@ -13,8 +13,8 @@ const ROUNDS = 10;
 const WORKLOADS = 25;
 const TRIALS = ROUNDS * 2 * WORKLOADS;
 const SAMPLE_EVERY = 10;
-// From the second fifth of the run to the last. A leak of one per trial would add 300 to a count.
-const ALLOWED_GROWTH = { share: 0.15, absolute: 5 };
+// From the second fifth of the run to the last, which are 300 trials and 12 kubelet restarts apart.
+const ALLOWED_GROWTH = { count: 3, shareOfSize: 0.15 };
 
 function residentMegabytes(pid: number): number {
   return Number(/^RssAnon:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) / 1000;
@@ -36,6 +36,7 @@ function sample(pid: number): Record<string, number> {
   return {
     'harness MB': residentMegabytes(pid),
     'containerd MB': residentMegabytes(containerd),
+    'etcd MB': residentMegabytes(daemon('etcd')),
     'API server MB': residentMegabytes(daemon('kube-apiserver')),
     'harness handles': readdirSync(`/proc/${pid}/fd`).length,
     'containerd handles': readdirSync(`/proc/${containerd}/fd`).length,
@@ -62,10 +63,11 @@ await run;
 
 const fifth = samples.length / 5;
 const rows = Object.keys(samples[0]!).map((name) => {
-  const level = (part: number) =>
-    Math.round(median(samples.slice(part * fifth, (part + 1) * fifth).map((each) => each[name]!)));
-  const [early, late] = [level(1), level(4)];
-  return { name, early, late, flat: late <= early * (1 + ALLOWED_GROWTH.share) + ALLOWED_GROWTH.absolute };
+  const fifths = [0, 1, 2, 3, 4].map((part) =>
+    Math.round(median(samples.slice(part * fifth, (part + 1) * fifth).map((each) => each[name]!))),
+  );
+  const allowed = name.endsWith('MB') ? fifths[1]! * ALLOWED_GROWTH.shareOfSize : ALLOWED_GROWTH.count;
+  return { name, fifths: fifths.join(' '), flat: fifths[4]! - fifths[1]! <= allowed };
 });
 const valid = (await readResultSet(out)).trials.filter(({ status }) => status === 'ok').length;
 const clean = hostState() === before;

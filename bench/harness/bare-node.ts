@@ -1,8 +1,9 @@
-import { packagePath } from '../../src/base/package.js';
+import { mapValues } from '../../src/base/record.js';
 import { pollUntil } from '../../src/base/waiting.js';
 import { createCredentials, kubeconfigFor } from '../../src/cluster/credentials.js';
 import * as daemons from '../../src/cluster/daemons.js';
 import { API_PORT, NODE_NAME, NODE_ROOT, nodeFile } from '../../src/cluster/layout.js';
+import { ownNodeFiles, pauseImage } from '../../src/cluster/node-files.js';
 import { NodeShell } from '../../src/cluster/node-shell.js';
 import { localHost } from '../../src/host/local.js';
 import { loadJob } from '../../src/job/load.js';
@@ -11,9 +12,7 @@ import { resolveNodePrograms } from '../../src/provider/embedded/node-programs.j
 import { barePod, idlePodSpec } from '../../src/provider/kubernetes/pod-spec.js';
 import { reporterFor } from '../../src/run/events.js';
 import { planJob } from '../../src/run/planning.js';
-import { buildProgram, localCompiler, smallProgram } from '../../src/workload/compile.js';
-import { writeImage } from '../../src/workload/image/oci.js';
-import { programContent } from '../../src/workload/prepare.js';
+import { localCompiler } from '../../src/workload/compile.js';
 import { firstContainerStartMs, writeJob } from './job.js';
 
 const PODS = '/api/v1/namespaces/default/pods';
@@ -82,16 +81,13 @@ async function prepare() {
   const plan = await planJob(job);
   const { architecture } = plan.machine;
   const { shared, kubelets } = await resolveNodePrograms(job, plan.variants, architecture, reporterFor({}));
-  const build = async (name: string) =>
-    (await buildProgram(smallProgram(name, 'src/cluster/node', [`${name}.c`]), await localCompiler())).path;
-  const pause = await writeImage('pause', architecture, await programContent('pause', await build('pause')));
-  const scripts = ['outside.sh', 'inside.sh', 'orders.sh', 'cgroups.sh'];
-  const files = {
-    ...Object.fromEntries(shared.map(({ name, path }) => [name, path])),
-    ...Object.fromEntries(scripts.map((name) => [name, packagePath(`src/cluster/node/${name}`)])),
-    kubelet: kubelets.static!.path,
-    init: await build('init'),
-    'pause.tar': pause.archive.path,
+  const compiler = await localCompiler();
+  const pause = await pauseImage(architecture, compiler);
+  const programs = {
+    ...(await ownNodeFiles(compiler)),
+    ...Object.fromEntries(shared.map((binary) => [binary.name, binary])),
+    kubelet: kubelets.static!,
+    'pause.tar': pause.archive,
   };
-  return { files, sandbox: pause.reference, plan };
+  return { files: mapValues(programs, ({ path }) => path), sandbox: pause.reference, plan };
 }

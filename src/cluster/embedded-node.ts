@@ -2,9 +2,7 @@ import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseCpuList } from '../base/cpuset.js';
 import { NodebenchError } from '../base/errors.js';
-import { packagePath } from '../base/package.js';
-import { digestOfFile } from '../base/digest.js';
-import { deferred, pollUntil, withDeadline, type Deferred } from '../base/waiting.js';
+import { pollUntil, withDeadline } from '../base/waiting.js';
 import { runOrThrow, type Host, type LocalFile } from '../host/host.js';
 import type { KubeletSettings } from '../job/kubelet-settings.js';
 import type { KubeClient } from '../kube/client.js';
@@ -21,21 +19,20 @@ import {
   KUBELET_CONFIG_FILE,
   kubeletConfiguration,
   kubeletDaemon,
-  type Daemon,
   type RuntimeOptions,
 } from './daemons.js';
-import { fatalLine } from './fatal-line.js';
 import { API_PORT, CONTAINERD_SOCKET, NODE_ADDRESS, NODE_NAME, NODE_ROOT, nodeFile } from './layout.js';
+import { provideFiles } from './node-files.js';
 import { NodeShell } from './node-shell.js';
 import { Sandboxes } from './sandboxes.js';
+import { Supervisor } from './supervisor.js';
 
-const SCRIPTS = ['outside.sh', 'inside.sh', 'orders.sh', 'cgroups.sh'];
 const IMPORT_TIMEOUT_MS = 30 * 60_000;
 const POLL_MS = 50;
 const MAX_BACK_OFF_MS = 2000;
 
 export interface NodeOptions extends RuntimeOptions {
-  /** `init`, the daemons, their tools and every kubelet, by the name each has in the node. */
+  /** The node's own files, the daemons, their tools and every kubelet, by the name each has in the node. */
   programs: Record<string, LocalFile>;
   imageArchives: readonly LocalFile[];
   /** Further names for loaded images: the image's own name, by each new one. */
@@ -50,19 +47,19 @@ export interface NodeOptions extends RuntimeOptions {
 /** A single-node cluster in private namespaces of a host. It has no kubelet until `restartKubelet`. */
 export class EmbeddedNode {
   readonly shell: NodeShell;
+  readonly daemons: Supervisor;
   readonly sandboxes = new Sandboxes((signal) => this.connectToSocket(CONTAINERD_SOCKET, signal));
   client!: KubeClient;
   /** Opens the cluster from this machine. It is never stored with results. */
   kubeconfig!: string;
-  readonly #lost = new AbortController();
   readonly #signal: AbortSignal;
   readonly #timeoutMs: number;
-  readonly #running = new Set<string>();
-  readonly #stopping = new Map<string, Deferred<void>>();
-  readonly #logs = new Map<string, string>();
 
   static async start(host: Host, options: NodeOptions): Promise<EmbeddedNode> {
-    const files = await provideFiles(host, options);
+    const images = Object.fromEntries(
+      options.imageArchives.map((archive, index) => [imageFile(index), archive]),
+    );
+    const files = await provideFiles(host, { ...options.programs, ...images }, options.signal);
     const node = new EmbeddedNode(await NodeShell.open(host, { ...options, files }), options);
     try {
       await node.#boot(host, options);
@@ -76,26 +73,20 @@ export class EmbeddedNode {
   private constructor(shell: NodeShell, { signal, timeoutMs }: NodeOptions) {
     this.shell = shell;
     this.#timeoutMs = timeoutMs;
-    this.#signal = AbortSignal.any([signal, this.#lost.signal]);
-    shell.on('ended', (error) => this.#lost.abort(error));
-    shell.on('daemonEnded', (name) => void this.#noteEnd(name));
-  }
-
-  /** Aborts, with the cause, when the node or one of its daemons ends unasked. */
-  get lost(): AbortSignal {
-    return this.#lost.signal;
+    this.daemons = new Supervisor(shell);
+    this.#signal = AbortSignal.any([signal, this.daemons.lost]);
   }
 
   /** Starts a kubelet that inherits nothing: no checkpoint, cgroup or Node object. No pod may be running. */
   async restartKubelet(program: string, settings: KubeletSettings): Promise<void> {
     const nodePath = `/api/v1/nodes/${NODE_NAME}`;
-    await this.#stopDaemon('kubelet');
+    await this.daemons.stop('kubelet', { timeoutMs: this.#timeoutMs, signal: this.#signal });
     await Promise.all([
       this.client.remove(nodePath),
       this.shell.order('reset_kubelet_state'),
       this.shell.order('write_file', KUBELET_CONFIG_FILE, JSON.stringify(kubeletConfiguration(settings))),
     ]);
-    await this.startDaemon(kubeletDaemon(program));
+    await this.daemons.start(kubeletDaemon(program));
     await this.#await('the kubelet to be ready', async () => {
       const { status } = await this.client.json<V1Node>(nodePath);
       return status?.conditions?.some(
@@ -104,24 +95,11 @@ export class EmbeddedNode {
     });
   }
 
-  async startDaemon({ name, cgroup, command }: Daemon): Promise<void> {
-    this.#running.add(name);
-    await this.shell.order('start_daemon', name, cgroup, ...command);
-  }
-
   /** Connects to a Unix socket in the node, through node/relay.c and the API server's node proxy. */
   async connectToSocket(path: string, signal: AbortSignal): Promise<Duplex> {
     const { exitCode, stdout } = await this.shell.run([nodeFile('relay'), NODE_ADDRESS, path]);
     if (exitCode !== 0) throw new NodebenchError('run', `Cannot connect to ${stdout}`);
     return this.client.upgrade(`/api/v1/nodes/${NODE_NAME}:${stdout.trim()}/proxy/`, signal);
-  }
-
-  /** What each daemon has logged since the last call. */
-  async takeLogs(): Promise<Record<string, string>> {
-    for (const name of this.#running) await this.#readLog(name);
-    const logs = Object.fromEntries(this.#logs);
-    this.#logs.clear();
-    return logs;
   }
 
   async close(): Promise<void> {
@@ -143,8 +121,8 @@ export class EmbeddedNode {
     );
     // Go sizes its scheduler for the CPUs that it starts on. A single CPU would slow the start too much.
     if (parseCpuList(reservedCpus)!.length > 1) await this.shell.order('confine_daemons', reservedCpus);
-    await this.startDaemon(ETCD);
-    await this.startDaemon(CONTAINERD);
+    await this.daemons.start(ETCD);
+    await this.daemons.start(CONTAINERD);
     // The client takes a second to load, which the API server needs anyway.
     const [{ KubeClient }] = await Promise.all([
       import('../kube/client.js'),
@@ -159,7 +137,7 @@ export class EmbeddedNode {
     for (const name of controllers) {
       const { daemon, kubeconfig } = await controllerDaemon(name, credentials);
       await this.shell.order('write_file', kubeconfig.path, kubeconfig.text);
-      await this.startDaemon(daemon);
+      await this.daemons.start(daemon);
     }
     await this.shell.order('confine_daemons', reservedCpus);
   }
@@ -167,13 +145,13 @@ export class EmbeddedNode {
   async #startApiServer(hasControllers: boolean): Promise<void> {
     // Started before etcd listens, it would back off for a second.
     await this.#await('etcd to listen', () => this.shell.order('is_listening', `${ETCD_PORT}`));
-    await this.startDaemon(apiServerDaemon(hasControllers));
+    await this.daemons.start(apiServerDaemon(hasControllers));
   }
 
   async #importImages(count: number): Promise<void> {
     await this.#await('containerd to listen', () => this.shell.order('test', '-S', CONTAINERD_SOCKET));
     for (let index = 0; index < count; index++) {
-      const command = ['ctr', '--namespace=k8s.io', 'images', 'import', nodeFile(`image-${index}.tar`)];
+      const command = ['ctr', '--namespace=k8s.io', 'images', 'import', nodeFile(imageFile(index))];
       await withDeadline(
         { what: 'an image to load', timeoutMs: IMPORT_TIMEOUT_MS, signal: this.#signal },
         () =>
@@ -193,50 +171,8 @@ export class EmbeddedNode {
       return attempt().catch(() => undefined);
     });
   }
-
-  async #stopDaemon(name: string): Promise<void> {
-    if (!this.#running.has(name)) return;
-    const ended = deferred<void>();
-    this.#stopping.set(name, ended);
-    await this.shell.order('kill_daemon', name);
-    await withDeadline(
-      { what: `${name} to stop`, timeoutMs: this.#timeoutMs, signal: this.#signal },
-      () => ended.promise,
-    );
-  }
-
-  async #noteEnd(name: string): Promise<void> {
-    this.#running.delete(name);
-    const asked = this.#stopping.get(name);
-    if (this.#stopping.delete(name)) return asked?.resolve();
-    const hint =
-      name === 'kubelet' ? "If it names a setting, correct that under the variant's `kubelet`." : undefined;
-    this.#lost.abort(
-      new NodebenchError('run', `${name} ended unexpectedly: ${fatalLine(await this.#readLog(name))}`, {
-        hint,
-      }),
-    );
-  }
-
-  async #readLog(name: string): Promise<string> {
-    // A node that is gone has no logs left, and that must not hide why it went.
-    const log = await this.shell.order('take_log', name).catch(() => '');
-    if (log) this.#logs.set(name, log);
-    return log;
-  }
 }
 
-async function provideFiles(
-  host: Host,
-  { programs, imageArchives, signal }: NodeOptions,
-): Promise<Record<string, string>> {
-  const files = { ...programs };
-  for (const script of SCRIPTS) {
-    const path = packagePath(`src/cluster/node/${script}`);
-    files[script] = { path, digest: await digestOfFile(path) };
-  }
-  imageArchives.forEach((archive, index) => (files[`image-${index}.tar`] = archive));
-  const paths: Record<string, string> = {};
-  for (const [name, file] of Object.entries(files)) paths[name] = await host.provide(file, signal);
-  return paths;
+function imageFile(index: number): string {
+  return `image-${index}.tar`;
 }

@@ -8,11 +8,14 @@ import { Evidence, type TrialContext } from './evidence.js';
 import { measurePodStarts } from './pod-starts-trial.js';
 import { measureProgram } from './program-trial.js';
 
+export interface TrialOutcome {
+  trial: Trial;
+  log: string;
+  seriesLog: string;
+}
+
 /** Runs one trial and leaves its pods for the caller to remove. A fault of the trial is a result, not an error. */
-export async function runTrial(
-  context: TrialContext,
-  round: number,
-): Promise<{ trial: Trial; log: string; seriesLog: string }> {
+export async function runTrial(context: TrialContext, round: number): Promise<TrialOutcome> {
   const { variant, cell, signal, job } = context;
   const { workload } = cell.pod;
   const startedAt = new Date().toISOString();

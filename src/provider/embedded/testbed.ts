@@ -6,14 +6,14 @@ import { resolveKubernetesBinary, type Binary } from '../../cluster/binaries/res
 import { EmbeddedNode } from '../../cluster/embedded-node.js';
 import { NODE_NAME, TRIAL_NAMESPACE } from '../../cluster/layout.js';
 import { removeDeadNodes } from '../../cluster/leftovers.js';
+import { ownNodeFiles, pauseImage } from '../../cluster/node-files.js';
 import { parseNodeUsage } from '../../collect/cgroup-figures.js';
 import { scrapesContainerd } from '../../collect/sources.js';
 import type { Host } from '../../host/host.js';
 import type { Job } from '../../job/load.js';
 import type { Component } from '../../result/format.js';
-import { buildProgram, smallProgram, type Compiler } from '../../workload/compile.js';
-import { writeImage } from '../../workload/image/oci.js';
-import { prepareImage, programContent } from '../../workload/prepare.js';
+import type { Compiler } from '../../workload/compile.js';
+import { prepareImage } from '../../workload/prepare.js';
 import { readKubeletConfig } from '../kubernetes/configz.js';
 import { Pods } from '../kubernetes/pods.js';
 import type { Reporter } from '../provider.js';
@@ -21,10 +21,6 @@ import { prepareAll } from '../runnables.js';
 import type { Testbed, TestbedSetup } from '../testbed.js';
 import { insightInto } from './insight.js';
 import { binaryOptions, resolveNodePrograms } from './node-programs.js';
-
-const INIT = smallProgram('init', 'src/cluster/node', ['init.c']);
-const PAUSE = smallProgram('pause', 'src/cluster/node', ['pause.c']);
-const RELAY = smallProgram('relay', 'src/cluster/node', ['relay.c']);
 
 export interface EmbeddedTarget {
   host: Host;
@@ -50,12 +46,7 @@ export async function openEmbeddedTestbed(
   const { version } = shared.find(({ name }) => name === 'kube-apiserver')!;
   for (const name of addons?.controllers ?? [])
     shared.push(await resolveKubernetesBinary(name, version, binaryOptions(job, architecture, reporter)));
-  const [init, pause, relay] = await Promise.all([
-    buildProgram(INIT, compiler),
-    buildProgram(PAUSE, compiler),
-    buildProgram(RELAY, compiler),
-  ]);
-  const sandbox = await writeImage('pause', architecture, await programContent('pause', pause.path));
+  const [ownFiles, sandbox] = await Promise.all([ownNodeFiles(compiler), pauseImage(architecture, compiler)]);
   const images = [
     sandbox,
     ...[...runnables.values()].map(({ image }) => image),
@@ -68,8 +59,7 @@ export async function openEmbeddedTestbed(
   const timeoutMs = parseDurationMs(job.spec.timeouts.node)!;
   const node = await EmbeddedNode.start(host, {
     programs: Object.fromEntries([
-      ['init', init] as const,
-      ['relay', relay] as const,
+      ...Object.entries(ownFiles),
       ...shared.map((binary) => [binary.name, binary] as const),
       ...Object.values(kubelets).map((binary) => [kubeletProgram(binary), binary] as const),
     ]),
@@ -97,7 +87,7 @@ export async function openEmbeddedTestbed(
   const testbed: Testbed = {
     components: Object.fromEntries(shared.map((binary) => [binary.name, asComponent(binary)])),
     kubelets: mapValues(kubelets, asComponent),
-    lost: node.lost,
+    lost: node.daemons.lost,
     kubeconfig: node.kubeconfig,
     cluster: {
       client,
@@ -118,7 +108,7 @@ export async function openEmbeddedTestbed(
     startIdlePod: (signal) => pods.startIdle(NODE_NAME, sandbox.reference, signal),
     removePods: (signal) => pods.removeAll(signal),
     readUsage: async () => parseNodeUsage(await shell.order('show_daemon_usage')),
-    takeLogs: () => node.takeLogs(),
+    takeLogs: () => node.daemons.takeLogs(),
     close,
   };
   try {

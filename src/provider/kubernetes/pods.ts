@@ -43,6 +43,7 @@ export class Pods {
   readonly #objects: ObjectStore;
   readonly #path: string;
   #live: PodIdentity[] = [];
+  #lastRemoved: PodIdentity[] = [];
   #attachments: Attachment[] = [];
   #count = 0;
 
@@ -95,6 +96,8 @@ export class Pods {
     const pod = await this.#create(nodeName, withObjects(probedPodSpec(request, runnable), objects), signal);
     const probe = await this.#unlessFaulty(pod, signal, async (waiting) => {
       await (insight ? insight.probeStarted(pod, waiting) : this.#running(pod, waiting));
+      // A kubelet that heard late of a deletion may have started that pod again. It has heard by now.
+      if (this.#lastRemoved.length > 0) await insight?.removeContainers(this.#lastRemoved.splice(0), waiting);
       return this.#attach(pod, waiting);
     });
     return {
@@ -115,9 +118,10 @@ export class Pods {
     throw new TrialFault('invalid', 'node', 'the watch on pods dropped, so a start may have been seen late');
   }
 
+  /** Pods that do not go in time are waited for again by the next call. */
   async removeAll(signal: AbortSignal): Promise<void> {
     const { client, insight, timeoutMs } = this.#options;
-    const pods = this.#live.splice(0);
+    const pods = this.#live;
     for (const attachment of this.#attachments.splice(0)) attachment.close();
     // A forced delete returns before the containers are gone, so it needs the node's word that they are.
     const query = insight ? '?gracePeriodSeconds=0' : '';
@@ -129,6 +133,8 @@ export class Pods {
       for (const { name } of pods)
         await this.#watch.until(name, ({ pod }) => (pod ? undefined : true), waiting);
     });
+    this.#live = [];
+    this.#lastRemoved = pods;
   }
 
   close(): void {

@@ -1,0 +1,63 @@
+import { NodebenchError } from '../base/errors.js';
+import { deferred, withDeadline, type Deadline, type Deferred } from '../base/waiting.js';
+import type { Daemon } from './daemons.js';
+import { fatalLine } from './fatal-line.js';
+import type { NodeShell } from './node-shell.js';
+
+/** Starts and stops a node's daemons, keeps their logs, and notices when one ends. None is ever restarted. */
+export class Supervisor {
+  readonly #shell: NodeShell;
+  readonly #lost = new AbortController();
+  readonly #running = new Set<string>();
+  readonly #stopping = new Map<string, Deferred<void>>();
+  readonly #logs = new Map<string, string>();
+
+  constructor(shell: NodeShell) {
+    this.#shell = shell;
+    shell.on('ended', (error) => this.#lost.abort(error));
+    shell.on('daemonEnded', (name) => void this.#noteEnd(name));
+  }
+
+  /** Aborts, with the cause, when the node or one of its daemons ends unasked. */
+  get lost(): AbortSignal {
+    return this.#lost.signal;
+  }
+
+  async start({ name, cgroup, command }: Daemon): Promise<void> {
+    this.#running.add(name);
+    await this.#shell.order('start_daemon', name, cgroup, ...command);
+  }
+
+  async stop(name: string, limits: Omit<Deadline, 'what'>): Promise<void> {
+    if (!this.#running.has(name)) return;
+    const ended = deferred<void>();
+    this.#stopping.set(name, ended);
+    await this.#shell.order('kill_daemon', name);
+    await withDeadline({ what: `${name} to stop`, ...limits }, () => ended.promise);
+  }
+
+  /** What each daemon has logged since the last call. */
+  async takeLogs(): Promise<Record<string, string>> {
+    for (const name of this.#running) await this.#readLog(name);
+    const logs = Object.fromEntries(this.#logs);
+    this.#logs.clear();
+    return logs;
+  }
+
+  async #noteEnd(name: string): Promise<void> {
+    this.#running.delete(name);
+    const asked = this.#stopping.get(name);
+    if (this.#stopping.delete(name)) return asked?.resolve();
+    const hint =
+      name === 'kubelet' ? "If it names a setting, correct that under the variant's `kubelet`." : undefined;
+    const message = `${name} ended unexpectedly: ${fatalLine(await this.#readLog(name))}`;
+    this.#lost.abort(new NodebenchError('run', message, { hint }));
+  }
+
+  async #readLog(name: string): Promise<string> {
+    // A node that is gone has no logs left, and that must not hide why it went.
+    const log = await this.#shell.order('take_log', name).catch(() => '');
+    if (log) this.#logs.set(name, log);
+    return log;
+  }
+}
