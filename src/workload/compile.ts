@@ -54,7 +54,7 @@ export function defaultCompiler(): string {
   return process.env.CC || 'cc';
 }
 
-export async function localCompiler(command = defaultCompiler()): Promise<Compiler> {
+export async function localCompiler(command = defaultCompiler(), signal?: AbortSignal): Promise<Compiler> {
   const words = command.trim().split(/\s+/);
   const version = await localHost.run([...words, '--version']);
   if (version.exitCode !== 0) {
@@ -71,8 +71,9 @@ export async function localCompiler(command = defaultCompiler()): Promise<Compil
     async compile(program, outputPath) {
       const { exitCode, stderr } = await localHost.run(
         [...words, ...compilerArguments(program, outputPath)],
-        { cwd: program.folder },
+        { cwd: program.folder, signal },
       );
+      signal?.throwIfAborted();
       if (exitCode !== 0) throw compileError(program, stderr);
     },
   };

@@ -2,7 +2,7 @@ import { chmod, readFile, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
 import { runnableCopy, staticArchitecture } from '../../src/workload/binary.js';
-import { buildProgram, localCompiler } from '../../src/workload/compile.js';
+import { buildProgram, localCompiler, PROBE } from '../../src/workload/compile.js';
 import { freshCache, run } from '../support/images.js';
 import { folderWith } from '../support/folder.js';
 import { NATIVE } from './fixtures.js';
@@ -35,6 +35,11 @@ test("a mistake in the sources or libraries is bad input, in the compiler's word
   await expect(build(folderWith(EMPTY_PROGRAM), { libraries: ['nosuch'] })).rejects.toMatchObject(
     refusal(/nosuch/),
   );
+});
+
+test('an interruption ends a build with its own reason', async () => {
+  const compiler = await localCompiler(undefined, AbortSignal.abort(new Error('interrupted')));
+  await expect(buildProgram(PROBE, compiler)).rejects.toThrow('interrupted');
 });
 
 test('a missing compiler says how to name one', async () => {
