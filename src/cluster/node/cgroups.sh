@@ -29,6 +29,20 @@ delegate_controllers() {
   sed 's/[^ ][^ ]*/+&/g' "$1/cgroup.controllers" >"$1/cgroup.subtree_control"
 }
 
+# These two take cgroup trees, one on each line.
+processes_in() {
+  printf '%s\n' "$1" | while read -r tree; do
+    [ -z "$tree" ] || find "$tree" -name cgroup.procs -exec cat {} + 2>/dev/null
+  done
+}
+
+kill_cgroups() {
+  for process in $(processes_in "$1" | sort -u); do
+    # A process of another PID namespace is listed as 0, which to kill means our own group.
+    [ "$process" -eq 0 ] || kill -KILL "$process" 2>/dev/null
+  done
+}
+
 # Cgroups outlive their processes, and stay busy for a moment after the last one is killed.
 remove_cgroups() {
   for tree in "$@"; do

@@ -24,10 +24,8 @@ kill_daemon() { read -r process <"$root/pids/$1" && kill -s KILL "$process"; }
 take_log() { tail -c 1000000 "$root/logs/$1" && : >"$root/logs/$1"; }
 
 reset_kubelet_state() {
-  # Only a container that would not be removed has processes left.
-  for process in $(find "$cpu/kubepods" -name cgroup.procs -exec cat {} + 2>/dev/null); do
-    [ "$process" -eq 0 ] || kill -s KILL "$process"
-  done
+  # Only a container that would not be removed has any process left.
+  kill_cgroups "$cpu/kubepods"
   # The kubelet unmounts a deleted pod's volumes in its own time, and may not have got to the last one.
   awk '$5 ~ "^/var/lib/kubelet/" { print $5 }' /proc/self/mountinfo | sort -r | xargs -r umount --lazy
   rm -rf /var/lib/kubelet /var/log/pods /var/log/containers
