@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
 import { messageOf, NodebenchError } from '../base/errors.js';
 import { FORMAT_VERSION, RUN_FILE, type ResultSet } from './format.js';
 import { readResultSet, TARGETS_FILE } from './reader.js';
+import { replaceFile } from './writer.js';
 
 const failureSchema = z.object({ message: z.string(), hint: z.string().optional(), at: z.string() });
 
@@ -42,7 +42,7 @@ export function failureOf(error: unknown): TargetFailure {
 }
 
 export async function writeFleetIndex(directory: string, index: FleetIndex): Promise<void> {
-  await writeFileAtomic(join(directory, TARGETS_FILE), `${JSON.stringify(index, null, 2)}\n`);
+  await replaceFile(join(directory, TARGETS_FILE), `${JSON.stringify(index, null, 2)}\n`);
 }
 
 export async function readFleetIndex(directory: string): Promise<FleetIndex> {
