@@ -12,7 +12,7 @@ import { planCommand } from './plan.js';
 import { reportCommand } from './report.js';
 import { runCommand } from './run.js';
 import { upCommand } from './up.js';
-import { runProgram } from './program.js';
+import { exitSoon, runProgram } from './program.js';
 
 const commands = [
   runCommand,
@@ -33,3 +33,4 @@ await runProgram(
   commands.map((create) => create()),
   process.argv.slice(2),
 );
+await exitSoon();

@@ -3,6 +3,8 @@ import { hasErrno, messageOf, NodebenchError } from '../base/errors.js';
 import { packageVersion } from '../base/package.js';
 import { EXIT, printNote } from './output.js';
 
+const LINGER_MS = 5000;
+
 /** Runs one command. An action reports any other outcome than success through `process.exitCode`. */
 export async function runProgram(commands: readonly Command[], args: readonly string[]): Promise<void> {
   const program = new Command('nodebench')
@@ -22,6 +24,13 @@ export async function runProgram(commands: readonly Command[], args: readonly st
     const exitCode = reportError(error);
     process.exitCode ??= exitCode;
   }
+}
+
+/** A process that we gave up waiting for, such as a node that will not stop, would otherwise keep us alive for ever. */
+export async function exitSoon(): Promise<void> {
+  // A pager may take its time.
+  for (const stream of [process.stdout, process.stderr]) await new Promise((done) => stream.write('', done));
+  setTimeout(() => process.exit(), LINGER_MS).unref();
 }
 
 function reportUnlessReaderLeft(error: Error): void {

@@ -52,7 +52,7 @@ async function writeKubeconfig(path: string, text: string): Promise<void> {
     await writeFile(path, text, { mode: 0o600, flag: 'wx' });
   } catch (cause) {
     throw new NodebenchError('input', `Cannot write the kubeconfig: ${messageOf(cause)}`, {
-      hint: 'Give --kubeconfig a path that does not exist yet.',
+      hint: 'Give --kubeconfig a path that does not exist yet, or delete the file if a killed `nodebench up` left it.',
       cause,
     });
   }

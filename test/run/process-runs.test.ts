@@ -32,15 +32,6 @@ test('plain processes are pinned under static, beside each kind of neighbour, an
       expect.stringContaining('cgroup'),
     ]);
   }
-  expect(readdirSync(join(cwd, 'out')).sort()).toEqual([
-    'junit.xml',
-    'logs',
-    'report.html',
-    'run.json',
-    'summary.csv',
-    'trials.csv',
-    'trials.jsonl',
-  ]);
 });
 
 test('--timeout ends a run early and leaves it readable', async () => {

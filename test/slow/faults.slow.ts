@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { beforeEach, expect, test } from 'vitest';
+import { beforeEach, expect, onTestFinished, test } from 'vitest';
 import { readTrials } from '../support/cli.js';
 import { dropWatch, relaysOf } from '../support/faults/connections.js';
 import { GATE, GatedJob } from '../support/faults/gated-job.js';
@@ -9,7 +9,7 @@ import { cacheWithBinaries, halveEntries } from '../support/faults/own-cache.js'
 import { interruptAt, STAGES } from '../support/faults/signals.js';
 import { smallDisk } from '../support/faults/small-disk.js';
 import { requireNode, STATIC } from '../support/node.js';
-import { descendantsOf, named, send, whileRunning } from '../support/processes.js';
+import { descendantsOf, named, processIn, send, whileRunning } from '../support/processes.js';
 
 beforeEach(requireNode);
 
@@ -54,6 +54,31 @@ test('a full disk stops the node, and --resume finishes, also at once after SIGK
   await job.measuring(killed);
   killed.kill('SIGKILL');
   await job.finish();
+  await expectCleanHost();
+});
+
+test('an API server that hangs, and then a node that will not stop, each end the run at its timeout', async () => {
+  const expectCleanHost = watchHost();
+  const job = new GatedJob({ workloads: [{ ...GATE, timeout: '5s' }], timeouts: { node: '30s' } });
+  const run = job.start();
+  await job.finishTrials(run, 2);
+  await job.measuring(run);
+  await send('SIGSTOP', await processIn(run, named('kube-apiserver')));
+  expect(await job.noteTrial(run, () => undefined)).toMatchObject({ status: 'failed', cause: 'timeout' });
+  expect(await run).toMatchObject({
+    exitCode: 3,
+    stderr: expect.stringContaining('waiting for the API server'),
+  });
+  await expectCleanHost();
+
+  const { run: stuck, frozen } = await STAGES.teardown(job);
+  onTestFinished(() => send('SIGCONT', ...frozen));
+  expect(await stuck).toMatchObject({
+    exitCode: 3,
+    stderr: expect.stringContaining('waiting for the node to stop'),
+  });
+  await job.expectComplete();
+  await send('SIGCONT', ...frozen);
   await expectCleanHost();
 });
 
