@@ -166,5 +166,8 @@ disabled_plugins = ["io.containerd.internal.v1.opt"]
 [plugins."io.containerd.grpc.v1.cri".cni]
   bin_dir = "${NODE_ROOT}/files"
   conf_dir = "${NODE_ROOT}/cni"
+[plugins."io.containerd.nri.v1.nri"]
+  # containerd 2 would launch the host's own plugins, which may move containers between CPUs.
+  plugin_path = "${NODE_ROOT}/nri"
 `;
 }
