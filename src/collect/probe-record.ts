@@ -37,6 +37,8 @@ const measurementSchema = z.object({
   largest_process_bytes: z.number(),
   steal_s: figure,
   busy_s: figure,
+  /** In the order of `cpus`. Empty if it could not be read. */
+  each_busy_s: z.array(z.number()),
   probe_cpu_s: z.number(),
 });
 

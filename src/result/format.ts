@@ -102,6 +102,8 @@ const placementSchema = z.object({
   /** The container's CFS quota in CPUs: null when it has none, absent when it could not be read. */
   quotaCpus: z.number().nullable().optional(),
   podQuotaCpus: z.number().nullable().optional(),
+  /** How long each exclusive CPU was busy, in the order of `cpus`. One that stayed idle went unused. */
+  busySeconds: z.array(z.number()).optional(),
   /** NUMA nodes that it may take memory from. */
   memoryNodes: z.string().optional(),
   /** What the kubelet's pod-resources API says it assigned. The lists are empty where it assigned nothing. */

@@ -33,6 +33,8 @@ export async function measureProgram(context: TrialContext, evidence: Evidence):
 
   const outputFault = judgeOutput(workload, record, pod.probe.output, evidence);
   requireProof(movementProblem(start.cpus, record.cpus));
+  if (evidence.placement?.exclusive && record.each_busy_s.length > 0)
+    evidence.placement.busySeconds = record.each_busy_s;
   if (outputFault) throw outputFault;
   if (record.quota_cpus !== start.quota_cpus)
     throw new TrialFault('invalid', 'placement', 'its CFS quota changed while it ran');

@@ -1,5 +1,6 @@
 import { execa } from 'execa';
 import fc from 'fast-check';
+import { sum } from 'simple-statistics';
 import { beforeEach, expect, onTestFinished, test } from 'vitest';
 import { addProbeMetrics } from '../../src/collect/probe-metrics.js';
 import { ProbeSession } from '../../src/collect/probe-session.js';
@@ -60,6 +61,23 @@ test('signals reach the workload, and threads lost to one make the wait a lower 
   addProbeMetrics(readings, record);
   expect(record.signal).toBe(15);
   expect(readings.lowerBounds).toContain('runqueue_wait_s');
+});
+
+test('each allowed CPU has its own busy time', async () => {
+  const cpus = await ownCpus();
+  const { session } = await startProbe([
+    'taskset',
+    '-c',
+    `${cpus.at(-1)}`,
+    await builtBinary('npb-ep'),
+    '--class',
+    'W',
+  ]);
+  session.release();
+  const { each_busy_s, busy_s, cpu_s } = await session.measurement;
+  expect(each_busy_s).toHaveLength(cpus.length);
+  expect(sum(each_busy_s)).toBeCloseTo(busy_s);
+  expect(each_busy_s.at(-1)).toBeGreaterThan(cpu_s / 2);
 });
 
 test('a missing program is reported, not hung on', async () => {

@@ -14,6 +14,7 @@ const MEASUREMENT = {
   ...Object.fromEntries(COUNTED.split(' ').map((name) => [name, 1])),
   kind: 'measurement',
   exit_code: 0,
+  each_busy_s: [1, 0],
   start_error: '',
   stopped: false,
 };
@@ -48,7 +49,7 @@ async function trialOf(workload, neighbour?) {
 test('a pod where it should be, beside a neighbour in the shared pool, is valid', async () => {
   expect((await trialOf({}, { cpus: '0-1' })).trial).toMatchObject({
     status: 'ok',
-    placement: { cpus: '2-3', exclusive: true },
+    placement: { cpus: '2-3', exclusive: true, busySeconds: [1, 0] },
     missing: { steal_s: '/proc/stat could not be read' },
   });
 });

@@ -14,15 +14,19 @@
 #include "files.h"
 #include "threads.h"
 
+enum { MAX_CPUS = 8 * CPU_SETSIZE };
+
 typedef struct {
   double busy_s;
   double steal_s;
+  int count;
 } CpuTimes;
 
 static bool own_cgroup;
 static double born_s, started_s, own_cpu_at_start_s;
 static CgroupFigures cgroup_at_start;
 static CpuTimes cpus_at_start;
+static double each_busy_at_start_s[MAX_CPUS], each_busy_at_end_s[MAX_CPUS];
 
 static double seconds_on(clockid_t clock) {
   struct timespec now;
@@ -36,11 +40,11 @@ static CgroupFigures own_cgroup_figures(void) {
   return own_cgroup ? read_cgroup() : (CgroupFigures){NAN, NAN, NAN, NAN, NAN};
 }
 
-static CpuTimes times_of_allowed_cpus(void) {
-  cpu_set_t allowed[8];
+static CpuTimes times_of_allowed_cpus(double *each_busy_s) {
+  cpu_set_t allowed[MAX_CPUS / CPU_SETSIZE];
   const char *line = strstr(read_text("/proc/stat"), "\ncpu");
-  if (!line || sched_getaffinity(0, sizeof allowed, allowed) != 0) return (CpuTimes){NAN, NAN};
-  CpuTimes times = {0, 0};
+  if (!line || sched_getaffinity(0, sizeof allowed, allowed) != 0) return (CpuTimes){NAN, NAN, 0};
+  CpuTimes times = {0, 0, 0};
   double tick_s = 1.0 / sysconf(_SC_CLK_TCK);
   for (; line; line = strstr(line + 1, "\ncpu")) {
     long long cpu, user, nice, system, irq, softirq, steal;
@@ -48,7 +52,8 @@ static CpuTimes times_of_allowed_cpus(void) {
                &softirq, &steal) != 7 ||
         !CPU_ISSET_S(cpu, sizeof allowed, allowed))
       continue;
-    times.busy_s += (user + nice + system + irq + softirq) * tick_s;
+    each_busy_s[times.count] = (user + nice + system + irq + softirq) * tick_s;
+    times.busy_s += each_busy_s[times.count++];
     times.steal_s += steal * tick_s;
   }
   return times;
@@ -77,6 +82,13 @@ static void add_placement(CgroupFigures cgroup) {
   add_number("quota_cpus", cgroup.quota_cpus);
 }
 
+static void add_each_busy_time(int count) {
+  printf(",\"each_busy_s\":[");
+  for (int index = 0; index < count; index++)
+    printf("%s%.2f", index ? "," : "", each_busy_at_end_s[index] - each_busy_at_start_s[index]);
+  putchar(']');
+}
+
 void begin_records(bool has_own_cgroup) {
   own_cgroup = has_own_cgroup;
   born_s = seconds_on(CLOCK_MONOTONIC);
@@ -91,7 +103,7 @@ void print_placement(void) {
 
 void begin_measurement(void) {
   cgroup_at_start = own_cgroup_figures();
-  cpus_at_start = times_of_allowed_cpus();
+  cpus_at_start = times_of_allowed_cpus(each_busy_at_start_s);
   own_cpu_at_start_s = seconds_on(CLOCK_PROCESS_CPUTIME_ID);
   started_s = seconds_on(CLOCK_MONOTONIC);
 }
@@ -99,7 +111,7 @@ void begin_measurement(void) {
 void print_measurement(Outcome outcome) {
   double wall_s = seconds_on(CLOCK_MONOTONIC) - started_s;
   double own_cpu_s = seconds_on(CLOCK_PROCESS_CPUTIME_ID) - own_cpu_at_start_s;
-  CpuTimes cpus = times_of_allowed_cpus();
+  CpuTimes cpus = times_of_allowed_cpus(each_busy_at_end_s);
   CgroupFigures cgroup = own_cgroup_figures();
   ThreadTotals threads = thread_totals();
   struct rusage usage;
@@ -127,6 +139,7 @@ void print_measurement(Outcome outcome) {
   add_number("largest_process_bytes", usage.ru_maxrss * 1024.0);
   add_number("steal_s", cpus.steal_s - cpus_at_start.steal_s);
   add_number("busy_s", cpus.busy_s - cpus_at_start.busy_s);
+  add_each_busy_time(cpus.count == cpus_at_start.count ? cpus.count : 0);
   add_number("probe_cpu_s", own_cpu_s);
   close_record();
 }
