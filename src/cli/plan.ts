@@ -22,10 +22,8 @@ export function planCommand(): Command {
       const { planJob } = await import('../run/planning.js');
       const { renderPlan } = await import('../plan/render.js');
       const plan = await planJob(job, { onEvent: new ProgressPrinter().onEvent });
-      const { checkPrograms } = await import('../run/program-checks.js');
-      const warnings = [...plan.warnings, ...(await checkPrograms(plan))];
       const render = flags.render ? (await import('../plan/render-objects.js')).renderObjects : renderPlan;
       printData(printable(render(plan)));
-      printWarnings(warnings);
+      printWarnings(plan.warnings);
     });
 }

@@ -26,7 +26,7 @@ import { planVariants, type PlannedVariant } from './variants.js';
 const MAX_TRIALS = 100_000;
 
 // What the harness adds on a small machine, for estimates only.
-const OVERHEAD_S = { start: 6, variant: 2.8, pod: 1.2 };
+const OVERHEAD_S = { start: 6, variant: 2.8, pod: 0.7 };
 
 export interface PlanInput {
   job: Job;

@@ -13,12 +13,14 @@ import type { Testbed } from '../provider/testbed.js';
 import { loadWorkloads } from '../workload/load.js';
 import { reporterFor, type Observer } from './events.js';
 import { refuseUnlikeNodes } from './node-settings.js';
+import { checkPrograms } from './program-checks.js';
 
 export type Survey = PlanInput & { provider: Provider };
 
 /** Validates a job against its target and decides its trials. Changes nothing and needs no root. */
 export async function planJob(job: Job, observer: Observer = {}): Promise<Plan> {
-  return makePlan(await surveyJob(job, reporterFor(observer)));
+  const plan = makePlan(await surveyJob(job, reporterFor(observer)));
+  return { ...plan, warnings: [...plan.warnings, ...(await checkPrograms(plan))] };
 }
 
 export async function surveyJob(job: Job, reporter: Reporter, seed = randomInt(MAX_SEED)): Promise<Survey> {
