@@ -5,12 +5,6 @@
 
 cgroups_named() { find "$1" -type d \( -name "$2" -o -name "$2.scope" \) -prune -print 2>/dev/null; }
 
-processes_in() {
-  printf '%s\n' "$1" | while read -r tree; do
-    [ -z "$tree" ] || find "$tree" -name cgroup.procs -exec cat {} + 2>/dev/null
-  done
-}
-
 is_old() { [ -n "$(find "$1" -prune -mmin +1)" ]; }
 
 state_of_node() {
@@ -40,10 +34,7 @@ list_nodes() {
 
 remove_node() {
   trees=$(cgroups_named "$2" "$3")
-  for process in $(processes_in "$trees" | sort -u); do
-    # A process of another PID namespace is listed as 0, which to kill means our own group.
-    [ "$process" -eq 0 ] || kill -KILL "$process" 2>/dev/null
-  done
+  kill_cgroups "$trees"
   if [ -d /run/systemd/system ]; then systemctl stop "$3.scope" 2>/dev/null; fi
   printf '%s\n' "$trees" | while read -r tree; do remove_cgroups "$tree" || exit 1; done && rm -rf "${1:?}/${3:?}"
 }
