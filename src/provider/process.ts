@@ -44,7 +44,7 @@ async function openProcessTestbed(
 ): Promise<Testbed> {
   const context = {
     architecture: machine.architecture,
-    compiler: await localCompiler(job.spec.compiler),
+    compiler: await localCompiler(job.spec.compiler, reporter.signal),
     ...reporter,
   };
   const runnables = await prepareAll(setup.workloads, (workload) => prepareProcess(workload, context));

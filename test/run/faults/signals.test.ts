@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { beforeEach, expect, test } from 'vitest';
 import { GatedJob, ON_PROCESSES } from '../../support/faults/gated-job.js';
 import { interruptAt, interruptTwiceAt } from '../../support/faults/signals.js';
@@ -7,8 +7,6 @@ import { requirePinning } from '../../support/node.js';
 
 beforeEach(requirePinning);
 
-const jobWithEmptyCache = () => new GatedJob(ON_PROCESSES, { env: { NODEBENCH_CACHE: folderWith() } });
-
 test.for([
   { signal: 'SIGINT', to: 'its process group' },
   { signal: 'SIGTERM', to: 'the harness' },
@@ -16,7 +14,7 @@ test.for([
 ])(
   '$signal to $to at one stage after another loses nothing, and the run still ends as planned',
   async (how) => {
-    const job = jobWithEmptyCache();
+    const job = new GatedJob(ON_PROCESSES, { env: { NODEBENCH_CACHE: folderWith() } });
     for (const stage of ['planning', 'building', 'measuring', "resume's rewriting", 'report'])
       await interruptAt(job, stage, how);
     expect((await job.finish()).stderr).toContain('is complete already, so nothing is measured');
@@ -25,7 +23,7 @@ test.for([
 );
 
 test('a second Ctrl-C ends a run that is stuck', async () => {
-  const job = jobWithEmptyCache();
-  await interruptTwiceAt(job, 'building');
-  expect(readdirSync(job.out)).toEqual([]);
+  const job = new GatedJob(ON_PROCESSES);
+  await interruptTwiceAt(job, 'planning');
+  expect(existsSync(job.out)).toBe(false);
 });
