@@ -26,14 +26,11 @@ export async function diagnose(
   const { items } = await client.json<CoreV1EventList>('/api/v1/events?fieldSelector=type%3DWarning', {
     signal,
   });
-  // Every pod is told that the node has no cluster DNS.
-  const event = items
-    .filter(({ reason }) => reason !== 'MissingClusterDNS')
-    .findLast(({ involvedObject }) =>
-      pod
-        ? involvedObject.uid === pod.metadata?.uid
-        : involvedObject.kind !== 'Pod' && isOurs(involvedObject.name),
-    );
+  const event = items.findLast(({ involvedObject }) =>
+    pod
+      ? involvedObject.uid === pod.metadata?.uid
+      : involvedObject.kind !== 'Pod' && isOurs(involvedObject.name),
+  );
   const details = event ? [`Last warning: ${event.message}`] : [];
   if (!pod) return { cause: '', details };
   const { reason, container } = podTrouble(pod);
