@@ -8,7 +8,6 @@ import { YamlDocuments } from './yaml-documents.js';
 
 const MAX_FILE_BYTES = 256 * 1024;
 const MAX_NESTING = 32;
-export const MAX_ALIAS_USES = 1000;
 
 /** Keys whose value is text, and keys whose entries are. */
 const TEXT_KEYS = new Set<unknown>(['kubernetes', 'name', 'as', 'workload', 'default']);

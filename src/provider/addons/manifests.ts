@@ -1,14 +1,16 @@
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { LineCounter, parseAllDocuments, Schema, type Document } from 'yaml';
+import { Schema } from 'yaml';
 import { z } from 'zod';
 import { hasErrno, messageOf, NodebenchError } from '../../base/errors.js';
 import { MEBIBYTE } from '../../base/quantity.js';
 import { isRecord } from '../../base/record.js';
 import { describeIssue } from '../../job/schema-issues.js';
-import { MAX_ALIAS_USES } from '../../job/yaml-file.js';
+import { YamlDocuments } from '../../job/yaml-documents.js';
 
 export const MAX_MANIFEST_BYTES = 4 * MEBIBYTE;
+// The schema of a custom resource takes two levels for each of its own.
+const MAX_NESTING = 200;
 
 // Kubernetes reads YAML 1.1's numbers and truth values: 0755 is octal, and `yes` is true.
 const OLDER_SCALARS = new Schema({ schema: 'yaml-1.1' }).tags.filter(
@@ -83,41 +85,16 @@ async function readText(path: string): Promise<string> {
 }
 
 function parseManifests(path: string, text: string): Manifest[] {
-  const lineCounter = new LineCounter();
-  const placeOf = (offset = 0): string => `${path}:${Math.max(1, lineCounter.linePos(offset).line)}`;
-  const documents: Document[] = parseAllDocuments(text, {
-    lineCounter,
+  const documents = new YamlDocuments(path, text, {
+    maxNesting: MAX_NESTING,
     customTags: (tags) => [...OLDER_SCALARS, ...tags],
-    merge: true,
-    prettyErrors: false,
-    logLevel: 'error',
   });
-  return documents.flatMap((document) => {
-    const [error] = document.errors;
-    if (error) {
-      // What follows a colon in the parser's message quotes the file, which may hold a secret.
-      throw new NodebenchError(
-        'input',
-        `${placeOf(error.pos[0])}: YAML syntax error: ${error.message.split(': ')[0]}.`,
-        {
-          hint: 'Check the indentation, quotes and brackets at or just before this line.',
-        },
-      );
-    }
-    const place = placeOf(document.contents?.range?.[0]);
-    return objectsIn(dataOf(document, place), place).map((object) => ({ object, place }));
+  return documents.all.flatMap((document) => {
+    const place = documents.placeOf(document.contents?.range[0]);
+    // Through JSON, as it will be sent, which parts what aliases share.
+    const data: unknown = JSON.parse(JSON.stringify(documents.dataOf(document)));
+    return objectsIn(data, place).map((object) => ({ object, place }));
   });
-}
-
-function dataOf(document: Document, place: string): unknown {
-  try {
-    // Through JSON, as it will be sent: that parts what aliases share, and refuses one that holds itself.
-    return JSON.parse(JSON.stringify(document.toJS({ maxAliasCount: MAX_ALIAS_USES })));
-  } catch {
-    throw new NodebenchError('input', `${place}: an alias in this document cannot be expanded.`, {
-      hint: `Quote text that starts with *, and define each anchor before its use; aliases may expand ${MAX_ALIAS_USES} times.`,
-    });
-  }
 }
 
 function objectsIn(data: unknown, place: string): KubeObject[] {

@@ -10,6 +10,7 @@ import {
   tuning,
   yamlOf,
 } from '../../support/addons.js';
+import { EXCESSIVE_YAML } from '../../support/excessive-yaml.js';
 import { refusalOf } from '../../support/plans.js';
 
 const CHANNEL = {
@@ -99,7 +100,7 @@ test.each([
   ["the trials' namespace", daemonSet({}, {}, 'agent', 'nodebench'), /uses the namespace of the trial pods/],
   ['two meanings of one object', yamlOf(tuning(1), tuning(2)), /Tuning main is defined differently at \S+:1/],
   ['UTF-16', Buffer.from('\uFEFFkind: Pod', 'utf16le'), /not UTF-8 text/],
-  ['an alias that holds itself', 'a: &a [*a]', /an alias in this document cannot be expanded/],
+  ...EXCESSIVE_YAML,
   ['too many bytes', '#'.repeat(MAX_MANIFEST_BYTES + 1), /larger than the limit of 4 MiB/],
   ['too many objects', yamlOf(...Array(1001).fill(SECRET)), /1001 objects, past the limit of 1000/],
 ])('a manifest with %s is refused', async (_, content, message) => {
@@ -113,7 +114,7 @@ test.each([
   'data: "8675309"',
 ])('the refusal of a Secret with %s does not quote its value', async (line) => {
   const refusal = await refusalOf(() => objectsOf(`${yamlOf(objectOf('v1', 'Secret', 'login'))}${line}`));
-  expect(refusal).toMatch(/agent.yaml:1: /);
+  expect(refusal).toMatch(/agent.yaml:\d: /);
   expect(refusal).not.toContain('8675309');
 });
 
