@@ -51,6 +51,9 @@ export const ETCD: Daemon = {
     // A lone member still waits out one election.
     'heartbeat-interval': 50,
     'election-timeout': 250,
+    // Its log is for other members to catch up from, and would fill memory for hours.
+    'snapshot-count': 500,
+    'max-wals': 1,
   }),
 };
 
@@ -84,6 +87,9 @@ export function apiServerDaemon(hasControllers: boolean): Daemon {
       // With etcd 3.4 the cache answers some watches with "Too large resource version".
       'watch-cache': false,
       'enable-priority-and-fairness': false,
+      // etcd's files are in memory, and nothing reads old revisions or events.
+      'etcd-compaction-interval': '1m',
+      'event-ttl': '10m',
     }),
   };
 }
