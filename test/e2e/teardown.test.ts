@@ -7,6 +7,9 @@ import { folderWith } from '../support/folder.js';
 import { hostState, requireNode, STATIC, TINY_WORKLOAD } from '../support/node.js';
 import { descendantsOf } from '../support/processes.js';
 
+// Enough for the kubelet's tick to fall within the start of a few.
+const TRIALS = 16;
+
 const processesNamed = (wanted) => descendantsOf(process.pid).filter(({ name }) => name === wanted);
 const inNode = (file) => readFileSync(`/proc/${processesNamed('containerd')[0].pid}/${file}`, 'utf8');
 
@@ -21,7 +24,11 @@ test('a trial has the node to itself, and containers that will not go cost a rec
       timeouts: { pod: '8s' },
       variants: [STATIC],
       scenarios: ['alone'],
-      workloads: ['a', 'b', 'c', 'd'].map((as) => ({ ...TINY_WORKLOAD, as, secrets })),
+      workloads: Array.from({ length: TRIALS }, (_, index) => ({
+        ...TINY_WORKLOAD,
+        as: `w${index}`,
+        ...(index % 2 && { secrets }),
+      })),
     },
   });
   const seen = [];
@@ -32,8 +39,8 @@ test('a trial has the node to itself, and containers that will not go cost a rec
     if (type !== 'trial') return;
     const counts = ['pause', 'probe'].map((name) => processesNamed(name).length);
     seen.push([...counts, inNode('net/dev').match(/veth/g).length]);
-    if (done === 4) mountsAfterReset = inNode('mountinfo').match(/kubernetes\.io~secret/g);
-    if (done !== 3) return;
+    if (done === TRIALS) mountsAfterReset = inNode('mountinfo').match(/kubernetes\.io~secret/g) ?? [];
+    if (done !== TRIALS - 1) return;
     stoppedShims = processesNamed('containerd-shim');
     for (const { pid } of stoppedShims) process.kill(pid, 'SIGSTOP');
   };
@@ -42,12 +49,15 @@ test('a trial has the node to itself, and containers that will not go cost a rec
     onEvent,
   });
 
-  expect(trials.map(({ status }) => status)).toEqual(['ok', 'ok', 'ok', 'ok']);
-  expect(seen, 'sandboxes, probes and pod networks').toEqual(Array.from({ length: 4 }, () => [1, 1, 1]));
+  expect(trials.map(({ status }) => status)).toEqual(Array(TRIALS).fill('ok'));
+  expect(seen, 'sandboxes, probes and pod networks').toEqual(Array.from({ length: TRIALS }, () => [1, 1, 1]));
   expect(run.warnings).toContainEqual({
     code: 'node-reset',
     message: "The kubelet of static was reset in round 1: a trial's containers did not go in time.",
   });
-  expect(mountsAfterReset).toHaveLength(1);
+  expect(mountsAfterReset).toHaveLength(Number(trials.at(-1).workload.slice(1)) % 2);
+  const runtimeLog = readFileSync(join(folder, 'out/logs/round-1/static/node/containerd.log'), 'utf8');
+  const sandboxesStarted = runtimeLog.match(/RunPodSandbox .* returns sandbox id/g);
+  expect(sandboxesStarted, 'one for each trial and warm-up').toHaveLength(TRIALS + 2);
   expect(hostState()).toBe(before);
 });

@@ -44,6 +44,15 @@ has_probe() {
   done 2>/dev/null
 }
 
+# Prints the cgroups of the pods with these UIDs. The kubelet removes one when it is done with the pod.
+list_pods() {
+  for uid in "$@"; do
+    for path in "$cpu/kubepods/pod$uid" "$cpu"/kubepods/*/"pod$uid"; do
+      if [ -d "$path" ]; then echo "$path"; fi
+    done
+  done
+}
+
 # Prints the cgroups of the containers, sandboxes included, of the pods with these UIDs.
 list_containers() {
   for uid in "$@"; do

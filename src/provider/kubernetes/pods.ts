@@ -19,13 +19,16 @@ const STATUS_DELAY_MS = 10_000;
 export interface PodIdentity {
   name: string;
   uid: string;
+  hasStarted: boolean;
 }
 
 /** A view into the node. It sees containers come and go up to a second before the kubelet reports them. */
 export interface NodeInsight {
   probeStarted(pod: PodIdentity, signal: AbortSignal): Promise<void>;
-  /** Resolves once nothing of these deleted pods is left in the runtime. */
-  removeContainers(pods: readonly PodIdentity[], signal: AbortSignal): Promise<void>;
+  /** Ends the containers of those that have started. */
+  stopContainers(pods: readonly PodIdentity[], signal: AbortSignal): Promise<void>;
+  /** For pods that are deleted. */
+  containersGone(pods: readonly PodIdentity[], signal: AbortSignal): Promise<void>;
   readPodCpu(pod: PodIdentity): Promise<PodCpu>;
 }
 
@@ -43,7 +46,6 @@ export class Pods {
   readonly #objects: ObjectStore;
   readonly #path: string;
   #live: PodIdentity[] = [];
-  #lastRemoved: PodIdentity[] = [];
   #attachments: Attachment[] = [];
   #count = 0;
 
@@ -96,8 +98,6 @@ export class Pods {
     const pod = await this.#create(nodeName, withObjects(probedPodSpec(request, runnable), objects), signal);
     const probe = await this.#unlessFaulty(pod, signal, async (waiting) => {
       await (insight ? insight.probeStarted(pod, waiting) : this.#running(pod, waiting));
-      // A kubelet that heard late of a deletion may have started that pod again. It has heard by now.
-      if (this.#lastRemoved.length > 0) await insight?.removeContainers(this.#lastRemoved.splice(0), waiting);
       return this.#attach(pod, waiting);
     });
     return {
@@ -122,19 +122,24 @@ export class Pods {
   async removeAll(signal: AbortSignal): Promise<void> {
     const { client, insight, timeoutMs } = this.#options;
     const pods = this.#live;
+    const deadline = { what: "the last trial's containers to go", timeoutMs, signal };
     for (const attachment of this.#attachments.splice(0)) attachment.close();
     // A forced delete returns before the containers are gone, so it needs the node's word that they are.
     const query = insight ? '?gracePeriodSeconds=0' : '';
-    await Promise.all(
-      pods.map(({ name }) => client.remove(`${this.#path}/pods/${name}${query}`, { signal })),
-    );
-    await withDeadline({ what: "the last trial's containers to go", timeoutMs, signal }, async (waiting) => {
-      if (insight) return insight.removeContainers(pods, waiting);
+    try {
+      // Before the delete, which would set the kubelet to the same work.
+      if (insight) await withDeadline(deadline, (waiting) => insight.stopContainers(pods, waiting));
+    } finally {
+      await Promise.all(
+        pods.map(({ name }) => client.remove(`${this.#path}/pods/${name}${query}`, { signal })),
+      );
+    }
+    await withDeadline(deadline, async (waiting) => {
+      if (insight) return insight.containersGone(pods, waiting);
       for (const { name } of pods)
         await this.#watch.until(name, ({ pod }) => (pod ? undefined : true), waiting);
     });
     this.#live = [];
-    this.#lastRemoved = pods;
   }
 
   close(): void {
@@ -150,7 +155,7 @@ export class Pods {
       body: barePod(name, nodeName, spec),
       signal,
     });
-    const pod = { name, uid: metadata?.uid ?? '' };
+    const pod = { name, uid: metadata?.uid ?? '', hasStarted: false };
     this.#live.push(pod);
     return pod;
   }
@@ -173,11 +178,13 @@ export class Pods {
     start: (signal: AbortSignal) => Promise<T>,
   ): Promise<T> {
     try {
-      return await withDeadline(
+      const started = await withDeadline(
         { what: 'the pod to start', timeoutMs: this.#options.timeoutMs, signal },
         (waiting) =>
           Promise.race([start(waiting), this.#fault(pod, waiting).then((fault) => Promise.reject(fault))]),
       );
+      pod.hasStarted = true;
+      return started;
     } catch (error) {
       throw error instanceof DeadlineError ? new TrialFault('failed', 'node', error.message) : error;
     }
