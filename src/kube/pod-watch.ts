@@ -1,5 +1,4 @@
 import { createInterface } from 'node:readline';
-import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { V1Pod, V1PodList } from '@kubernetes/client-node';
 import { DeadlineError } from '../base/waiting.js';
@@ -20,10 +19,10 @@ export class PodWatch {
   reconnects = 0;
   readonly #client: KubeClient;
   readonly #path: string;
-  readonly #stopped = new AbortController();
   readonly #sightings = new Map<string, PodSighting>();
   readonly #waiters = new Set<() => void>();
-  #body: Readable | undefined;
+  #connection = new AbortController();
+  #isStopped = false;
 
   constructor(client: KubeClient, namespace: string) {
     this.#client = client;
@@ -35,7 +34,8 @@ export class PodWatch {
   }
 
   stop(): void {
-    this.#stopped.abort();
+    this.#isStopped = true;
+    this.#connection.abort();
   }
 
   /** Resolves with the first value that `decide` gives for the named pod. */
@@ -48,7 +48,7 @@ export class PodWatch {
         signal.removeEventListener('abort', check);
         if (value !== undefined) return resolve(value);
         // A connection can die without a word, and then every later wait would run out too.
-        if (signal.reason instanceof DeadlineError) this.#body?.destroy(signal.reason);
+        if (signal.reason instanceof DeadlineError) this.#connection.abort();
         reject(signal.reason);
       };
       this.#waiters.add(check);
@@ -59,7 +59,7 @@ export class PodWatch {
 
   async #list(): Promise<string> {
     const { items, metadata } = await this.#client.json<V1PodList>(this.#path, {
-      signal: this.#stopped.signal,
+      signal: this.#connection.signal,
     });
     // Counted only now, or a pod made during the gap would be seen late without anyone knowing.
     this.reconnects++;
@@ -71,7 +71,8 @@ export class PodWatch {
   }
 
   async #follow(firstVersion: string): Promise<void> {
-    for (let version: string | undefined = firstVersion; !this.#stopped.signal.aborted; version = undefined) {
+    for (let version: string | undefined = firstVersion; !this.#isStopped; version = undefined) {
+      this.#connection = new AbortController();
       const dueAtMs = performance.now() + RECONNECT_INTERVAL_MS;
       try {
         await this.#watch(version ?? (await this.#list()));
@@ -84,8 +85,7 @@ export class PodWatch {
 
   async #watch(resourceVersion: string): Promise<void> {
     const path = `${this.#path}?watch=true&resourceVersion=${resourceVersion}`;
-    const body = await this.#client.stream(path, { signal: this.#stopped.signal });
-    this.#body = body;
+    const body = await this.#client.stream(path, { signal: this.#connection.signal });
     try {
       for await (const line of createInterface({ input: body })) {
         const seenAtMs = performance.now();
