@@ -4,8 +4,8 @@ import { parsePodCpu } from '../../collect/cgroup-figures.js';
 import type { NodeInsight, PodIdentity } from '../kubernetes/pods.js';
 
 const POLL_MS = 20;
-// Asking takes the reserved CPUs from the daemons that start the pod, and its container follows well after its sandbox.
-const SANDBOX_POLL_MS = 80;
+// Asking takes the reserved CPUs from the daemons that start the pod, so it is rare until the start is near.
+const EARLY_POLL_MS = 60;
 
 export function insightInto({ shell, sandboxes }: EmbeddedNode): NodeInsight {
   let deletedUids: string[] = [];
@@ -20,14 +20,16 @@ export function insightInto({ shell, sandboxes }: EmbeddedNode): NodeInsight {
 
   return {
     async probeStarted({ uid }, signal) {
-      await until(signal, async () => (await shell.order('list_containers', uid)) !== '', SANDBOX_POLL_MS);
+      const hasSandboxAndContainer = async (): Promise<boolean> =>
+        (await shell.order('list_containers', uid)).includes('\n');
+      await until(signal, hasSandboxAndContainer, EARLY_POLL_MS);
       await until(signal, async () => (await shell.run(['has_probe', uid])).exitCode === 0);
     },
     // Left to itself, the kubelet stops a young pod only after its next look at the runtime, up to a second later.
-    stopContainers: (pods, signal) =>
-      until(signal, () =>
-        succeeds(sandboxes.stop(uidsOf(pods.filter(({ hasStarted }) => hasStarted)), signal)),
-      ),
+    async stopContainers(pods, signal) {
+      const uids = uidsOf(pods.filter(({ hasStarted }) => hasStarted));
+      await until(signal, () => succeeds(sandboxes.stop(uids, signal)));
+    },
     async containersGone(pods, signal) {
       // The kubelet may yet start a pod that it had not got to, until it removes the pod's own cgroup.
       const unstarted = uidsOf(pods.filter(({ hasStarted }) => !hasStarted));
