@@ -1,13 +1,28 @@
 import { NodebenchError } from '../base/errors.js';
 import { runsHere } from '../cluster/binaries/binary.js';
+import type { Host } from '../host/host.js';
 import { staticArchitecture } from '../workload/binary.js';
 import { localCompiler, type Compiler } from '../workload/compile.js';
+import { hostCompiler } from './host-compiler.js';
 
 export interface CompilerChoice {
-  place: 'here' | 'target';
   /** Completes "Programs are built ...". */
   description: string;
   compiler: Compiler;
+}
+
+/** Finds what will build programs for the host. Changes nothing, and throws if there is no compiler. */
+export async function chooseCompiler(
+  host: Pick<Host, 'name' | 'run'>,
+  architecture: string,
+  named?: string,
+): Promise<CompilerChoice> {
+  return (
+    (await compilerHere(architecture, named)) ?? {
+      description: `on ${host.name} with cc`,
+      compiler: await hostCompiler(host, architecture),
+    }
+  );
 }
 
 /** The job's `compiler`, or else this machine's own. Undefined when that is missing, or would not suit the node. */
@@ -23,7 +38,6 @@ export async function compilerHere(
 
 export async function thisMachinesCompiler(command = process.env.CC || 'cc'): Promise<CompilerChoice> {
   return {
-    place: 'here',
     description: `on this machine with ${command}`,
     compiler: await localCompiler(command),
   };

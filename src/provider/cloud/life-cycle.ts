@@ -3,11 +3,11 @@ import { parseDurationMs } from '../../base/duration.js';
 import { messageOf, NodebenchError } from '../../base/errors.js';
 import type { Machine } from '../../base/machine.js';
 import type { Job } from '../../job/load.js';
+import { compilerHere } from '../compiler.js';
 import { journalResource } from '../journal.js';
 import { ownerLabel } from '../owner.js';
 import type { Provider, Reporter, Site } from '../provider.js';
 import { sketchCpus } from '../sketch.js';
-import { chooseCompiler, type CompilerChoice } from '../ssh/compiler.js';
 import { openSshSite } from '../ssh/site.js';
 import { tearDown } from '../tear-down.js';
 import { bootScript, waitForBoot } from './boot.js';
@@ -62,12 +62,6 @@ export async function deleteVm(account: CloudAccount, name: string): Promise<voi
   }
 }
 
-/** As for any SSH host, but counting on the compiler that the boot script would install. */
-export function chooseVmCompiler({ spec }: Job, architecture: string): Promise<CompilerChoice> {
-  const futureVm = { name: 'the VM', run: () => Promise.resolve({ exitCode: 0, stdout: '', stderr: '' }) };
-  return chooseCompiler(futureVm, architecture, spec.compiler);
-}
-
 function checkMachineType(job: Job, { target }: Cloud, type: MachineType, { onWarning }: Reporter): void {
   if ((target.threadsPerCore ?? 1) > type.threadsPerCore) {
     const message = `${target.machineType} has one thread per core.`;
@@ -91,7 +85,7 @@ async function rentSite(cloud: Cloud, machineType: MachineType, job: Job, report
   const name = VM_PREFIX + randomBytes(6).toString('hex');
   const lifetimeMs = parseDurationMs(target.maxLifetime)!;
   await requireSshClient();
-  const needsCompiler = (await chooseVmCompiler(job, machineType.architecture)).place === 'target';
+  const needsCompiler = !(await compilerHere(machineType.architecture, job.spec.compiler));
 
   const undo: (() => Promise<void>)[] = [];
   const release = (): Promise<void> => unwind(undo);

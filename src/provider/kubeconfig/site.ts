@@ -4,12 +4,12 @@ import type { Job } from '../../job/load.js';
 import type { KubeClient } from '../../kube/client.js';
 import { buildProgram, PROBE, type Compiler } from '../../workload/compile.js';
 import type { Runnable } from '../../workload/prepare.js';
+import { compilerHere } from '../compiler.js';
 import { readComponents } from '../kubernetes/components.js';
 import { readKubeletConfig } from '../kubernetes/configz.js';
 import { Pods } from '../kubernetes/pods.js';
 import type { Reporter, Site } from '../provider.js';
 import { prepareAll } from '../runnables.js';
-import { chooseCompiler } from '../ssh/compiler.js';
 import type { Testbed, TestbedSetup } from '../testbed.js';
 import { targetOf } from './connection.js';
 import { Courier } from './courier.js';
@@ -107,13 +107,13 @@ function baseImageOn({ object }: FoundNode, job: Job): string {
 }
 
 async function compilerFor(architecture: string, { spec }: Job): Promise<Compiler> {
-  const refusal = new NodebenchError(
+  const choice = await compilerHere(architecture, spec.compiler);
+  if (choice) return choice.compiler;
+  throw new NodebenchError(
     'run',
     `This machine has no C compiler for the nodes, which are linux/${architecture}.`,
     {
       hint: 'Install gcc, or name a cross-compiler with `compiler` in the job.',
     },
   );
-  const cluster = { name: 'the cluster', run: (): Promise<never> => Promise.reject(refusal) };
-  return (await chooseCompiler(cluster, architecture, spec.compiler)).compiler;
 }

@@ -2,8 +2,8 @@ import { requireUsableHost } from '../../cluster/preflight.js';
 import { inspectMachine } from '../../host/inspect.js';
 import { SshHost, type SshAddress } from '../../host/ssh.js';
 import type { Job } from '../../job/load.js';
+import { chooseCompiler } from '../compiler.js';
 import type { Reporter, Site } from '../provider.js';
-import { chooseCompiler } from './compiler.js';
 
 /** Connects to a machine that can run the embedded node. Releasing the site closes the connection. */
 export async function openSshSite(address: SshAddress, job: Job, reporter: Reporter): Promise<Site> {

@@ -1,18 +1,15 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { isAbsolute, relative } from 'node:path';
 import { packTar } from 'modern-tar';
-import { NodebenchError } from '../../base/errors.js';
-import type { Host } from '../../host/host.js';
+import { NodebenchError } from '../base/errors.js';
+import type { Host } from '../host/host.js';
 import {
   compileError,
   compilerArguments,
   sourceFiles,
   type Compiler,
   type CProgram,
-} from '../../workload/compile.js';
-import { compilerHere, type CompilerChoice } from '../compiler.js';
-
-export type { CompilerChoice };
+} from '../workload/compile.js';
 
 // Arguments: FOLDER OUTPUT COMMAND... Reads the sources as a tar, and prints the program in base64.
 const BUILD_SCRIPT = `
@@ -28,23 +25,11 @@ shift 2
 base64 <"$output"`;
 const OUTPUT = 'nodebench-output';
 
-/** Finds what will build programs for the host. Changes nothing, and throws if there is no compiler. */
-export async function chooseCompiler(
+/** Builds with the host's `cc`, and brings each program back. */
+export async function hostCompiler(
   host: Pick<Host, 'name' | 'run'>,
   architecture: string,
-  named?: string,
-): Promise<CompilerChoice> {
-  return (
-    (await compilerHere(architecture, named)) ?? {
-      place: 'target',
-      description: `on ${host.name} with cc`,
-      compiler: await hostCompiler(host, architecture),
-    }
-  );
-}
-
-/** Builds with the host's `cc`, and brings each program back. */
-async function hostCompiler(host: Pick<Host, 'name' | 'run'>, architecture: string): Promise<Compiler> {
+): Promise<Compiler> {
   const version = await host.run(['cc', '--version']);
   if (version.exitCode !== 0) {
     const message = `Programs for linux/${architecture} need a C compiler, and neither this machine nor ${host.name} has one for it.`;

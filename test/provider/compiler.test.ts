@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
-import { localHost } from '../../../src/host/local.js';
-import { SshHost } from '../../../src/host/ssh.js';
-import { chooseCompiler } from '../../../src/provider/ssh/compiler.js';
-import { folderWith } from '../../support/folder.js';
-import { startSshd } from '../../support/sshd.js';
+import { localHost } from '../../src/host/local.js';
+import { SshHost } from '../../src/host/ssh.js';
+import { chooseCompiler } from '../../src/provider/compiler.js';
+import { folderWith } from '../support/folder.js';
+import { startSshd } from '../support/sshd.js';
 
 const [OURS, OTHER] = process.arch === 'arm64' ? ['arm64', 'amd64'] : ['amd64', 'arm64'];
 
@@ -20,14 +20,14 @@ function programWith(main) {
 }
 
 test('programs are built here when the host has our architecture', async () => {
-  expect((await chooseCompiler(localHost, OURS)).place).toBe('here');
+  expect((await chooseCompiler(localHost, OURS)).description).toMatch(/^on this machine/);
 });
 
 test('for another architecture they are built on the host, with their headers, and brought back', async (context) => {
   const host = await SshHost.connect((await startSshd(context)).address);
   onTestFinished(() => host.close());
-  const { place, description, compiler } = await chooseCompiler(host, OTHER);
-  expect({ place, description }).toEqual({ place: 'target', description: 'on box with cc' });
+  const { description, compiler } = await chooseCompiler(host, OTHER);
+  expect(description).toBe('on box with cc');
 
   const [program, output] = programWith(
     '#include "../common/a.h"\n#include <b.h>\nint main() { return A + B; }',
