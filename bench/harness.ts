@@ -6,9 +6,9 @@ import { measureStart, measureSwitches } from './harness/node-start.js';
 import { measureTrialOverhead } from './harness/trial-overhead.js';
 
 const TURNS = 5;
-const TRIALS_PER_TURN = 10;
+const TRIALS_PER_TURN = 8;
 const NODE_STARTS = 3;
-const PROBE_PAIRS = 20;
+const PROBE_PAIRS = 150;
 
 const overhead = await measureTrialOverhead(TURNS, TRIALS_PER_TURN);
 const bare: { start: number; restart: number }[] = [];

@@ -6,6 +6,7 @@ import { cpusInBoth, parseCpuList } from '../../src/base/cpuset.js';
 import { packagePath } from '../../src/base/package.js';
 import { pollUntil } from '../../src/base/waiting.js';
 import { ProbeSession } from '../../src/collect/probe-session.js';
+import { ownCpus } from '../../src/host/affinity.js';
 import { readResultSet } from '../../src/result/reader.js';
 import { testShift } from '../../src/stats/shift.js';
 import { buildProgram, localCompiler, PROBE } from '../../src/workload/compile.js';
@@ -52,13 +53,17 @@ export async function measureFootprint() {
 
 /** The upper end of the 95% interval of what wrapping adds to a workload's own time. */
 export async function measureProbeEffect(pairs: number): Promise<number> {
-  const [probe, program] = [await buildProgram(PROBE, await localCompiler()), await builtBinary('wide-deep')];
+  const [probe, program] = [await buildProgram(PROBE, await localCompiler()), await builtBinary('npb-cg')];
+  // Short runs on one CPU, so that the two of a pair meet the same noise.
+  const pinned = ['--cpu-list', `${(await ownCpus()).at(-1)}`];
+  const command = [program, '--class', 'W'];
   const options = { env: { OMP_NUM_THREADS: '1' } };
   const logTime = (output: string) => Math.log(JSON.parse(output).time_s);
   const samples = { paired: true, baseline: [] as number[], candidate: [] as number[] };
-  const bare = async () => samples.baseline.push(logTime((await execa(program, options)).stdout));
+  const bare = async () =>
+    samples.baseline.push(logTime((await execa('taskset', [...pinned, ...command], options)).stdout));
   const wrapped = async () => {
-    const child = execa(probe.path, ['--no-cgroup', '--', program], options);
+    const child = execa('taskset', [...pinned, probe.path, '--no-cgroup', '--', ...command], options);
     const session = new ProbeSession((order) => child.stdin.write(order));
     child.stdout.pipe(session.receiver);
     session.release();

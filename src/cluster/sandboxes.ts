@@ -9,7 +9,7 @@ const CALLS_AT_ONCE = 4;
 /** The runtime's pod sandboxes. Field numbers are those of k8s.io/cri-api/pkg/apis/runtime/v1/api.proto. */
 export class Sandboxes {
   readonly #connect: (signal: AbortSignal) => Promise<Duplex>;
-  #runtime: GrpcClient | undefined;
+  #runtime: Promise<GrpcClient> | undefined;
 
   constructor(connect: (signal: AbortSignal) => Promise<Duplex>) {
     this.#connect = connect;
@@ -26,14 +26,20 @@ export class Sandboxes {
   }
 
   close(): void {
-    this.#runtime?.close();
+    this.#runtime?.then(
+      (runtime) => runtime.close(),
+      () => undefined,
+    );
     this.#runtime = undefined;
   }
 
   async #callForEach(method: string, podUids: readonly string[], signal: AbortSignal): Promise<void> {
     if (podUids.length === 0) return;
-    const runtime = (this.#runtime ??= new GrpcClient(await this.#connect(signal), 'containerd'));
+    const connecting = (this.#runtime ??= this.#connect(signal).then(
+      (socket) => new GrpcClient(socket, 'containerd'),
+    ));
     try {
+      const runtime = await connecting;
       const ids = (await runtime.call(`${SERVICE}/ListPodSandbox`, EMPTY_MESSAGE, signal))
         .messages(1)
         .filter((sandbox) => sandbox.messages(2).some((metadata) => podUids.includes(metadata.text(2))))
@@ -45,7 +51,7 @@ export class Sandboxes {
       await Promise.all(Array.from({ length: CALLS_AT_ONCE }, callInTurn));
     } catch (error) {
       // The next try connects again, in case the connection was at fault.
-      this.close();
+      if (this.#runtime === connecting) this.close();
       throw error;
     }
   }

@@ -28,7 +28,10 @@ export function insightInto({ shell, sandboxes }: EmbeddedNode): NodeInsight {
     // Left to itself, the kubelet stops a young pod only after its next look at the runtime, up to a second later.
     async stopContainers(pods, signal) {
       const uids = uidsOf(pods.filter(({ hasStarted }) => hasStarted));
-      await until(signal, () => succeeds(sandboxes.stop(uids, signal)));
+      await Promise.all([
+        until(signal, () => succeeds(sandboxes.stop(uids, signal))),
+        removeOldSandboxes(signal),
+      ]);
     },
     async containersGone(pods, signal) {
       // The kubelet may yet start a pod that it had not got to, until it removes the pod's own cgroup.
@@ -37,7 +40,6 @@ export function insightInto({ shell, sandboxes }: EmbeddedNode): NodeInsight {
         await until(signal, async () => (await shell.order('list_pods', ...unstarted)) === '');
       await until(signal, async () => (await shell.order('list_containers', ...uidsOf(pods))) === '');
       deletedUids.push(...uidsOf(pods));
-      await removeOldSandboxes(signal);
     },
     readPodCpu: async ({ uid }) => parsePodCpu(await shell.order('show_pod_cpu', uid)),
   };
