@@ -21,7 +21,7 @@ export const localProvider: Provider = {
         const target = {
           host: localHost,
           architecture: machine.architecture,
-          compiler: await localCompiler(job.spec.compiler),
+          compiler: await localCompiler(job.spec.compiler, reporter.signal),
         };
         return withHarnessConfined(
           await openEmbeddedTestbed(target, job, setup, reporter),

@@ -7,7 +7,6 @@ params:
   batch: { description: Pods created without waiting for each other to run., default: 1 }
   interval: { description: The pause between creations within a batch., default: 0s }
   background: { description: 'Idle pods started first, and not timed.', default: 0 }
-seconds: 6
 metrics:
   pod_start_p50_ms: { unit: ms, better: lower }
   pod_start_p90_ms: { unit: ms, better: lower }

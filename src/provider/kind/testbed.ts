@@ -1,12 +1,11 @@
 import { formatCpuList } from '../../base/cpuset.js';
 import { parseDurationMs } from '../../base/duration.js';
 import { mapValues } from '../../base/record.js';
+import { pauseImage } from '../../cluster/node-files.js';
 import type { Job } from '../../job/load.js';
 import { isWithinSkew } from '../../job/version-skew.js';
 import { KubeClient } from '../../kube/client.js';
-import { buildProgram, smallProgram } from '../../workload/compile.js';
-import { writeImage } from '../../workload/image/oci.js';
-import { prepareImage, programContent, type BuildContext } from '../../workload/prepare.js';
+import { prepareImage, type BuildContext } from '../../workload/prepare.js';
 import { binaryOptions } from '../embedded/node-programs.js';
 import { readComponents } from '../kubernetes/components.js';
 import { Pods } from '../kubernetes/pods.js';
@@ -20,7 +19,6 @@ import { KindNode } from './node.js';
 
 // It has its service account already, which a new namespace would have to wait for.
 const NAMESPACE = 'default';
-const PAUSE = smallProgram('pause', 'src/cluster/node', ['pause.c']);
 
 export async function openKindTestbed(
   cluster: KindCluster,
@@ -30,8 +28,7 @@ export async function openKindTestbed(
 ): Promise<Testbed> {
   const { architecture, compiler, signal } = context;
   const runnables = await prepareAll(setup.workloads, (workload) => prepareImage(workload, context));
-  const pause = await buildProgram(PAUSE, compiler);
-  const idle = await writeImage('pause', architecture, await programContent('pause', pause.path));
+  const idle = await pauseImage(architecture, compiler);
   context.onProgress('Loading images into the node');
   const archives = [idle.archive, ...[...runnables.values()].flatMap(({ image }) => image?.archive ?? [])];
   for (const path of new Set(archives.map((archive) => archive.path))) await cluster.loadImage(path);
