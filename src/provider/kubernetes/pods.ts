@@ -2,12 +2,12 @@ import { readFile } from 'node:fs/promises';
 import { PassThrough } from 'node:stream';
 import type { V1Pod, V1PodSpec } from '@kubernetes/client-node';
 import { DeadlineError, pollUntil, withDeadline } from '../../base/waiting.js';
-import type { PodCpu } from '../../collect/cgroup-figures.js';
 import { ProbeSession } from '../../collect/probe-session.js';
 import type { Attachment, KubeClient } from '../../kube/client.js';
 import { PodWatch } from '../../kube/pod-watch.js';
 import type { Runnable } from '../../workload/prepare.js';
 import { TrialFault, type HeldPod, type PodRequest } from '../testbed.js';
+import type { NodeInsight, PodIdentity } from './node-insight.js';
 import { ObjectStore } from './object-store.js';
 import { barePod, CONTAINER_NAME, idlePodSpec, probeConfigMap, probedPodSpec } from './pod-spec.js';
 import { faultOf } from './pod-status.js';
@@ -15,22 +15,6 @@ import { withObjects } from './workload-objects.js';
 
 const ATTACH_RETRY_MS = 25;
 const STATUS_DELAY_MS = 10_000;
-
-export interface PodIdentity {
-  name: string;
-  uid: string;
-  hasStarted: boolean;
-}
-
-/** A view into the node. It sees containers come and go up to a second before the kubelet reports them. */
-export interface NodeInsight {
-  probeStarted(pod: PodIdentity, signal: AbortSignal): Promise<void>;
-  /** Ends the containers of those that have started. */
-  stopContainers(pods: readonly PodIdentity[], signal: AbortSignal): Promise<void>;
-  /** For pods that are deleted. */
-  containersGone(pods: readonly PodIdentity[], signal: AbortSignal): Promise<void>;
-  readPodCpu(pod: PodIdentity): Promise<PodCpu>;
-}
 
 export interface PodsOptions {
   client: KubeClient;
@@ -128,7 +112,7 @@ export class Pods {
     const query = insight ? '?gracePeriodSeconds=0' : '';
     try {
       // Before the delete, which would set the kubelet to the same work.
-      if (insight) await withDeadline(deadline, (waiting) => insight.stopContainers(pods, waiting));
+      if (insight) await withDeadline(deadline, (waiting) => insight.stopProbes(pods, waiting));
     } finally {
       await Promise.all(
         pods.map(({ name }) => client.remove(`${this.#path}/pods/${name}${query}`, { signal })),
@@ -155,7 +139,7 @@ export class Pods {
       body: barePod(name, nodeName, spec),
       signal,
     });
-    const pod = { name, uid: metadata?.uid ?? '', hasStarted: false };
+    const pod = { name, uid: metadata?.uid ?? '' };
     this.#live.push(pod);
     return pod;
   }
@@ -178,13 +162,11 @@ export class Pods {
     start: (signal: AbortSignal) => Promise<T>,
   ): Promise<T> {
     try {
-      const started = await withDeadline(
+      return await withDeadline(
         { what: 'the pod to start', timeoutMs: this.#options.timeoutMs, signal },
         (waiting) =>
           Promise.race([start(waiting), this.#fault(pod, waiting).then((fault) => Promise.reject(fault))]),
       );
-      pod.hasStarted = true;
-      return started;
     } catch (error) {
       throw error instanceof DeadlineError ? new TrialFault('failed', 'node', error.message) : error;
     }

@@ -1,0 +1,16 @@
+import type { PodCpu } from '../../collect/cgroup-figures.js';
+
+export interface PodIdentity {
+  name: string;
+  uid: string;
+}
+
+/** A view into the node. It sees containers come and go up to a second before the kubelet reports them. */
+export interface NodeInsight {
+  probeStarted(pod: PodIdentity, signal: AbortSignal): Promise<void>;
+  /** Ends those of the pods whose probe has started, without waiting for the kubelet. */
+  stopProbes(pods: readonly PodIdentity[], signal: AbortSignal): Promise<void>;
+  /** For pods that are deleted. */
+  containersGone(pods: readonly PodIdentity[], signal: AbortSignal): Promise<void>;
+  readPodCpu(pod: PodIdentity): Promise<PodCpu>;
+}
