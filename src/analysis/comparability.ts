@@ -88,7 +88,6 @@ function memoryDifference(before: Machine | undefined, after: Machine | undefine
 function softwareFacts({ fingerprint: { machine, components = {} }, nodebenchVersion }: Run): Facts {
   return {
     kernel: machine?.kernel,
-
     ...Object.fromEntries(Object.entries(components).map(([name, each]) => [name, describeComponent(each)])),
     nodebench: nodebenchVersion,
   };

@@ -1,4 +1,5 @@
 import { messageOf, NodebenchError } from '../base/errors.js';
+import { withDeadline } from '../base/waiting.js';
 import { findNodes, removeNode } from '../cluster/leftovers.js';
 import { runOrThrow, type Host } from '../host/host.js';
 import { localHost } from '../host/local.js';
@@ -13,6 +14,7 @@ import { stateOf, stateOfLabel, type OwnerState } from './owner.js';
 import type { Reporter } from './provider.js';
 import { sshAddressOf } from './ssh/provider.js';
 
+const REMOVAL_TIMEOUT_MS = 10 * 60_000;
 const API_TIMEOUT_MS = 60_000;
 
 export type CleanupEvent =
@@ -88,7 +90,13 @@ export function removeJournalledLeftovers(reporter: Reporter): Promise<void> {
     for (const leftover of await inJournal(reporter).catch(() => [])) {
       if (leftover.keptBecause || reporter.signal.aborted) continue;
       reporter.onProgress(`Removing ${leftover.what}, which an earlier run left`);
-      await leftover.remove().catch((error: unknown) => {
+      const deadline = {
+        what: `${leftover.what} to be removed`,
+        timeoutMs: REMOVAL_TIMEOUT_MS,
+        signal: reporter.signal,
+      };
+      await withDeadline(deadline, () => leftover.remove()).catch((error: unknown) => {
+        if (reporter.signal.aborted) return;
         reporter.onWarning({ code: 'leftover', message: `${messageOf(error)}\nRun \`nodebench cleanup\`.` });
       });
     }
@@ -121,7 +129,8 @@ async function removeEntry(entry: JournalEntry, what: string): Promise<void> {
 }
 
 async function removeResource(remove: Resource['remove'], what: string): Promise<void> {
-  if ('command' in remove) await runOrThrow(localHost, remove.command, `deleting ${what}`);
+  if ('command' in remove)
+    await runOrThrow(localHost, remove.command, `deleting ${what}`, { timeoutMs: REMOVAL_TIMEOUT_MS });
   else if ('cloud' in remove) await deleteVm(accountAt(remove.cloud), remove.vm);
   else {
     const { KubeClient } = await import('../kube/client.js');

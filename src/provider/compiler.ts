@@ -2,7 +2,7 @@ import { NodebenchError } from '../base/errors.js';
 import { runsHere } from '../cluster/binaries/binary.js';
 import type { Host } from '../host/host.js';
 import { staticArchitecture } from '../workload/binary.js';
-import { localCompiler, type Compiler } from '../workload/compile.js';
+import { defaultCompiler, localCompiler, type Compiler } from '../workload/compile.js';
 import { hostCompiler } from './host-compiler.js';
 
 export interface CompilerChoice {
@@ -36,7 +36,7 @@ export async function compilerHere(
   return { ...choice, compiler: checkedFor(architecture, named, choice.compiler) };
 }
 
-export async function thisMachinesCompiler(command = process.env.CC || 'cc'): Promise<CompilerChoice> {
+export async function thisMachinesCompiler(command = defaultCompiler()): Promise<CompilerChoice> {
   return {
     description: `on this machine with ${command}`,
     compiler: await localCompiler(command),

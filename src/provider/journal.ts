@@ -2,10 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { mkdir, readdir, readFile, rm } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
 import { hasErrno, messageOf, NodebenchError } from '../base/errors.js';
 import type { Warning } from '../base/warning.js';
+import { writeWhole } from '../base/write-whole.js';
 import { cloudPlaceSchema } from './cloud/cloud.js';
 import { ownerSchema, thisProcess } from './owner.js';
 
@@ -40,7 +40,7 @@ export async function journalResource(resource: Resource): Promise<Journalled> {
   const path = join(journalFolder(), `${randomUUID()}.json`);
   try {
     await mkdir(journalFolder(), { recursive: true, mode: 0o700 });
-    await writeFileAtomic(path, JSON.stringify({ ...resource, owner: await thisProcess() }), { mode: 0o600 });
+    await writeWhole(path, JSON.stringify({ ...resource, owner: await thisProcess() }), { mode: 0o600 });
   } catch (cause) {
     throw new NodebenchError(
       'run',

@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
-import { appendFile, mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { appendFile, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { isDiskFull } from '../base/disk-full.js';
 import { hasErrno, messageOf, NodebenchError } from '../base/errors.js';
+import { partialPath, writeWhole } from '../base/write-whole.js';
 import { RUN_FILE, TRIALS_FILE, type Run, type Trial } from './format.js';
 
 const SUPERSEDED_FILE = 'superseded.jsonl';
@@ -71,25 +72,9 @@ export async function writeLog(directory: string, name: string, text: string): P
   return log;
 }
 
-/**
- * Leaves the old file or the whole new one, whatever happens. Calls for one path must not overlap.
- * write-file-atomic will not do: it overlooks a short write, and so publishes half a file when the disk fills.
- */
-export async function replaceFile(path: string, text: string): Promise<void> {
-  const partial = partialPath(path);
-  await writing(path, async () => {
-    try {
-      await writeFile(partial, text, { flush: true });
-      await rename(partial, path);
-    } finally {
-      await rm(partial, { force: true });
-    }
-  });
-}
-
-// Always the same name, so that the next attempt takes away what a killed one left.
-function partialPath(path: string): string {
-  return `${path}.partial`;
+/** Whole or not at all. Calls for one path must not overlap. */
+export function replaceFile(path: string, text: string): Promise<void> {
+  return writing(path, () => writeWhole(path, text));
 }
 
 async function writing(path: string, write: (path: string) => Promise<void>): Promise<void> {

@@ -1,4 +1,5 @@
 import { localHost } from '../../host/local.js';
+import { findMissingTools } from '../preflight.js';
 import { runsHere, type BinaryOptions } from './binary.js';
 import type { Component } from './components.js';
 import { CONDA_TOOLS } from './conda.js';
@@ -29,6 +30,5 @@ export async function describeOrigin(component: Component, options: BinaryOption
 }
 
 async function hasAny(tools: readonly string[]): Promise<boolean> {
-  const script = 'for tool; do command -v "$tool" && exit; done; false';
-  return (await localHost.run(['sh', '-c', script, 'sh', ...tools])).exitCode === 0;
+  return (await findMissingTools(localHost, [...tools])).length < tools.length;
 }

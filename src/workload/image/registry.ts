@@ -1,9 +1,10 @@
+import { randomUUID } from 'node:crypto';
 import { mkdir, readFile, rename } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { cachedFolder, cacheRoot, withScratchFolder } from '../../base/cache.js';
 import { digestOf } from '../../base/digest.js';
 import { messageOf, NodebenchError } from '../../base/errors.js';
+import { writeWhole } from '../../base/write-whole.js';
 import { Refusal } from '../../base/http.js';
 import { hexOf, saveBlob } from './blob.js';
 import { dockerConfigPath } from './docker-login.js';
@@ -69,7 +70,7 @@ async function pullTag(
   });
   const image = await followManifest(source, digest);
   await mkdir(dirname(note), { recursive: true });
-  await writeFileAtomic(note, digest);
+  await writeWhole(note, digest, { partial: `${note}.${randomUUID()}` });
   return image;
 }
 
