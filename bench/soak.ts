@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync, statfsSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { execa, execaSync } from 'execa';
-import { median } from 'simple-statistics';
+import { extent, median } from 'simple-statistics';
 import { packagePath } from '../src/base/package.js';
 import { readResultSet } from '../src/result/reader.js';
 import { hostState } from '../test/support/node.js';
@@ -15,6 +15,9 @@ const TRIALS = ROUNDS * 2 * WORKLOADS;
 const SAMPLE_EVERY = 10;
 // From the second fifth of the run to the last, which are 300 trials and 12 kubelet restarts apart.
 const ALLOWED_GROWTH = { count: 3, shareOfSize: 0.15 };
+
+// A kubelet restart clears these, which would hide a leak from the medians, so no sample may be far above the least.
+const ALLOWED_RANGE: Record<string, number> = { 'pods with cgroups': 10, mounts: 10 };
 
 function residentMegabytes(pid: number): number {
   return Number(/^RssAnon:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) / 1000;
@@ -67,10 +70,16 @@ const rows = Object.keys(samples[0]!).map((name) => {
     Math.round(median(samples.slice(part * fifth, (part + 1) * fifth).map((each) => each[name]!))),
   );
   const allowed = name.endsWith('MB') ? fifths[1]! * ALLOWED_GROWTH.shareOfSize : ALLOWED_GROWTH.count;
-  return { name, fifths: fifths.join(' '), flat: fifths[4]! - fifths[1]! <= allowed };
+  const [least, most] = extent(samples.map((each) => Math.round(each[name]!)));
+  const flat = fifths[4]! - fifths[1]! <= allowed && most - least <= (ALLOWED_RANGE[name] ?? Infinity);
+  return { name, fifths: fifths.join(' '), least, most, flat };
 });
-const valid = (await readResultSet(out)).trials.filter(({ status }) => status === 'ok').length;
+const set = await readResultSet(out);
+const valid = set.trials.filter(({ status }) => status === 'ok').length;
+const resets = set.run.warnings.filter(({ code }) => code === 'node-reset').length;
 const clean = hostState() === before;
 console.table(rows);
-console.log(`${valid} of ${TRIALS} trials valid. The host is ${clean ? 'as it was' : 'CHANGED'}.`);
-process.exitCode = valid === TRIALS && clean && rows.every(({ flat }) => flat) ? 0 : 1;
+console.log(
+  `${valid} of ${TRIALS} trials valid, with ${resets} resets. The host is ${clean ? 'as it was' : 'CHANGED'}.`,
+);
+process.exitCode = valid === TRIALS && resets === 0 && clean && rows.every(({ flat }) => flat) ? 0 : 1;

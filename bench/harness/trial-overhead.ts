@@ -18,6 +18,9 @@ import { localCompiler } from '../../src/workload/compile.js';
 import { prepareImage } from '../../src/workload/prepare.js';
 import { tinyWorkloads, writeJob } from './job.js';
 
+// Until then, a trial does not yet carry its share of the work that earlier ones leave behind.
+const UNTIMED_TRIALS = 4;
+
 const KUBECTL_LOOP = `
 kubectl() { "$KUBECTL" --cache-dir cache "$@"; }
 for _ in $(seq "$TRIALS"); do
@@ -32,13 +35,14 @@ done`;
  * node. Each side runs its trials back to back, since their timing against the kubelet's ticks decides their cost.
  */
 export async function measureTrialOverhead(turns: number, trials: number) {
-  const { folder, path } = writeJob({ workloads: tinyWorkloads(trials) });
+  const { folder, path } = writeJob({ workloads: tinyWorkloads(UNTIMED_TRIALS + trials) });
   const reporter = reporterFor({});
   return withTestbed(await surveyJob(await loadJob(path), reporter), reporter, async (testbed, plan) => {
     const runLoop = await prepareLoop(testbed, plan, folder);
     const seconds = { ours: [] as number[], baseline: [] as number[] };
     for (let turn = 0; turn < turns; turn++) {
       const { trialSeconds, workloadSeconds } = await timeRound(testbed, plan, folder);
+      await testbed.settle!(reporter.signal);
       // Fills kubectl's cache.
       if (turn === 0) await runLoop(1);
       seconds.ours.push(trialSeconds - workloadSeconds);
@@ -48,7 +52,7 @@ export async function measureTrialOverhead(turns: number, trials: number) {
   });
 }
 
-/** The real trial loop, from the end of its warm-up pod to the end of its last teardown. */
+/** The real trial loop, from the end of one teardown to the end of the last. */
 async function timeRound(testbed: Testbed, plan: Plan, folder: string) {
   const removedAtMs: number[] = [];
   const workloadSeconds: number[] = [];
@@ -65,7 +69,8 @@ async function timeRound(testbed: Testbed, plan: Plan, folder: string) {
   const recording = await startRecording(folder, describeRun(plan, testbed, undefined, []));
   await runRounds(plan, { ...testbed, removePods }, recording, { onEvent });
   return {
-    trialSeconds: (removedAtMs.at(-1)! - removedAtMs[0]!) / 1000 / workloadSeconds.length,
+    trialSeconds:
+      (removedAtMs.at(-1)! - removedAtMs[UNTIMED_TRIALS]!) / 1000 / (workloadSeconds.length - UNTIMED_TRIALS),
     workloadSeconds: mean(workloadSeconds),
   };
 }
