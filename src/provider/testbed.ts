@@ -51,6 +51,13 @@ export class TrialFault extends Error {
   }
 }
 
+/** The node did not do in time what a trial needs, and may do no better for the next. */
+export class NodeStall extends TrialFault {
+  constructor(reason: string) {
+    super('failed', 'node', reason);
+  }
+}
+
 /** A pod whose probe is running, and holds the workload until released. */
 export interface HeldPod {
   /** Absent without Kubernetes. */
@@ -101,6 +108,8 @@ export interface Testbed {
   proveAddons?(exclusiveCpus: CpuSet, signal: AbortSignal): Promise<void>;
   /** Resolves once the containers of every pod started so far are gone. */
   removePods(signal: AbortSignal): Promise<void>;
+  /** Resolves once the kubelet has no work left from removed pods, where the provider can tell. */
+  settle?(signal: AbortSignal): Promise<void>;
   readUsage?(): Promise<NodeUsage>;
   /** What each daemon has logged since the last call. */
   takeLogs?(): Promise<Record<string, string>>;

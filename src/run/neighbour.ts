@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { formatCpuList, type CpuSet } from '../base/cpuset.js';
 import { parseDurationMs } from '../base/duration.js';
 import { podRequest, type PlannedPod } from '../plan/cells.js';
-import { TrialFault, type HeldPod } from '../provider/testbed.js';
+import { NodeStall, TrialFault, type HeldPod } from '../provider/testbed.js';
 import { parseOutput } from '../workload/output.js';
 import { requireProof, type Evidence, type TrialContext } from './evidence.js';
 import { neighbourProblem } from './placement-proof.js';
@@ -80,7 +80,8 @@ async function blamingNeighbour<T>(work: () => Promise<T>): Promise<T> {
   try {
     return await work();
   } catch (error) {
-    if (!(error instanceof TrialFault) || error.kind === 'placement') throw error;
+    if (!(error instanceof TrialFault) || error instanceof NodeStall || error.kind === 'placement')
+      throw error;
     throw new TrialFault('invalid', 'neighbour', `its neighbour failed: ${error.message}`);
   }
 }

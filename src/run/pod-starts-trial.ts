@@ -7,6 +7,8 @@ const PERCENTILES = { p50: 50, p90: 90, p99: 99, max: 100 };
 /** Times idle pods from the create call until a watch shows them Running, as upstream's density tests do. */
 export async function measurePodStarts(context: TrialContext, evidence: Evidence): Promise<void> {
   const { pods, batch, intervalMs, background } = podStartsOf(context.cell.pod.workload.params);
+  // It is the kubelet that is timed here.
+  await context.testbed.settle?.(context.signal);
   await startBatch(context, background, 0);
   const latenciesMs: number[] = [];
   await withDaemonUsage(context.testbed, evidence, async () => {

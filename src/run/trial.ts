@@ -1,7 +1,7 @@
 import { printable } from '../base/printable.js';
 import { mapValues } from '../base/record.js';
 import { usesMetricSources } from '../collect/sources.js';
-import { TrialFault } from '../provider/testbed.js';
+import { NodeStall, TrialFault } from '../provider/testbed.js';
 import type { Trial } from '../result/format.js';
 import { secretHider } from '../workload/hide-secrets.js';
 import { Evidence, type TrialContext } from './evidence.js';
@@ -12,6 +12,7 @@ export interface TrialOutcome {
   trial: Trial;
   log: string;
   seriesLog: string;
+  stalled: boolean;
 }
 
 /** Runs one trial and leaves its pods for the caller to remove. A fault of the trial is a result, not an error. */
@@ -54,5 +55,10 @@ export async function runTrial(context: TrialContext, round: number): Promise<Tr
     sources,
     startedAt,
   };
-  return { trial, log: hide(evidence.log), seriesLog: evidence.seriesLog };
+  return {
+    trial,
+    log: hide(evidence.log),
+    seriesLog: evidence.seriesLog,
+    stalled: fault instanceof NodeStall,
+  };
 }

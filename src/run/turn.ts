@@ -29,6 +29,7 @@ export class Turn {
   readonly #options: TurnOptions;
   readonly #podTimeoutMs: number;
   #hasRunTrial = false;
+  #hasStalled = false;
 
   constructor(options: TurnOptions) {
     this.#options = options;
@@ -38,6 +39,7 @@ export class Turn {
   async start(): Promise<void> {
     const { testbed, variant, signal, onKubeletConfig } = this.#options;
     this.#hasRunTrial = false;
+    this.#hasStalled = false;
     const kubeletConfig = await testbed.switchTo(variant, signal);
     if (!kubeletConfig) return;
     await onKubeletConfig(kubeletConfig);
@@ -52,12 +54,14 @@ export class Turn {
     const outcome = await runTrial(context, round);
     const { status, reason = '' } = outcome.trial;
     // Some kubelets keep a deleted pod's CPUs. Only a fresh one tells that from a real rejection.
-    if (status === 'rejected' && NO_ROOM.test(reason) && this.#hasRunTrial && this.#canReset) {
+    const isPlanned = plan.job.spec.workloads[cell.index]!.expect === 'rejected';
+    if (status === 'rejected' && !isPlanned && NO_ROOM.test(reason) && this.#hasRunTrial && this.#canReset) {
       await testbed.removePods(signal);
       await this.#reset(`the kubelet had no room for a pod after the last one had gone (${reason})`);
       return this.runTrial(cell);
     }
     this.#hasRunTrial = true;
+    this.#hasStalled = outcome.stalled;
     return outcome;
   }
 
@@ -69,6 +73,8 @@ export class Turn {
       if (!(error instanceof DeadlineError) || signal.aborted || !this.#canReset) throw error;
       await this.#reset("a trial's containers did not go in time");
     }
+    // Or a kubelet that hangs would cost every later trial of the turn.
+    if (this.#hasStalled && this.#canReset) await this.#reset('a pod did not start in time');
   }
 
   get #canReset(): boolean {
@@ -93,7 +99,7 @@ export class Turn {
         cause,
       });
     }
-    // After a reset this also waits for the pods that would not go, and ends the run if they still stay.
+    // After a reset this also waits for containers that would not go, and ends the run if they still stay.
     await testbed.removePods(signal);
   }
 }

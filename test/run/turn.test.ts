@@ -8,8 +8,12 @@ import { planOf } from '../support/plans.js';
 const NO_CPUS = 'UnexpectedAdmissionError: not enough cpus available to satisfy request';
 
 /** Stands in for a node whose kubelet gives these answers to trial pods in turn. */
-async function turnOn(answers, { stuckRemovals = 0, configuresKubelet = true } = {}) {
-  const plan = await planOf({ variants: [STATIC], scenarios: ['alone'] });
+async function turnOn(answers, { stuckRemovals = 0, configuresKubelet = true, workload = {} } = {}) {
+  const plan = await planOf({
+    variants: [STATIC],
+    scenarios: ['alone'],
+    workloads: [{ name: 'npb-cg', ...workload }],
+  });
   plan.provider = { ...plan.provider, capabilities: { kubernetes: true, configuresKubelet } };
   const calls = [];
   let isWarm = false;
@@ -63,6 +67,12 @@ test('a rejection that no earlier pod can cause costs one pod', async () => {
   const { calls, reasonOfTrial } = await turnOn([undefined, 'TopologyAffinityError: no single node']);
   await reasonOfTrial();
   expect(await reasonOfTrial()).toContain('TopologyAffinityError');
+  expect(calls.join(' ')).toBe('restart pod pod');
+});
+
+test('a pod that is meant to be rejected resets nothing', async () => {
+  const { calls, reasonOfTrial } = await turnOn([NO_CPUS, NO_CPUS], { workload: { expect: 'rejected' } });
+  expect([await reasonOfTrial(), await reasonOfTrial()]).toEqual([NO_CPUS, NO_CPUS]);
   expect(calls.join(' ')).toBe('restart pod pod');
 });
 

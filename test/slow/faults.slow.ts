@@ -1,6 +1,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { beforeEach, expect, onTestFinished, test } from 'vitest';
+import { loadJob } from '../../src/job/load.js';
+import { runJob } from '../../src/run/run.js';
 import { readTrials } from '../support/cli.js';
 import { dropWatch, relaysOf } from '../support/faults/connections.js';
 import { GATE, GatedJob } from '../support/faults/gated-job.js';
@@ -8,7 +10,8 @@ import { expectEnded, watchHost } from '../support/faults/leftovers.js';
 import { cacheWithBinaries, halveEntries } from '../support/faults/own-cache.js';
 import { interruptAt, STAGES } from '../support/faults/signals.js';
 import { smallDisk } from '../support/faults/small-disk.js';
-import { requireNode, STATIC } from '../support/node.js';
+import { folderWith } from '../support/folder.js';
+import { requireNode, STATIC, TINY_WORKLOAD } from '../support/node.js';
 import { descendantsOf, named, processIn, send, whileRunning } from '../support/processes.js';
 
 beforeEach(requireNode);
@@ -79,6 +82,24 @@ test('an API server that hangs, and then a node that will not stop, each end the
   });
   await job.expectComplete();
   await send('SIGCONT', ...frozen);
+  await expectCleanHost();
+});
+
+test('a kubelet that hangs between trials costs one trial and a recorded reset', async () => {
+  const expectCleanHost = watchHost();
+  const workloads = ['a', 'b', 'c'].map((as) => ({ ...TINY_WORKLOAD, as }));
+  const job = { rounds: 1, variants: [STATIC], scenarios: ['alone'], workloads, timeouts: { pod: '8s' } };
+  const folder = folderWith({ 'job.yaml': job });
+  const onEvent = ({ done }) => {
+    const kubelet = descendantsOf(process.pid).find(({ name }) => name.startsWith('kubelet'));
+    if (done === 1) process.kill(kubelet.pid, 'SIGSTOP');
+  };
+  const { run, trials } = await runJob(await loadJob(join(folder, 'job.yaml')), {
+    out: join(folder, 'out'),
+    onEvent,
+  });
+  expect(trials.map(({ status }) => status)).toEqual(['ok', 'failed', 'ok']);
+  expect(run.warnings.filter(({ code }) => code === 'node-reset')).toHaveLength(1);
   await expectCleanHost();
 });
 

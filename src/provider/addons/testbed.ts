@@ -13,6 +13,8 @@ import { maskSecrets } from './secrets.js';
 export { prepareAddons } from './prepare.js';
 
 const RECONCILE_GRACE_MS = 5000;
+// A workload's own ConfigMap or Secret, which the kubelet's reset unmounts.
+const WORKLOAD_VOLUME = /~(secret|configmap)\/nodebench-\d+-[^/]*$/;
 
 export interface AddonHost {
   shell: NodeShell;
@@ -80,7 +82,9 @@ export async function withAddons(
 async function awaitUnmounted(shell: NodeShell, timeoutMs: number, signal: AbortSignal): Promise<void> {
   await pollUntil(
     { what: "the add-ons' volumes to be unmounted", timeoutMs, intervalMs: 100, signal },
-    async () =>
-      (await shell.run(['grep', '-q', ' /var/lib/kubelet/', '/proc/self/mountinfo'])).exitCode === 1,
+    async () => {
+      const { stdout } = await shell.run(['grep', '-o', ' /var/lib/kubelet/[^ ]*', '/proc/self/mountinfo']);
+      return stdout.split('\n').every((mount) => mount === '' || WORKLOAD_VOLUME.test(mount));
+    },
   );
 }

@@ -6,9 +6,11 @@ import type { NodeInsight, PodIdentity } from '../kubernetes/node-insight.js';
 const POLL_MS = 20;
 // Asking takes the reserved CPUs from the daemons that we wait for, so it is rare until the end is near.
 const SLOW_POLL_MS = 60;
+const STOP_TRIES = 3;
 
 export function insightInto({ shell, sandboxes }: EmbeddedNode): NodeInsight {
   const probedUids = new Set<string>();
+  const stoppedUids = new Set<string>();
   let deletedUids: string[] = [];
 
   // The kubelet would remove them too, but a minute's worth at once and in the middle of a trial.
@@ -17,6 +19,17 @@ export function insightInto({ shell, sandboxes }: EmbeddedNode): NodeInsight {
     const released = deletedUids.filter((uid) => !stillHeld.includes(uid));
     if (await succeeds(sandboxes.remove(released, signal)))
       deletedUids = deletedUids.filter((uid) => stillHeld.includes(uid));
+  }
+
+  async function stop(uids: readonly string[], signal: AbortSignal): Promise<void> {
+    for (let tries = 0; tries < STOP_TRIES && !signal.aborted; tries++) {
+      if (await succeeds(sandboxes.stop(uids, signal))) return uids.forEach((uid) => stoppedUids.add(uid));
+    }
+  }
+
+  async function kubeletDone(signal: AbortSignal): Promise<void> {
+    await until(signal, async () => (await shell.order('list_pods', ...deletedUids)) === '', SLOW_POLL_MS);
+    await removeOldSandboxes(signal);
   }
 
   return {
@@ -30,22 +43,18 @@ export function insightInto({ shell, sandboxes }: EmbeddedNode): NodeInsight {
     // Left to itself, the kubelet stops a young pod only after its next look at the runtime, up to a second later.
     async stopProbes(pods, signal) {
       const uids = uidsOf(pods).filter((uid) => probedUids.has(uid));
-      await Promise.all([
-        until(signal, () => succeeds(sandboxes.stop(uids, signal))),
-        removeOldSandboxes(signal),
-      ]);
+      probedUids.clear();
+      stoppedUids.clear();
+      await Promise.all([stop(uids, signal), removeOldSandboxes(signal)]);
     },
     async containersGone(pods, signal) {
       const uids = uidsOf(pods);
-      // The rest are left to the kubelet: it may yet start one, and its books on a batch take too long to overlap.
-      const others = uids.filter((uid) => !probedUids.has(uid));
-      await until(signal, async () => (await shell.order('list_containers', ...uids)) === '');
-      for (const uid of uids) probedUids.delete(uid);
       deletedUids.push(...uids);
-      if (others.length === 0) return;
-      await until(signal, async () => (await shell.order('list_pods', ...others)) === '', SLOW_POLL_MS);
-      await removeOldSandboxes(signal);
+      await until(signal, async () => (await shell.order('list_containers', ...uids)) === '');
+      // The kubelet may yet start a pod that we did not stop, and its books on a batch take too long to overlap.
+      if (uids.some((uid) => !stoppedUids.has(uid))) await kubeletDone(signal);
     },
+    kubeletDone,
     readPodCpu: async ({ uid }) => parsePodCpu(await shell.order('show_pod_cpu', uid)),
   };
 }
@@ -54,7 +63,7 @@ function uidsOf(pods: readonly PodIdentity[]): string[] {
   return pods.map(({ uid }) => uid);
 }
 
-/** The kubelet may be at work on the same sandbox, and then one of us fails. containerd's log has the cause. */
+/** The kubelet may be at work on the same sandbox, and then one of us fails. What we cannot do is left to it. */
 function succeeds(call: Promise<void>): Promise<boolean> {
   return call.then(
     () => true,

@@ -107,6 +107,7 @@ export async function openEmbeddedTestbed(
     launch: (request, signal) => pods.launch(NODE_NAME, request, runnables.get(request.workload)!, signal),
     startIdlePod: (signal) => pods.startIdle(NODE_NAME, sandbox.reference, signal),
     removePods: (signal) => pods.removeAll(signal),
+    settle: (signal) => pods.settle(signal),
     readUsage: async () => parseNodeUsage(await shell.order('show_daemon_usage')),
     takeLogs: () => node.daemons.takeLogs(),
     close,

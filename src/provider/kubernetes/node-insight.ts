@@ -12,5 +12,7 @@ export interface NodeInsight {
   stopProbes(pods: readonly PodIdentity[], signal: AbortSignal): Promise<void>;
   /** For pods that are deleted. */
   containersGone(pods: readonly PodIdentity[], signal: AbortSignal): Promise<void>;
+  /** Resolves once the kubelet has also closed its books on every pod that is gone. */
+  kubeletDone(signal: AbortSignal): Promise<void>;
   readPodCpu(pod: PodIdentity): Promise<PodCpu>;
 }

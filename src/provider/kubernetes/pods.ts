@@ -6,7 +6,7 @@ import { ProbeSession } from '../../collect/probe-session.js';
 import type { Attachment, KubeClient } from '../../kube/client.js';
 import { PodWatch } from '../../kube/pod-watch.js';
 import type { Runnable } from '../../workload/prepare.js';
-import { TrialFault, type HeldPod, type PodRequest } from '../testbed.js';
+import { NodeStall, TrialFault, type HeldPod, type PodRequest } from '../testbed.js';
 import type { NodeInsight, PodIdentity } from './node-insight.js';
 import { ObjectStore } from './object-store.js';
 import { barePod, CONTAINER_NAME, idlePodSpec, probeConfigMap, probedPodSpec } from './pod-spec.js';
@@ -126,6 +126,12 @@ export class Pods {
     this.#live = [];
   }
 
+  settle(signal: AbortSignal): Promise<void> {
+    return this.#beforeDeadline('the kubelet to finish with earlier pods', signal, async (waiting) =>
+      this.#options.insight?.kubeletDone(waiting),
+    );
+  }
+
   close(): void {
     for (const attachment of this.#attachments) attachment.close();
     this.#watch.stop();
@@ -156,19 +162,26 @@ export class Pods {
     return this.#watch.until(name, ({ pod }) => pod && faultOf(pod), signal);
   }
 
-  async #unlessFaulty<T>(
+  #unlessFaulty<T>(
     pod: PodIdentity,
     signal: AbortSignal,
     start: (signal: AbortSignal) => Promise<T>,
   ): Promise<T> {
+    return this.#beforeDeadline('the pod to start', signal, (waiting) =>
+      Promise.race([start(waiting), this.#fault(pod, waiting).then((fault) => Promise.reject(fault))]),
+    );
+  }
+
+  /** A wait that costs the trial, and not the run, if it takes too long. */
+  async #beforeDeadline<T>(
+    what: string,
+    signal: AbortSignal,
+    wait: (signal: AbortSignal) => Promise<T>,
+  ): Promise<T> {
     try {
-      return await withDeadline(
-        { what: 'the pod to start', timeoutMs: this.#options.timeoutMs, signal },
-        (waiting) =>
-          Promise.race([start(waiting), this.#fault(pod, waiting).then((fault) => Promise.reject(fault))]),
-      );
+      return await withDeadline({ what, timeoutMs: this.#options.timeoutMs, signal }, wait);
     } catch (error) {
-      throw error instanceof DeadlineError ? new TrialFault('failed', 'node', error.message) : error;
+      throw error instanceof DeadlineError ? new NodeStall(error.message) : error;
     }
   }
 
