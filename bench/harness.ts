@@ -20,6 +20,7 @@ for (let turn = 0; turn < NODE_STARTS; turn++) {
 const seconds = {
   trial: median(overhead.ours),
   kubectlLoop: median(overhead.baseline),
+  daemonCpuAfterTeardown: median(overhead.leftOver),
   start: median(starts),
   bareStart: median(bare.map(({ start }) => start)),
   switch: median(await measureSwitches(NODE_STARTS)),

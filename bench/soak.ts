@@ -18,6 +18,8 @@ const ALLOWED_GROWTH = { count: 3, shareOfSize: 0.15 };
 
 // A kubelet restart clears these, which would hide a leak from the medians, so no sample may be far above the least.
 const ALLOWED_RANGE: Record<string, number> = { 'pods with cgroups': 10, mounts: 10 };
+// etcd keeps its last 5,000 writes in memory, and 500 trials make fewer, so it is held to the level where that ends.
+const CEILINGS: Record<string, number> = { 'etcd MB': 50 };
 
 function residentMegabytes(pid: number): number {
   return Number(/^RssAnon:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) / 1000;
@@ -71,8 +73,9 @@ const rows = Object.keys(samples[0]!).map((name) => {
   );
   const allowed = name.endsWith('MB') ? fifths[1]! * ALLOWED_GROWTH.shareOfSize : ALLOWED_GROWTH.count;
   const [least, most] = extent(samples.map((each) => Math.round(each[name]!)));
-  const flat = fifths[4]! - fifths[1]! <= allowed && most - least <= (ALLOWED_RANGE[name] ?? Infinity);
-  return { name, fifths: fifths.join(' '), least, most, flat };
+  const isLevel = fifths[4]! - fifths[1]! <= allowed && most - least <= (ALLOWED_RANGE[name] ?? Infinity);
+  const passes = name in CEILINGS ? most <= CEILINGS[name]! : isLevel;
+  return { name, fifths: fifths.join(' '), least, most, passes };
 });
 const set = await readResultSet(out);
 const valid = set.trials.filter(({ status }) => status === 'ok').length;
@@ -82,4 +85,4 @@ console.table(rows);
 console.log(
   `${valid} of ${TRIALS} trials valid, with ${resets} resets. The host is ${clean ? 'as it was' : 'CHANGED'}.`,
 );
-process.exitCode = valid === TRIALS && resets === 0 && clean && rows.every(({ flat }) => flat) ? 0 : 1;
+process.exitCode = valid === TRIALS && resets === 0 && clean && rows.every(({ passes }) => passes) ? 0 : 1;

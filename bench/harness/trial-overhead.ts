@@ -39,10 +39,10 @@ export async function measureTrialOverhead(turns: number, trials: number) {
   const reporter = reporterFor({});
   return withTestbed(await surveyJob(await loadJob(path), reporter), reporter, async (testbed, plan) => {
     const runLoop = await prepareLoop(testbed, plan, folder);
-    const seconds = { ours: [] as number[], baseline: [] as number[] };
+    const seconds = { ours: [] as number[], baseline: [] as number[], leftOver: [] as number[] };
     for (let turn = 0; turn < turns; turn++) {
       const { trialSeconds, workloadSeconds } = await timeRound(testbed, plan, folder);
-      await testbed.settle!(reporter.signal);
+      seconds.leftOver.push(await timeLeftOverWork(testbed, reporter.signal));
       // Fills kubectl's cache.
       if (turn === 0) await runLoop(1);
       seconds.ours.push(trialSeconds - workloadSeconds);
@@ -73,6 +73,17 @@ async function timeRound(testbed: Testbed, plan: Plan, folder: string) {
       (removedAtMs.at(-1)! - removedAtMs[UNTIMED_TRIALS]!) / 1000 / (workloadSeconds.length - UNTIMED_TRIALS),
     workloadSeconds: mean(workloadSeconds),
   };
+}
+
+/** CPU seconds of the kubelet and the runtime from a round's last teardown until they are done with its pods. */
+async function timeLeftOverWork(testbed: Testbed, signal: AbortSignal): Promise<number> {
+  const usedSeconds = async () => {
+    const { kubelet, runtime } = await testbed.readUsage!();
+    return kubelet.cpuSeconds! + runtime.cpuSeconds!;
+  };
+  const before = await usedSeconds();
+  await testbed.settle!(signal);
+  return (await usedSeconds()) - before;
 }
 
 async function prepareLoop(testbed: Testbed, { job, cells, machine }: Plan, folder: string) {
