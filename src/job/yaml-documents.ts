@@ -10,6 +10,7 @@ import {
   LineCounter,
   Parser,
   type Document,
+  type Pair,
   type SchemaOptions,
   type YAMLError,
 } from 'yaml';
@@ -104,6 +105,7 @@ export class YamlDocuments {
     if (isCollection(node)) {
       const items: unknown[] = node.items;
       this.#refuseRepeatedKeys(items.filter(isPair).map(({ key }) => key));
+      this.#refuseLoneKeys(items.filter(isPair));
       for (const child of items.flatMap((item) => (isPair(item) ? [item.key, item.value] : [item]))) {
         const { levels, aliasUses, aliasedCharacters } = this.#measure(child);
         extent.levels = Math.max(extent.levels, levels);
@@ -143,6 +145,17 @@ export class YamlDocuments {
         'Keep one of the two.',
       );
     }
+  }
+
+  /** To YAML, `{ policy:static }` is one key without a value, which would leave the setting at its default. */
+  #refuseLoneKeys(pairs: readonly Pair[]): void {
+    const key = pairs.find(({ value }) => value === null)?.key;
+    if (!isNode(key)) return;
+    throw this.errorAt(
+      key.range?.[0],
+      'a key here has no value.',
+      'Write `key: value`, with a space after the colon, and quote a value that holds a comma.',
+    );
   }
 
   #syntaxError({ code, message, pos: [offset] }: YAMLError, text: string): NodebenchError {

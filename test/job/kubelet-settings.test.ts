@@ -40,6 +40,11 @@ test.each([
     'cpuManagerPolcy: static',
     'job.yaml:2: the kubelet has no setting cpuManagerPolcy. Did you mean cpuManagerPolicy?',
   ],
+  [
+    'featureGates: { MemoryQoS:true }',
+    'job.yaml:2: a key here has no value. Write `key: value`, with a space',
+  ],
+  ['cpuManagerPolicy=static', 'a key here has no value'],
   ['cpu-manager-policy: static', 'Did you mean cpuManagerPolicy?'],
   ['cpuManagerPolicy: ｓｔａｔｉｃ', 'Did you mean static?'],
   ['memoryManagerPolicy: static', 'Did you mean Static?'],
