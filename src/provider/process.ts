@@ -1,5 +1,7 @@
 import { cpusWithout, formatCpuList, type CpuSet } from '../base/cpuset.js';
+import { parseDurationMs } from '../base/duration.js';
 import { byCore, type Machine } from '../base/machine.js';
+import { withDeadline } from '../base/waiting.js';
 import { ProbeSession } from '../collect/probe-session.js';
 import { ownCpus } from '../host/affinity.js';
 import type { RunningCommand } from '../host/host.js';
@@ -95,10 +97,14 @@ async function openProcessTestbed(
     return { probe: session, requestedAtMs, explainSilence };
   }
 
-  async function removePods(): Promise<void> {
+  async function removePods(signal?: AbortSignal): Promise<void> {
     exclusive = [];
     for (const { stdin } of running) stdin.end();
-    await Promise.all(running.splice(0).map(({ ended }) => ended));
+    const timeoutMs = parseDurationMs(job.spec.timeouts.pod)!;
+    await withDeadline({ what: "the last trial's processes to end", timeoutMs, signal }, () =>
+      Promise.all(running.map(({ ended }) => ended)),
+    );
+    running.length = 0;
   }
 
   return {
@@ -112,6 +118,6 @@ async function openProcessTestbed(
     },
     launch: (request) => Promise.resolve(launch(request)),
     removePods,
-    close: removePods,
+    close: () => removePods(),
   };
 }

@@ -78,7 +78,8 @@ export class Turn {
   }
 
   get #canReset(): boolean {
-    return this.#options.plan.provider.capabilities.configuresKubelet;
+    const { kubernetes, configuresKubelet } = this.#options.plan.provider.capabilities;
+    return kubernetes && configuresKubelet;
   }
 
   async #reset(cause: string): Promise<void> {

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { execa } from 'execa';
 import fc from 'fast-check';
 import { sum } from 'simple-statistics';
@@ -78,6 +79,21 @@ test('each allowed CPU has its own busy time', async () => {
   expect(each_busy_s).toHaveLength(cpus.length);
   expect(sum(each_busy_s)).toBeCloseTo(busy_s);
   expect(each_busy_s.at(-1)).toBeGreaterThan(cpu_s / 2);
+});
+
+test('what the workload left in the background ends with the probe', async () => {
+  const { child, session } = await startProbe([
+    'sh',
+    '-c',
+    "setsid sh -c 'sleep 600 & echo $!; wait' & sleep 0.3",
+  ]);
+  session.release();
+  await Promise.all([session.measurement, session.firstLine]);
+  const orphan = `/proc/${Number(session.output)}`;
+  expect(existsSync(orphan)).toBe(true);
+  child.stdin.end();
+  await child;
+  expect(existsSync(orphan)).toBe(false);
 });
 
 test('a missing program is reported, not hung on', async () => {

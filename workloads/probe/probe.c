@@ -4,6 +4,7 @@
 // command ends it prints one measurement, and stays until stdin closes so that the pod keeps its CPUs.
 // With --repeat the command is run again and again, and 's' lets the current run finish.
 #define _GNU_SOURCE
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -19,6 +20,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "files.h"
 #include "records.h"
 #include "threads.h"
 
@@ -84,6 +86,20 @@ static void reap_children(void) {
   }
 }
 
+// Outside a container, nothing else would end what the workload left in the background. Orphans become ours.
+static void end_descendants(void) {
+  do {
+    DIR *processes = opendir("/proc");
+    if (!processes) return;
+    for (struct dirent *entry; (entry = readdir(processes));) {
+      pid_t process = atoi(entry->d_name);
+      if (process > 0 && number_after(read_text("/proc/%d/status", process), "PPid") == getpid())
+        kill(process, SIGKILL);
+    }
+    closedir(processes);
+  } while (wait(NULL) > 0);
+}
+
 static void handle_signal(void) {
   struct signalfd_siginfo received;
   if (read(watched[SIGNALS].fd, &received, sizeof received) <= 0) return;
@@ -145,6 +161,7 @@ int main(int argc, char **argv) {
   child_report = mmap(NULL, sizeof *child_report, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   set_up_descriptors();
+  if (getpid() != 1) atexit(end_descendants);
 
   for (;;) {
     if (poll(watched, WATCHED, -1) < 0) continue;
