@@ -1,5 +1,6 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { isDiskFull } from '../base/disk-full.js';
 import { messageOf, NodebenchError } from '../base/errors.js';
 
 /** Writes a file that the user asked for with `flag`, making its folder if need be. */
@@ -8,6 +9,11 @@ export async function writeOutput(path: string, text: string, flag: string): Pro
     await mkdir(dirname(path), { recursive: true });
     await writeFile(path, text);
   } catch (cause) {
+    if (isDiskFull(cause))
+      throw new NodebenchError('run', `Cannot write ${path}: the disk is full.`, {
+        hint: 'Free some space on it.',
+        cause,
+      });
     throw new NodebenchError('input', `Cannot write ${path}: ${messageOf(cause)}`, {
       hint: `Give ${flag} a place that you can write to.`,
       cause,

@@ -13,7 +13,10 @@ export interface NodeShellOptions {
 }
 
 /** The root shell inside the node's namespaces (node/inside.sh). The node lives as long as this is open. */
-export class NodeShell extends EventEmitter<{ daemonEnded: [name: string]; ended: [error: Error] }> {
+export class NodeShell extends EventEmitter<{
+  daemonEnded: [name: string, exitCode: number];
+  ended: [error: Error];
+}> {
   /** The node's 0700 folder on the host. */
   readonly folder: string;
   readonly #host: Host;
@@ -100,9 +103,9 @@ export class NodeShell extends EventEmitter<{ daemonEnded: [name: string]; ended
   }
 
   #receive(line: string): void {
-    const [, event, value = ''] = /^@(port|done|ended) (\S+)/.exec(line) ?? [];
+    const [, event, value = '', exitCode] = /^@(port|done|ended) (\S+) ?(\d*)/.exec(line) ?? [];
     if (event === 'port') this.#port.resolve(Number(value));
-    else if (event === 'ended') this.emit('daemonEnded', value);
+    else if (event === 'ended') this.emit('daemonEnded', value, Number(exitCode));
     else if (event === 'done') {
       this.#awaitedReplies
         .shift()

@@ -15,7 +15,7 @@ export class Supervisor {
   constructor(shell: NodeShell) {
     this.#shell = shell;
     shell.on('ended', (error) => this.#lost.abort(error));
-    shell.on('daemonEnded', (name) => void this.#noteEnd(name));
+    shell.on('daemonEnded', (name, exitCode) => void this.#noteEnd(name, exitCode > 128));
   }
 
   /** Aborts, with the cause, when the node or one of its daemons ends unasked. */
@@ -44,13 +44,16 @@ export class Supervisor {
     return logs;
   }
 
-  async #noteEnd(name: string): Promise<void> {
+  async #noteEnd(name: string, wasKilled: boolean): Promise<void> {
     this.#running.delete(name);
     const asked = this.#stopping.get(name);
     if (this.#stopping.delete(name)) return asked?.resolve();
-    const hint =
-      name === 'kubelet' ? "If it names a setting, correct that under the variant's `kubelet`." : undefined;
-    const message = `${name} ended unexpectedly: ${fatalLine(await this.#readLog(name))}`;
+    const line = fatalLine(await this.#readLog(name));
+    const isOwnDecision = name === 'kubelet' && !wasKilled;
+    const hint = isOwnDecision
+      ? "If it names a setting, correct that under the variant's `kubelet`."
+      : 'Its log is under logs/ in the result set, until a resume overwrites it.';
+    const message = `${name} ended unexpectedly: ${line}`;
     this.#lost.abort(new NodebenchError('run', message, { hint }));
   }
 

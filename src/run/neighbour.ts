@@ -48,7 +48,13 @@ export function startNeighbour(
 
   async function finish(pod: HeldPod): Promise<void> {
     pod.probe.stop();
-    const record = await awaitProbe(pod, pod.probe.measurement, workload.timeoutMs, signal);
+    // A repeated workload finishes its current run first. An aggressor stops at once.
+    const record = await awaitProbe(
+      pod,
+      pod.probe.measurement,
+      repeat ? workload.timeoutMs : podTimeoutMs,
+      signal,
+    );
     const fault = exitFault(record, pod.probe.output);
     if (fault) throw fault;
     if (!record.stopped) throw new TrialFault('invalid', 'neighbour', 'it ended before the workload did');

@@ -55,7 +55,7 @@ export function requireValidTrial({ trials, directory }: ResultSet): void {
 }
 
 async function beginRun(attempt: Attempt): Promise<ResultSet> {
-  const { job, directory, reporter } = attempt;
+  const { job, directory, options, reporter } = attempt;
   const survey = await surveyJob(job, reporter);
   // Bad input is refused here, before anything is written or started.
   makePlan(survey);
@@ -65,7 +65,10 @@ async function beginRun(attempt: Attempt): Promise<ResultSet> {
         hint: "Choose another --out, such as one target's folder inside it.",
       });
     }
-    await claimResultFolder(directory, OTHER_FOLDER_HINT);
+    await claimResultFolder(
+      directory,
+      options.resume ? `It has no ${RUN_FILE} to resume from, so choose another --out.` : OTHER_FOLDER_HINT,
+    );
     return measure(attempt, survey);
   });
 }

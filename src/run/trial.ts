@@ -33,6 +33,8 @@ export async function runTrial(context: TrialContext, round: number): Promise<Tr
   } catch (error) {
     if (!(error instanceof TrialFault)) throw error;
     fault = error;
+    // The stream runs through the API server. If that hangs, this ends the run and the workload is not blamed.
+    if (fault.kind === 'timeout') await context.testbed.cluster?.client.text('/version', { signal });
   }
   // Whatever it measured, a trial during which the node failed counts for nothing.
   signal.throwIfAborted();

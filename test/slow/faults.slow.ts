@@ -67,11 +67,11 @@ test('an API server that hangs, and then a node that will not stop, each end the
   await job.finishTrials(run, 2);
   await job.measuring(run);
   await send('SIGSTOP', await processIn(run, named('kube-apiserver')));
-  expect(await job.noteTrial(run, () => undefined)).toMatchObject({ status: 'failed', cause: 'timeout' });
   expect(await run).toMatchObject({
     exitCode: 3,
     stderr: expect.stringContaining('waiting for the API server'),
   });
+  expect(statusesOf(job)).toEqual(['ok', 'ok']);
   await expectCleanHost();
 
   const { run: stuck, frozen } = await STAGES.teardown(job);
