@@ -28,7 +28,7 @@ export async function listPodResources(socket: Duplex, signal: AbortSignal): Pro
 }
 
 /** The field numbers are those of k8s.io/kubelet/pkg/apis/podresources/v1/api.proto. */
-function decodePodResources(response: Message): ContainerResources[] {
+export function decodePodResources(response: Message): ContainerResources[] {
   const numaNodesOf = (holder: Message): number[] =>
     holder.messages(3).flatMap((topology) => topology.messages(1).map((node) => node.integers(1)[0] ?? 0));
   const sorted = (numbers: number[]): number[] => [...new Set(numbers)].sort((a, b) => a - b);

@@ -2,6 +2,7 @@ import { BinaryWriter, WireType } from '@bufbuild/protobuf/wire';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { decodePodResources } from '../../src/collect/pod-resources.js';
+import { Message } from '../../src/kube/protobuf.js';
 
 const name = fc.stringMatching(/^[a-z][a-z0-9-]{0,12}$/);
 const cpus = fc.uniqueArray(fc.nat(1000)).map((ids) => ids.sort((a, b) => a - b));
@@ -24,7 +25,7 @@ test("any containers' CPUs are decoded, packed or not, past fields that we do no
         if (packed) writer.join();
         writer.join().join();
       }
-      expect(decodePodResources(writer.finish())).toMatchObject(expected);
+      expect(decodePodResources(new Message(writer.finish()))).toMatchObject(expected);
     }),
     { seed: 1, numRuns: 50 },
   );
