@@ -103,6 +103,17 @@ test('a kubelet that hangs between trials costs one trial and a recorded reset',
   await expectCleanHost();
 });
 
+test('an aggressor that hangs costs its trial, at the timeout for pods', async () => {
+  const expectCleanHost = watchHost();
+  const job = new GatedJob({ variants: [STATIC], scenarios: ['aggressor'], timeouts: { pod: '8s' } });
+  const run = job.start();
+  await job.measuring(run);
+  await send('SIGSTOP', ...descendantsOf(run.pid).filter(named('aggressor')));
+  await job.finish(run);
+  expect(readTrials(job.out)).toMatchObject([{ status: 'invalid', cause: 'neighbour' }, { status: 'ok' }]);
+  await expectCleanHost();
+});
+
 test('an attach that falls silent costs its trial, at the timeout of its workload', async () => {
   const expectCleanHost = watchHost();
   const job = new GatedJob({ variants: [STATIC], workloads: [{ ...GATE, timeout: '5s' }] });
