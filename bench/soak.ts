@@ -20,6 +20,8 @@ const ALLOWED_GROWTH = { count: 3, shareOfSize: 0.15 };
 const ALLOWED_RANGE: Record<string, number> = { 'pods with cgroups': 10, mounts: 10 };
 // etcd keeps its last 5,000 writes in memory, and 500 trials make fewer, so it is held to the level where that ends.
 const CEILINGS: Record<string, number> = { 'etcd MB': 50 };
+// V8 lets some 30 MB of garbage gather for minutes, which would look like a leak or hide one.
+const COLLECT_GARBAGE = ['--expose-gc', '--import', 'data:text/javascript,setInterval(gc, 5000).unref()'];
 
 function residentMegabytes(pid: number): number {
   return Number(/^RssAnon:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) / 1000;
@@ -56,7 +58,14 @@ if (process.getuid?.() !== 0) throw new Error("The soak looks into the node's pr
 const before = hostState();
 const workloads = tinyWorkloads(WORKLOADS);
 const { path, out } = writeJob({ rounds: ROUNDS, variants: [{ name: 'none' }, STATIC], workloads });
-const run = execa(process.execPath, [packagePath('dist/cli/main.js'), 'run', path, '--out', out]);
+const run = execa(process.execPath, [
+  ...COLLECT_GARBAGE,
+  packagePath('dist/cli/main.js'),
+  'run',
+  path,
+  '--out',
+  out,
+]);
 const samples: Record<string, number>[] = [];
 for await (const line of createInterface({ input: run.stderr })) {
   // Not on a multiple, which could be the last trial before a kubelet restart or the node's end.
