@@ -8,7 +8,7 @@ import { readTrials } from '../support/cli.js';
 import { GatedJob } from '../support/faults/gated-job.js';
 import { expectEnded, watchHost } from '../support/faults/leftovers.js';
 import { cacheWithBinaries, halveEntries } from '../support/faults/own-cache.js';
-import { interruptTwiceAt } from '../support/faults/signals.js';
+import { interruptAt, interruptTwiceAt } from '../support/faults/signals.js';
 import { BINARY_OPTIONS } from '../support/kubelets.js';
 import { hostState, requireNode, STATIC } from '../support/node.js';
 import { descendantsOf, send } from '../support/processes.js';
@@ -18,6 +18,8 @@ beforeEach(requireNode);
 test('a second Ctrl-C during teardown ends the harness, and the node still goes', async () => {
   const expectCleanHost = watchHost();
   const job = new GatedJob({ scenarios: ['aggressor'] });
+  // This finishes the first round, which the teardown stage builds on.
+  await interruptAt(job, 'measuring', { signal: 'SIGINT', to: 'its process group' });
   await interruptTwiceAt(job, 'teardown');
   await expectCleanHost();
   await job.finish();

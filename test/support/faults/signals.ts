@@ -2,7 +2,7 @@ import { chmodSync } from 'node:fs';
 import { constants } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { printed, readRun } from '../cli.js';
 import { folderWith } from '../folder.js';
 import {
@@ -42,6 +42,8 @@ async function paused(run) {
 async function freezing(run, matches) {
   const found = await processIn(run, matches);
   await send('SIGSTOP', found);
+  // A failed test would leave it stopped, and its node would keep every later one from starting.
+  onTestFinished(() => send('SIGCONT', found));
   return { run, frozen: [found] };
 }
 
