@@ -86,6 +86,8 @@ export class PodWatch {
   async #watch(resourceVersion: string): Promise<void> {
     const path = `${this.#path}?watch=true&resourceVersion=${resourceVersion}`;
     const body = await this.#client.stream(path, { signal: this.#connection.signal });
+    // It replays what happened since the list, however long it took to open.
+    this.reconnects++;
     try {
       for await (const line of createInterface({ input: body })) {
         const seenAtMs = performance.now();

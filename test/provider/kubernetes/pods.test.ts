@@ -1,5 +1,6 @@
 import { PassThrough } from 'node:stream';
 import { expect, onTestFinished, test } from 'vitest';
+import { deferred } from '../../../src/base/waiting.js';
 import { podRequest } from '../../../src/plan/cells.js';
 import { Pods } from '../../../src/provider/kubernetes/pods.js';
 import { planOf } from '../../support/plans.js';
@@ -7,12 +8,15 @@ import { planOf } from '../../support/plans.js';
 const { signal } = new AbortController();
 
 /** Stands in for an API server, to stage faults that a real one will not show on demand. */
-async function openPods(timeoutMs = 60_000) {
+async function openPods(timeoutMs = 60_000, delay = undefined) {
   const server = { created: [], pods: new Map(), watch: undefined };
   const client = {
     text: async () => '',
     remove: async () => {},
-    stream: async () => (server.watch = new PassThrough()),
+    stream: async () => {
+      if (delay) await delay;
+      return (server.watch = new PassThrough());
+    },
     json: async (_, { body }) =>
       body ? server.created.push(body) && body : { items: [...server.pods.values()] },
   };
@@ -61,6 +65,16 @@ test('a start that happened while the watch was down is found, and its time is n
     status: 'invalid',
     message: expect.stringContaining('watch on pods dropped'),
   });
+});
+
+test('a start that a slowly opening watch replays is not trusted', async () => {
+  const opening = deferred();
+  const { pods, server, announce } = await openPods(60_000, opening.promise);
+  const start = pods.startIdle('node', 'pause', signal);
+  opening.resolve(undefined);
+  await expect.poll(() => server.watch).toBeDefined();
+  announce('MODIFIED', { phase: 'Running' });
+  await expect(start).rejects.toMatchObject({ status: 'invalid' });
 });
 
 test('the next trial waits for a pod that is slow to go', async () => {
