@@ -8,7 +8,7 @@ import { planOf } from '../../support/plans.js';
 const { signal } = new AbortController();
 
 /** Stands in for an API server, to stage faults that a real one will not show on demand. */
-async function openPods(timeoutMs = 60_000, delay = undefined) {
+async function openPods(timeoutMs = 60_000, delay?) {
   const server = { created: [], pods: new Map(), watch: undefined };
   const client = {
     text: async () => '',
