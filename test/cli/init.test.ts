@@ -42,6 +42,8 @@ test(
     expect(await trial()).toEqual({
       metrics: { time_s: expect.any(Number), passes_per_s: expect.any(Number) },
       labels: {},
+      missing: {},
+      warnings: [],
     });
     const source = join(folder, 'main.c');
     writeFileSync(source, readFileSync(source, 'utf8').replace('n = 2', 'n = 3'));
