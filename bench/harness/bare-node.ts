@@ -8,8 +8,8 @@ import { NodeShell } from '../../src/cluster/node-shell.js';
 import { localHost } from '../../src/host/local.js';
 import { loadJob } from '../../src/job/load.js';
 import { KubeClient } from '../../src/kube/client.js';
-import { resolveNodePrograms } from '../../src/provider/embedded/node-programs.js';
-import { barePod, idlePodSpec } from '../../src/provider/kubernetes/pod-spec.js';
+import { resolveNodePrograms } from '../../src/testbed/embedded/node-programs.js';
+import { barePod, idlePodSpec } from '../../src/pods/pod-spec.js';
 import { reporterFor } from '../../src/run/events.js';
 import { planJob } from '../../src/run/planning.js';
 import { localCompiler } from '../../src/workload/compile.js';
@@ -34,38 +34,38 @@ export async function measureBareNode(): Promise<{ start: number; restart: numbe
   const shell = await NodeShell.open(localHost, { files, timeoutMs: 120_000 });
   const client = new KubeClient({ text: kubeconfigFor(credentials, await shell.apiPort()) }, 120_000);
   const start = ({ name, cgroup, command }: daemons.Daemon) =>
-    shell.order('start_daemon', name, cgroup, ...command);
+    shell.call('start_daemon', name, cgroup, ...command);
   const firstPod = async (name: string): Promise<number> => {
-    await shell.order('take_log', 'containerd');
+    await shell.call('take_log', 'containerd');
     await start(daemons.kubeletDaemon('kubelet'));
     await until(() =>
       client.text(PODS, { method: 'POST', body: barePod(name, NODE_NAME, idlePodSpec(sandbox)) }),
     );
     return (await until(async () =>
-      firstContainerStartMs(await shell.order('cat', `${NODE_ROOT}/logs/containerd`)),
+      firstContainerStartMs(await shell.call('cat', `${NODE_ROOT}/logs/containerd`)),
     ))!;
   };
   try {
-    await shell.order('mkdir', `${NODE_ROOT}/cni`);
+    await shell.call('mkdir', `${NODE_ROOT}/cni`);
     const texts = {
       ...daemons.daemonFiles(credentials, { sandboxImage: sandbox }),
       [daemons.KUBECONFIG_FILE]: kubeconfigFor(credentials, API_PORT),
       [daemons.KUBELET_CONFIG_FILE]: JSON.stringify(daemons.kubeletConfiguration(plan.variants[0]!.kubelet)),
     };
-    for (const [path, text] of Object.entries(texts)) await shell.order('write_file', path, text);
+    for (const [path, text] of Object.entries(texts)) await shell.call('write_file', path, text);
     for (const daemon of [daemons.ETCD, daemons.CONTAINERD]) await start(daemon);
-    await until(() => shell.order('is_listening', `${daemons.ETCD_PORT}`));
+    await until(() => shell.call('is_listening', `${daemons.ETCD_PORT}`));
     await start(daemons.apiServerDaemon(false));
-    await until(() => shell.order('ctr', '--namespace=k8s.io', 'images', 'import', nodeFile('pause.tar')));
+    await until(() => shell.call('ctr', '--namespace=k8s.io', 'images', 'import', nodeFile('pause.tar')));
     await until(() => client.text('/readyz'));
-    await shell.order('confine_daemons', plan.reservedCpus.join());
+    await shell.call('confine_daemons', plan.reservedCpus.join());
     const firstAtMs = await firstPod('first');
 
     await client.remove(`${PODS}/first`);
     await until(async () => (await client.json<{ items: unknown[] }>(PODS)).items.length === 0);
     const restartedAtMs = Date.now();
     const ended = new Promise((resolve) => shell.once('daemonEnded', resolve));
-    await Promise.all([shell.order('kill_daemon', 'kubelet'), ended]);
+    await Promise.all([shell.call('kill_daemon', 'kubelet'), ended]);
     return {
       start: (firstAtMs - startedAtMs) / 1000,
       restart: ((await firstPod('second')) - restartedAtMs) / 1000,

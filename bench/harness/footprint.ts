@@ -5,7 +5,7 @@ import { sum } from 'simple-statistics';
 import { cpusInBoth, parseCpuList } from '../../src/base/cpuset.js';
 import { packagePath } from '../../src/base/package.js';
 import { pollUntil } from '../../src/base/waiting.js';
-import { ProbeSession } from '../../src/collect/probe-session.js';
+import { ProbeSession } from '../../src/pods/probe-session.js';
 import { ownCpus } from '../../src/host/affinity.js';
 import { readResultSet } from '../../src/result/reader.js';
 import { testShift } from '../../src/stats/shift.js';

@@ -5,13 +5,13 @@ import { mean } from 'simple-statistics';
 import { formatCpuList } from '../../src/base/cpuset.js';
 import { resolveKubernetesBinary } from '../../src/cluster/binaries/resolve.js';
 import { loadJob } from '../../src/job/load.js';
-import { podRequest } from '../../src/plan/cells.js';
+import { podRequest } from '../../src/plan/cases.js';
 import type { Plan } from '../../src/plan/plan.js';
-import { binaryOptions } from '../../src/provider/embedded/node-programs.js';
-import { barePod, probedPodSpec } from '../../src/provider/kubernetes/pod-spec.js';
-import type { Testbed } from '../../src/provider/testbed.js';
+import { binaryOptions } from '../../src/testbed/embedded/node-programs.js';
+import { barePod, probedPodSpec } from '../../src/pods/pod-spec.js';
+import type { Testbed } from '../../src/testbed/testbed.js';
 import { reporterFor, type RunEvent } from '../../src/run/events.js';
-import { surveyJob, withTestbed } from '../../src/run/planning.js';
+import { gatherPlanInput, withTestbed } from '../../src/run/planning.js';
 import { describeRun, startRecording } from '../../src/run/recording.js';
 import { runRounds } from '../../src/run/rounds.js';
 import { localCompiler } from '../../src/workload/compile.js';
@@ -37,19 +37,23 @@ done`;
 export async function measureTrialOverhead(turns: number, trials: number) {
   const { folder, path } = writeJob({ workloads: tinyWorkloads(UNTIMED_TRIALS + trials) });
   const reporter = reporterFor({});
-  return withTestbed(await surveyJob(await loadJob(path), reporter), reporter, async (testbed, plan) => {
-    const runLoop = await prepareLoop(testbed, plan, folder);
-    const seconds = { ours: [] as number[], baseline: [] as number[], leftOver: [] as number[] };
-    for (let turn = 0; turn < turns; turn++) {
-      const { trialSeconds, workloadSeconds } = await timeRound(testbed, plan, folder);
-      seconds.leftOver.push(await timeLeftOverWork(testbed, reporter.signal));
-      // Fills kubectl's cache.
-      if (turn === 0) await runLoop(1);
-      seconds.ours.push(trialSeconds - workloadSeconds);
-      seconds.baseline.push((await runLoop(trials)) / trials - workloadSeconds);
-    }
-    return seconds;
-  });
+  return withTestbed(
+    await gatherPlanInput(await loadJob(path), reporter),
+    reporter,
+    async (testbed, plan) => {
+      const runLoop = await prepareLoop(testbed, plan, folder);
+      const seconds = { ours: [] as number[], baseline: [] as number[], leftOver: [] as number[] };
+      for (let turn = 0; turn < turns; turn++) {
+        const { trialSeconds, workloadSeconds } = await timeRound(testbed, plan, folder);
+        seconds.leftOver.push(await timeLeftOverWork(testbed, reporter.signal));
+        // Fills kubectl's cache.
+        if (turn === 0) await runLoop(1);
+        seconds.ours.push(trialSeconds - workloadSeconds);
+        seconds.baseline.push((await runLoop(trials)) / trials - workloadSeconds);
+      }
+      return seconds;
+    },
+  );
 }
 
 /** The real trial loop, from the end of one teardown to the end of the last. */

@@ -1,6 +1,6 @@
 import { closest, distance } from 'fastest-levenshtein';
 
-/** The known word that this one is probably a slip for. */
+/** The known word that this one is probably a typo for. */
 export function likelyMeant(word: string, known: readonly string[]): string | undefined {
   if (known.length === 0) return undefined;
   const lowered = known.map((candidate) => candidate.toLowerCase());

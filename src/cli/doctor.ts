@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 import { printable } from '../base/printable.js';
-import type { Finding } from '../provider/doctor/finding.js';
+import type { Finding } from '../doctor/finding.js';
 import { loadJobWithFlags, providerOption, targetOption, type JobFlags } from './job-options.js';
 import { EXIT, printData, printNote, printWarnings } from './output.js';
 
@@ -18,7 +18,7 @@ export function doctorCommand(): Command {
 
 async function doctor(jobName: string, flags: JobFlags): Promise<void> {
   const job = await loadJobWithFlags(jobName, flags);
-  const { examineTarget } = await import('../provider/doctor/examine.js');
+  const { examineTarget } = await import('../doctor/examine.js');
   const findings = await examineTarget(job, {
     signal: new AbortController().signal,
     onProgress: printNote,

@@ -5,7 +5,12 @@ import type { Fleet } from '../job/fleet.js';
 import { renderPlan } from '../plan/render.js';
 import { THIS_MACHINE } from '../provider/identity.js';
 import type { FleetOptions } from '../run/fleet/run-fleet.js';
-import { requireLoadable, surveyTargets, targetsFailed, type SurveyedTarget } from '../run/fleet/survey.js';
+import {
+  requireLoadable,
+  planTargets,
+  targetsFailed,
+  type PlannedTarget,
+} from '../run/fleet/plan-targets.js';
 import { printData, printNote, printWarnings } from './output.js';
 import { ProgressPrinter } from './progress.js';
 
@@ -29,8 +34,8 @@ export async function runOnTargets(fleet: Fleet, options: FleetOptions): Promise
 
 export async function planOnTargets(fleet: Fleet): Promise<void> {
   await requireLoadable(fleet);
-  const targets = await surveyTargets(fleet.targets, {});
-  const turnOf = ({ name, machines }: SurveyedTarget): string => {
+  const targets = await planTargets(fleet.targets, {});
+  const turnOf = ({ name, machines }: PlannedTarget): string => {
     if (machines.includes(THIS_MACHINE)) return ' (on this machine, so it runs alone)';
     const sharers = targets.filter(
       (other) => other.name !== name && other.machines.some((machine) => machines.includes(machine)),

@@ -1,7 +1,7 @@
 import { formatDuration } from '../base/duration.js';
 import { messageOf, NodebenchError } from '../base/errors.js';
 import type { RunEvent } from '../run/events.js';
-import type { TargetEvent } from '../run/fleet/survey.js';
+import type { TargetEvent } from '../run/fleet/plan-targets.js';
 import { printNote } from './output.js';
 
 const BAR_WIDTH = 20;

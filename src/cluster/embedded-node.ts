@@ -83,8 +83,8 @@ export class EmbeddedNode {
     await this.daemons.stop('kubelet', { timeoutMs: this.#timeoutMs, signal: this.#signal });
     await Promise.all([
       this.client.remove(nodePath),
-      this.shell.order('reset_kubelet_state'),
-      this.shell.order('write_file', KUBELET_CONFIG_FILE, JSON.stringify(kubeletConfiguration(settings))),
+      this.shell.call('reset_kubelet_state'),
+      this.shell.call('write_file', KUBELET_CONFIG_FILE, JSON.stringify(kubeletConfiguration(settings))),
     ]);
     await this.daemons.start(kubeletDaemon(program));
     await this.#await('the kubelet to be ready', async () => {
@@ -115,12 +115,10 @@ export class EmbeddedNode {
       ...daemonFiles(credentials, runtime),
       [KUBECONFIG_FILE]: kubeconfigFor(credentials, API_PORT),
     };
-    await this.shell.order('mkdir', `${NODE_ROOT}/cni`);
-    await Promise.all(
-      Object.entries(files).map(([path, text]) => this.shell.order('write_file', path, text)),
-    );
+    await this.shell.call('mkdir', `${NODE_ROOT}/cni`);
+    await Promise.all(Object.entries(files).map(([path, text]) => this.shell.call('write_file', path, text)));
     // Go sizes its scheduler for the CPUs that it starts on. A single CPU would slow the start too much.
-    if (parseCpuList(reservedCpus)!.length > 1) await this.shell.order('confine_daemons', reservedCpus);
+    if (parseCpuList(reservedCpus)!.length > 1) await this.shell.call('confine_daemons', reservedCpus);
     await this.daemons.start(ETCD);
     await this.daemons.start(CONTAINERD);
     // The client takes a second to load, which the API server needs anyway.
@@ -132,24 +130,24 @@ export class EmbeddedNode {
     this.client = new KubeClient({ text: this.kubeconfig }, this.#timeoutMs);
     await this.#importImages(imageArchives.length);
     for (const [alias, name] of Object.entries(imageAliases))
-      await this.shell.order('ctr', '--namespace=k8s.io', 'images', 'tag', name, alias);
+      await this.shell.call('ctr', '--namespace=k8s.io', 'images', 'tag', name, alias);
     await this.#await('the API server to be ready', () => this.client.text('/readyz'));
     for (const name of controllers) {
       const { daemon, kubeconfig } = await controllerDaemon(name, credentials);
-      await this.shell.order('write_file', kubeconfig.path, kubeconfig.text);
+      await this.shell.call('write_file', kubeconfig.path, kubeconfig.text);
       await this.daemons.start(daemon);
     }
-    await this.shell.order('confine_daemons', reservedCpus);
+    await this.shell.call('confine_daemons', reservedCpus);
   }
 
   async #startApiServer(hasControllers: boolean): Promise<void> {
     // Started before etcd listens, it would back off for a second.
-    await this.#await('etcd to listen', () => this.shell.order('is_listening', `${ETCD_PORT}`));
+    await this.#await('etcd to listen', () => this.shell.call('is_listening', `${ETCD_PORT}`));
     await this.daemons.start(apiServerDaemon(hasControllers));
   }
 
   async #importImages(count: number): Promise<void> {
-    await this.#await('containerd to listen', () => this.shell.order('test', '-S', CONTAINERD_SOCKET));
+    await this.#await('containerd to listen', () => this.shell.call('test', '-S', CONTAINERD_SOCKET));
     for (let index = 0; index < count; index++) {
       const command = ['ctr', '--namespace=k8s.io', 'images', 'import', nodeFile(imageFile(index))];
       await withDeadline(

@@ -6,7 +6,7 @@ import { writeImage, type Image } from '../workload/image/oci.js';
 import { programContent } from '../workload/prepare.js';
 
 const SOURCE_FOLDER = 'src/cluster/node';
-const SCRIPTS = ['outside.sh', 'inside.sh', 'orders.sh', 'cgroups.sh'];
+const SCRIPTS = ['outside.sh', 'inside.sh', 'commands.sh', 'cgroups.sh'];
 
 /** The scripts and small programs that run the node, by the name that each has in it. */
 export async function ownNodeFiles(compiler: Compiler): Promise<Record<string, LocalFile>> {

@@ -72,7 +72,7 @@ export class NodeShell extends EventEmitter<{
     );
   }
 
-  /** Runs a program or a function of node/orders.sh. Orders run one after another. */
+  /** Runs a program or a function of node/commands.sh. Commands run one after another. */
   run(command: readonly string[], { timeoutMs = this.#timeoutMs } = {}): Promise<CommandResult> {
     if (this.#endError) return Promise.reject(this.#endError);
     const reply = deferred<CommandResult>();
@@ -81,8 +81,8 @@ export class NodeShell extends EventEmitter<{
     return withDeadline({ what: `the node to run ${command[0]}`, timeoutMs }, () => reply.promise);
   }
 
-  /** Returns the output, and throws if the order fails. */
-  order(...command: string[]): Promise<string> {
+  /** Returns the output, and throws if the command fails. */
+  call(...command: string[]): Promise<string> {
     return runOrThrow(this, command, 'operating the node');
   }
 

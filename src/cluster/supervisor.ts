@@ -25,14 +25,14 @@ export class Supervisor {
 
   async start({ name, cgroup, command }: Daemon): Promise<void> {
     this.#running.add(name);
-    await this.#shell.order('start_daemon', name, cgroup, ...command);
+    await this.#shell.call('start_daemon', name, cgroup, ...command);
   }
 
   async stop(name: string, limits: Omit<Deadline, 'what'>): Promise<void> {
     if (!this.#running.has(name)) return;
     const ended = deferred<void>();
     this.#stopping.set(name, ended);
-    await this.#shell.order('kill_daemon', name);
+    await this.#shell.call('kill_daemon', name);
     await withDeadline({ what: `${name} to stop`, ...limits }, () => ended.promise);
   }
 
@@ -59,7 +59,7 @@ export class Supervisor {
 
   async #readLog(name: string): Promise<string> {
     // A node that is gone has no logs left, and that must not hide why it went.
-    const log = await this.#shell.order('take_log', name).catch(() => '');
+    const log = await this.#shell.call('take_log', name).catch(() => '');
     if (log) this.#logs.set(name, log);
     return log;
   }

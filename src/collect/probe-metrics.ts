@@ -1,4 +1,4 @@
-import type { MeasurementRecord } from './probe-record.js';
+import type { MeasurementRecord } from '../pods/probe-record.js';
 import type { Readings } from './readings.js';
 
 // Threads are counted just before they exit, so a complete count still falls a little short of the CPU time.

@@ -1,4 +1,4 @@
-// KubeletConfiguration as of Kubernetes 1.34, to catch slips. Other fields pass through to the kubelet.
+// KubeletConfiguration as of Kubernetes 1.34, to catch typos. Other fields pass through to the kubelet.
 
 const words = (text: string): readonly string[] => text.trim().split(/\s+/);
 

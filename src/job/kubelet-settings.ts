@@ -24,8 +24,8 @@ export function kubeletSettingsOf(job: Job, variantIndex: number): KubeletSettin
       refuse(field, `${name} must be ${expected}, and is ${JSON.stringify(given).slice(0, 80)}.`),
     ),
   );
-  // A patched kubelet may know fields and values that only look like slips.
-  if (!variant.kubeletBinary) refuseSlips(settings, refuse);
+  // A patched kubelet may know fields and values that only look like typos.
+  if (!variant.kubeletBinary) refuseTypos(settings, refuse);
   return settings;
 }
 
@@ -54,22 +54,22 @@ export function hasCpuOption(settings: KubeletSettings, option: string): boolean
   return truthOf(entryOf(settings, 'cpuManagerPolicyOptions', option)) === true;
 }
 
-function refuseSlips(settings: KubeletSettings, refuse: RefuseSetting): void {
+function refuseTypos(settings: KubeletSettings, refuse: RefuseSetting): void {
   for (const [field, value] of Object.entries(settings)) {
     const meant = KUBELET_FIELDS.includes(field)
       ? undefined
       : likelyMeant(field.replace(/[-_]/g, ''), KUBELET_FIELDS);
     if (meant) throw refuse(field, `the kubelet has no setting ${field}.`, `Did you mean ${meant}?`);
     const choices = FIELD_CHOICES.get(field);
-    if (typeof value === 'string' && choices && isSlip(value, choices))
+    if (typeof value === 'string' && choices && isTypo(value, choices))
       throw refuse(field, `${field} cannot be ${JSON.stringify(value)}.`, suggest(value, choices));
   }
   for (const [field, known] of Object.entries(OPTION_FIELDS)) {
-    const slip = keysOf(settings, field).find((option) => isSlip(option, known));
-    if (slip) throw refuse(field, `${field} has no option ${slip}.`, suggest(slip, known));
+    const typo = keysOf(settings, field).find((option) => isTypo(option, known));
+    if (typo) throw refuse(field, `${field} has no option ${typo}.`, suggest(typo, known));
   }
 }
 
-function isSlip(word: string, known: readonly string[]): boolean {
+function isTypo(word: string, known: readonly string[]): boolean {
   return !known.includes(word) && likelyMeant(word, known) !== undefined;
 }

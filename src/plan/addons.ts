@@ -1,7 +1,7 @@
 import { sum } from 'simple-statistics';
 import type { Warning } from '../base/warning.js';
 import type { Job } from '../job/load.js';
-import type { AddonSet } from '../provider/addons/addon.js';
+import type { AddonSet } from '../addons/addon.js';
 import type { PlannedVariant } from './variants.js';
 
 /** Gives each variant its add-ons, and takes their requests from what trial pods may ask for. */

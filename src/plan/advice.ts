@@ -6,7 +6,7 @@ import type { Warning } from '../base/warning.js';
 import { hasCpuOption } from '../job/kubelet-settings.js';
 import type { Target } from '../job/target.js';
 import { minimumRounds } from '../stats/rounds.js';
-import { mustBePinned, type Cell } from './cells.js';
+import { mustBePinned, type Cell } from './cases.js';
 import { nodeAdvice } from './existing-nodes.js';
 import type { PlannedVariant } from './variants.js';
 

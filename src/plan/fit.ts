@@ -3,7 +3,7 @@ import { countDistinct } from '../base/machine.js';
 import { formatCpus, formatMebibytes } from '../base/quantity.js';
 import { hasCpuOption } from '../job/kubelet-settings.js';
 import type { Job } from '../job/load.js';
-import { mustBePinned, type Cell } from './cells.js';
+import { mustBePinned, type Cell } from './cases.js';
 import { withheldMemoryBytes } from './memory-reservation.js';
 import type { PlannedVariant } from './variants.js';
 

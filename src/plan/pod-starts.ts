@@ -1,6 +1,6 @@
 import { parseDurationMs } from '../base/duration.js';
 import type { Job } from '../job/load.js';
-import type { Cell } from './cells.js';
+import type { Cell } from './cases.js';
 import type { PlannedVariant } from './variants.js';
 
 const DEFAULT_MAX_PODS = 110;

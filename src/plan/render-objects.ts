@@ -1,16 +1,16 @@
 import { Document } from 'yaml';
 import { mapValues } from '../base/record.js';
 import { NODE_NAME, TRIAL_NAMESPACE } from '../cluster/layout.js';
-import type { AddonImage } from '../provider/addons/addon.js';
-import type { KubeObject } from '../provider/addons/manifests.js';
-import { withoutSecretValues } from '../provider/addons/secrets.js';
-import { barePod, idlePodSpec, probeConfigMap, probedPodSpec } from '../provider/kubernetes/pod-spec.js';
-import { objectManifest, withObjects } from '../provider/kubernetes/workload-objects.js';
-import type { PodRequest } from '../provider/testbed.js';
+import type { AddonImage } from '../addons/addon.js';
+import type { KubeObject } from '../addons/manifests.js';
+import { withoutSecretValues } from '../addons/secrets.js';
+import { barePod, idlePodSpec, probeConfigMap, probedPodSpec } from '../pods/pod-spec.js';
+import { objectManifest, withObjects } from '../pods/workload-objects.js';
+import type { PodRequest } from '../testbed/testbed.js';
 import type { Workload } from '../workload/load.js';
 import { fillIn } from '../workload/params.js';
 import type { Runnable } from '../workload/prepare.js';
-import { podRequest, warmUpRequest } from './cells.js';
+import { podRequest, warmUpRequest } from './cases.js';
 import type { Plan } from './plan.js';
 import type { PlannedVariant } from './variants.js';
 

@@ -4,7 +4,7 @@ import { cpusWithout, formatCpuList } from '../base/cpuset.js';
 import { formatDuration } from '../base/duration.js';
 import { describeMachine } from '../base/machine.js';
 import { formatCpus, formatMebibytes } from '../base/quantity.js';
-import { mustBePinned, type Cell, type PlannedPod } from './cells.js';
+import { mustBePinned, type Cell, type PlannedPod } from './cases.js';
 import type { Plan } from './plan.js';
 import { podStartsOf } from './pod-starts.js';
 import type { PlannedVariant } from './variants.js';

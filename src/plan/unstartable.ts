@@ -1,7 +1,7 @@
 import { countDistinct } from '../base/machine.js';
 import { hasCpuOption, keysOf, settingRefusal, type RefuseSetting } from '../job/kubelet-settings.js';
 import type { Job } from '../job/load.js';
-import { isWithinSkew, MAX_KUBELET_SKEW, minorOf } from '../job/version-skew.js';
+import { isWithinSkew, MAX_KUBELET_SKEW, minorOf } from '../experiment/versions.js';
 import { reservesNothing } from './reservation.js';
 import type { PlannedVariant } from './variants.js';
 

@@ -10,7 +10,7 @@ import {
 import type { Job } from '../job/load.js';
 import type { VariantSpec } from '../job/schema.js';
 import type { Capabilities, ExistingNode } from '../provider/provider.js';
-import type { VariantSetup } from '../provider/testbed.js';
+import type { VariantSetup } from '../testbed/testbed.js';
 import { existingPath } from '../workload/source.js';
 import { withReservedMemory } from './memory-reservation.js';
 import { defaultReservation, reservationOf, reservationSettings, type Reservation } from './reservation.js';

@@ -12,7 +12,7 @@ export const localProvider: Provider = {
   async acquire(job, reporter) {
     const [machine, { openEmbeddedTestbed }] = await Promise.all([
       inspectMachine(localHost),
-      import('./embedded/testbed.js'),
+      import('../testbed/embedded/testbed.js'),
       requireUsableHost(localHost),
     ]);
     return {

@@ -2,7 +2,7 @@ import { cpusWithout, formatCpuList, type CpuSet } from '../base/cpuset.js';
 import { parseDurationMs } from '../base/duration.js';
 import { byCore, type Machine } from '../base/machine.js';
 import { withDeadline } from '../base/waiting.js';
-import { ProbeSession } from '../collect/probe-session.js';
+import { ProbeSession } from '../pods/probe-session.js';
 import { ownCpus } from '../host/affinity.js';
 import type { RunningCommand } from '../host/host.js';
 import { inspectMachine } from '../host/inspect.js';
@@ -12,7 +12,13 @@ import { buildProgram, localCompiler, PROBE } from '../workload/compile.js';
 import { prepareProcess } from '../workload/prepare.js';
 import type { Provider, Reporter } from './provider.js';
 import { prepareAll } from './runnables.js';
-import { TrialFault, type HeldPod, type PodRequest, type Testbed, type TestbedSetup } from './testbed.js';
+import {
+  TrialFault,
+  type HeldPod,
+  type PodRequest,
+  type Testbed,
+  type TestbedSetup,
+} from '../testbed/testbed.js';
 import { withHarnessConfined } from './this-machine.js';
 
 /** No Kubernetes: the probe and workloads as plain processes, pinned by affinity under `static`. */
@@ -83,7 +89,7 @@ async function openProcessTestbed(
     const wrapper = [probe.path, '--no-cgroup', ...(request.repeat ? ['--repeat'] : []), '--'];
     const child = localHost.start([...launcher, ...wrapper, ...command, ...(request.extraArgs ?? [])]);
     running.push(child);
-    const session = new ProbeSession((order) => child.stdin.write(order));
+    const session = new ProbeSession((command) => child.stdin.write(command));
     child.stdin.on('error', () => undefined);
     child.stdout.pipe(session.receiver).on('finish', () => session.end());
     const explainSilence = async (): Promise<TrialFault> => {

@@ -3,7 +3,7 @@ import type { Machine } from '../base/machine.js';
 import type { Warning } from '../base/warning.js';
 import type { KubeletSettings } from '../job/kubelet-settings.js';
 import type { Job } from '../job/load.js';
-import type { Testbed, TestbedSetup } from './testbed.js';
+import type { Testbed, TestbedSetup } from '../testbed/testbed.js';
 
 /** What a provider can do. Planning reads this, and never a provider's name. */
 export interface Capabilities {
@@ -38,7 +38,7 @@ export interface Reporter {
 }
 
 /** A machine that is ours until released. */
-export interface Site {
+export interface AcquiredMachine {
   machine: Machine;
   /** By variant, where variants choose among existing nodes. */
   nodes?: readonly ExistingNode[];
@@ -53,5 +53,5 @@ export interface Provider {
   inspect(job: Job, reporter: Reporter): Promise<Machine>;
   /** Each variant's node, where variants choose among existing ones. Changes nothing. */
   inspectNodes?(job: Job, reporter: Reporter): Promise<ExistingNode[]>;
-  acquire(job: Job, reporter: Reporter): Promise<Site>;
+  acquire(job: Job, reporter: Reporter): Promise<AcquiredMachine>;
 }

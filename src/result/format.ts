@@ -28,6 +28,8 @@ const workloadSchema = z.object({
   memoryBytes: z.number().optional(),
   threads: z.number().optional(),
   owners: z.array(z.string()).optional(),
+  /** What its `disk` folder is on, such as `ext4 on /dev/vda`. */
+  fileSystem: z.string().optional(),
 });
 
 const ruleScope = { metric: z.string(), workload: z.string().optional(), scenario: z.string().optional() };
@@ -89,6 +91,23 @@ export const runSchema = z.object({
       kubelet: settingsSchema.optional(),
       /** By name. A digest covers the add-on's objects and images, but not its Secrets' values. */
       addons: z.record(z.string(), componentSchema).optional(),
+      /** Its value of each swept key, and the job's own variant that those were crossed with. */
+      sweep: z
+        .object({
+          base: z.string().optional(),
+          values: z.record(z.string(), z.union([z.string(), z.number(), z.boolean(), z.null()])),
+        })
+        .optional(),
+      /** Its node settings, and whether each was seen to act or only reported by the kubelet. */
+      features: z
+        .array(
+          z.object({
+            name: z.string(),
+            status: z.enum(['proved', 'configured']),
+            evidence: z.string().optional(),
+          }),
+        )
+        .optional(),
     }),
   ),
   workloads: z.array(workloadSchema),
@@ -101,6 +120,8 @@ const placementSchema = z.object({
   exclusive: z.boolean(),
   /** The container's CFS quota in CPUs: null when it has none, absent when it could not be read. */
   quotaCpus: z.number().nullable().optional(),
+  /** The CFS period, read in the pod. */
+  quotaPeriodMs: z.number().optional(),
   podQuotaCpus: z.number().nullable().optional(),
   /** How long each exclusive CPU was busy, in the order of `cpus`. One that stayed idle went unused. */
   busySeconds: z.array(z.number()).optional(),
@@ -141,6 +162,19 @@ export const trialSchema = z.object({
   /** Metrics whose true value may be higher. */
   lowerBounds: z.array(z.string()).optional(),
   placement: placementSchema.optional(),
+  /** Every probed container but the measured one. */
+  containers: z
+    .array(
+      z.object({
+        pod: z.string(),
+        role: z.enum(['measured', 'load', 'neighbour']),
+        container: z.string(),
+        placement: placementSchema,
+      }),
+    )
+    .optional(),
+  /** Doubts that leave it valid. */
+  warnings: z.array(z.object({ code: z.string(), message: z.string() })).optional(),
   neighbour: z.object({ name: z.string(), cpus: z.string() }).optional(),
   /** What the workload said of itself, such as `threads`, `vector` and `data`. */
   labels: z.record(z.string(), z.string()).optional(),

@@ -6,7 +6,7 @@ import { suggest } from '../base/suggestion.js';
 import type { Job } from '../job/load.js';
 import type { VariantSpec } from '../job/schema.js';
 import { versionValue } from '../job/values.js';
-import { isWithinSkew, MAX_KUBELET_SKEW, minorOf } from '../job/version-skew.js';
+import { isWithinSkew, MAX_KUBELET_SKEW, minorOf } from '../experiment/versions.js';
 
 /** A release or a file, with the name that it has as a variant. */
 export interface Kubelet extends Pick<VariantSpec, 'name' | 'kubernetes' | 'kubeletBinary'> {

@@ -13,7 +13,7 @@ import {
 import { findFirstBad, type SearchResult } from './bisect-search.js';
 import { reporterFor, type Observer, type RunEvent } from './events.js';
 import { defaultDirectory } from './folder.js';
-import { surveyJob } from './planning.js';
+import { gatherPlanInput } from './planning.js';
 import { runJob } from './run.js';
 
 export interface BisectOptions extends Observer, Criteria {
@@ -66,7 +66,7 @@ async function refuseUnrunnable(
   kubelets.forEach(requireKubeletFile);
   const reporter = reporterFor(options);
   const singles = kubelets.map((kubelet) => jobComparing(job, settings, [kubelet]));
-  const survey = await surveyJob(singles[0]!, reporter);
+  const survey = await gatherPlanInput(singles[0]!, reporter);
   for (const single of singles) makePlan({ ...survey, job: single });
   if (job.spec.variants.length > 1)
     reporter.onProgress(`Every kubelet gets the settings of variant ${settings.name}.`);

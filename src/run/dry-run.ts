@@ -1,6 +1,6 @@
-import { podRequest } from '../plan/cells.js';
+import { podRequest } from '../plan/cases.js';
 import type { Plan } from '../plan/plan.js';
-import type { Testbed } from '../provider/testbed.js';
+import type { Testbed } from '../testbed/testbed.js';
 
 /** Has the cluster accept every pod of the plan, and its objects, so that none is refused hours into a run. */
 export async function validatePlan(

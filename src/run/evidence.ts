@@ -1,9 +1,9 @@
 import { Readings } from '../collect/readings.js';
-import type { ProbeSession } from '../collect/probe-session.js';
+import type { ProbeSession } from '../pods/probe-session.js';
 import type { Job } from '../job/load.js';
-import type { Cell } from '../plan/cells.js';
+import type { Cell } from '../plan/cases.js';
 import type { PlannedVariant } from '../plan/variants.js';
-import { TrialFault, type Testbed } from '../provider/testbed.js';
+import { TrialFault, type Testbed } from '../testbed/testbed.js';
 import type { Trial } from '../result/format.js';
 
 export interface TrialContext {

@@ -6,7 +6,7 @@ import type { Job } from '../job/load.js';
 import { makePlan } from '../plan/plan.js';
 import { proveConfig } from './config-proof.js';
 import { reporterFor, type Observer } from './events.js';
-import { surveyJob, withTestbed } from './planning.js';
+import { gatherPlanInput, withTestbed } from './planning.js';
 
 export interface HoldOptions extends Observer {
   /** Default: the baseline. */
@@ -18,7 +18,7 @@ export interface HoldOptions extends Observer {
 /** Keeps a node running under one of the job's variants, until the signal aborts. */
 export async function holdNode(job: Job, options: HoldOptions): Promise<void> {
   const reporter = reporterFor(options);
-  const survey = await surveyJob(job, reporter);
+  const survey = await gatherPlanInput(job, reporter);
   const names = makePlan(survey).variants.map(({ name }) => name);
   const { variant: name = names[0]!, kubeconfigPath } = options;
   if (!names.includes(name))

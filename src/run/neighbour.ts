@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { formatCpuList, type CpuSet } from '../base/cpuset.js';
 import { parseDurationMs } from '../base/duration.js';
-import { podRequest, type PlannedPod } from '../plan/cells.js';
-import { NodeStall, TrialFault, type HeldPod } from '../provider/testbed.js';
+import { podRequest, type PlannedPod } from '../plan/cases.js';
+import { NodeStall, TrialFault, type HeldPod } from '../testbed/testbed.js';
 import { parseOutput } from '../workload/output.js';
 import { requireProof, type Evidence, type TrialContext } from './evidence.js';
 import { neighbourProblem } from './placement-proof.js';

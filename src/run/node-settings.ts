@@ -1,7 +1,7 @@
 import { isRecord } from '../base/record.js';
 import { kubeletSettingsOf, settingPath } from '../job/kubelet-settings.js';
 import type { Job } from '../job/load.js';
-import { isRelease } from '../provider/kubernetes/versions.js';
+import { isRelease } from '../pods/versions.js';
 import type { ExistingNode } from '../provider/provider.js';
 import { configMismatches } from './config-proof.js';
 

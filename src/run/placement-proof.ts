@@ -1,5 +1,5 @@
 import { cpusInBoth, cpusWithout, formatCpuList, sameCpus, type CpuSet } from '../base/cpuset.js';
-import { mustBePinned, type PlannedPod } from '../plan/cells.js';
+import { mustBePinned, type PlannedPod } from '../plan/cases.js';
 import type { PlannedVariant } from '../plan/variants.js';
 
 /** What is wrong with the CPUs that a workload really has. Undefined when they are as the variant promises. */

@@ -9,7 +9,7 @@ import { removeJournalledLeftovers } from '../provider/cleanup.js';
 import type { Provider, Reporter } from '../provider/provider.js';
 import { selectProvider } from '../provider/select.js';
 import { tearDown } from '../provider/tear-down.js';
-import type { Testbed } from '../provider/testbed.js';
+import type { Testbed } from '../testbed/testbed.js';
 import { loadWorkloads } from '../workload/load.js';
 import { reporterFor, type Observer } from './events.js';
 import { refuseUnlikeNodes } from './node-settings.js';
@@ -19,17 +19,21 @@ export type Survey = PlanInput & { provider: Provider };
 
 /** Validates a job against its target and decides its trials. Changes nothing and needs no root. */
 export async function planJob(job: Job, observer: Observer = {}): Promise<Plan> {
-  const plan = makePlan(await surveyJob(job, reporterFor(observer)));
+  const plan = makePlan(await gatherPlanInput(job, reporterFor(observer)));
   return { ...plan, warnings: [...plan.warnings, ...(await checkPrograms(plan))] };
 }
 
-export async function surveyJob(job: Job, reporter: Reporter, seed = randomInt(MAX_SEED)): Promise<Survey> {
+export async function gatherPlanInput(
+  job: Job,
+  reporter: Reporter,
+  seed = randomInt(MAX_SEED),
+): Promise<Survey> {
   const workloads = await loadWorkloads(job);
   const provider = await selectProvider(job.spec.target, reporter);
   // Before the target is asked anything, so that a job which can never run there fails at once.
   refuseUnsupported(job, workloads, provider);
   const addons = usesAddons(job.spec)
-    ? await (await import('../provider/addons/load.js')).loadAddons(job, provider)
+    ? await (await import('../addons/load.js')).loadAddons(job, provider)
     : undefined;
   if (usesMetricSources(job)) await (await import('./source-readings.js')).requireSourceSecrets(job);
   const nodes = await provider.inspectNodes?.(job, reporter);
@@ -46,15 +50,15 @@ export async function withTestbed<T>(
 ): Promise<T> {
   await removeJournalledLeftovers(reporter);
   reporter.signal.throwIfAborted();
-  const site = await survey.provider.acquire(survey.job, reporter);
+  const acquired = await survey.provider.acquire(survey.job, reporter);
   try {
     // Planned again, since a machine that had to be created was known only by its description.
-    const plan = makePlan({ ...survey, machine: site.machine, nodes: site.nodes });
+    const plan = makePlan({ ...survey, machine: acquired.machine, nodes: acquired.nodes });
     for (const warning of plan.warnings) reporter.onWarning(warning);
     const launched = plan.cells.flatMap(({ pod, neighbour }) =>
       neighbour ? [pod.workload, neighbour.workload] : [pod.workload],
     );
-    const testbed = await site.open({
+    const testbed = await acquired.open({
       variants: plan.variants,
       workloads: [...new Set([...launched, plan.warmUp])],
       reservedCpus: plan.reservedCpus,
@@ -65,6 +69,6 @@ export async function withTestbed<T>(
       await tearDown(() => testbed.close(), reporter);
     }
   } finally {
-    await tearDown(() => site.release(), reporter);
+    await tearDown(() => acquired.release(), reporter);
   }
 }

@@ -1,10 +1,10 @@
 import { constants } from 'node:os';
 import { formatDuration } from '../base/duration.js';
 import { DeadlineError, withDeadline } from '../base/waiting.js';
-import type { MeasurementRecord } from '../collect/probe-record.js';
-import { ProbeSilenced } from '../collect/probe-session.js';
-import { oomFault } from '../provider/kubernetes/pod-status.js';
-import { TrialFault, type HeldPod } from '../provider/testbed.js';
+import type { MeasurementRecord } from '../pods/probe-record.js';
+import { ProbeSilenced } from '../pods/probe-session.js';
+import { oomFault } from '../pods/pod-status.js';
+import { TrialFault, type HeldPod } from '../testbed/testbed.js';
 
 /** Waits for something from a pod's probe, and turns silence or delay into the trial's fault. */
 export async function awaitProbe<T>(

@@ -1,8 +1,8 @@
 import { formatCpuList } from '../base/cpuset.js';
 import { addProbeMetrics } from '../collect/probe-metrics.js';
-import type { MeasurementRecord, PlacementRecord } from '../collect/probe-record.js';
-import { mustBePinned, podRequest } from '../plan/cells.js';
-import { TrialFault, type HeldPod } from '../provider/testbed.js';
+import type { MeasurementRecord, PlacementRecord } from '../pods/probe-record.js';
+import { mustBePinned, podRequest } from '../plan/cases.js';
+import { TrialFault, type HeldPod } from '../testbed/testbed.js';
 import type { Workload } from '../workload/load.js';
 import { parseOutput } from '../workload/output.js';
 import { requireProof, withDaemonUsage, type Evidence, type TrialContext } from './evidence.js';

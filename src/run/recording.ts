@@ -3,7 +3,7 @@ import { packageVersion } from '../base/package.js';
 import { mapValues } from '../base/record.js';
 import type { Warning } from '../base/warning.js';
 import type { Plan } from '../plan/plan.js';
-import type { Testbed } from '../provider/testbed.js';
+import type { Testbed } from '../testbed/testbed.js';
 import { FORMAT_VERSION, type Run } from '../result/format.js';
 import { writeRun, writeTrials } from '../result/writer.js';
 import { digestWithObjects } from '../workload/objects.js';

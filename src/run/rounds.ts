@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import type { Warning } from '../base/warning.js';
 import type { KubeletSettings } from '../job/kubelet-settings.js';
 import type { Plan } from '../plan/plan.js';
-import type { Testbed } from '../provider/testbed.js';
+import type { Testbed } from '../testbed/testbed.js';
 import type { Run, Trial } from '../result/format.js';
 import { appendTrial, writeLog, writeRun } from '../result/writer.js';
 import type { Observer } from './events.js';

@@ -9,7 +9,7 @@ import { writeArtefacts } from './artefacts.js';
 import { validatePlan } from './dry-run.js';
 import { reporterFor, type Observer } from './events.js';
 import { defaultDirectory, newestDirectory, OTHER_FOLDER_HINT, withOwnFolder } from './folder.js';
-import { surveyJob, withTestbed, type Survey } from './planning.js';
+import { gatherPlanInput, withTestbed, type Survey } from './planning.js';
 import { describeRun, endRecording, startRecording } from './recording.js';
 import { refuseChangedJob, refuseChangedPlan, resumeRecording } from './resume.js';
 import { runRounds, type Recording } from './rounds.js';
@@ -56,7 +56,7 @@ export function requireValidTrial({ trials, directory }: ResultSet): void {
 
 async function beginRun(attempt: Attempt): Promise<ResultSet> {
   const { job, directory, options, reporter } = attempt;
-  const survey = await surveyJob(job, reporter);
+  const survey = await gatherPlanInput(job, reporter);
   // Bad input is refused here, before anything is written or started.
   makePlan(survey);
   return withOwnFolder(directory, async () => {
@@ -82,7 +82,7 @@ function resumeRun(attempt: Attempt): Promise<ResultSet> {
       reporter.onProgress(`The run in ${directory} is complete already, so nothing is measured.`);
       return finishResultSet(attempt);
     }
-    const survey = await surveyJob(job, reporter, earlier.run.seed);
+    const survey = await gatherPlanInput(job, reporter, earlier.run.seed);
     makePlan(survey);
     return measure(attempt, survey, earlier);
   });

@@ -12,7 +12,7 @@ import { figureOf, type Figure, type Observation } from '../collect/scrape/figur
 import { readSecrets } from '../collect/scrape/secrets.js';
 import { needsPodResources, POD_RESOURCES, sourcesOf, type Source } from '../collect/sources.js';
 import type { Job } from '../job/load.js';
-import { CONTAINER_NAME } from '../provider/kubernetes/pod-spec.js';
+import { CONTAINER_NAME } from '../pods/pod-spec.js';
 import type { SourceOutcome } from '../result/format.js';
 import { readContainerIds, readPodResources, witnessPlacement } from './assignments.js';
 import type { Evidence, TrialContext } from './evidence.js';

@@ -1,7 +1,7 @@
 import { printable } from '../base/printable.js';
 import { mapValues } from '../base/record.js';
 import { usesMetricSources } from '../collect/sources.js';
-import { NodeStall, TrialFault } from '../provider/testbed.js';
+import { NodeStall, TrialFault } from '../testbed/testbed.js';
 import type { Trial } from '../result/format.js';
 import { secretHider } from '../workload/hide-secrets.js';
 import { Evidence, type TrialContext } from './evidence.js';

@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { sum } from 'simple-statistics';
 import { beforeEach, expect, onTestFinished, test } from 'vitest';
 import { addProbeMetrics } from '../../src/collect/probe-metrics.js';
-import { ProbeSession } from '../../src/collect/probe-session.js';
+import { ProbeSession } from '../../src/pods/probe-session.js';
 import { Readings } from '../../src/collect/readings.js';
 import { ownCpus } from '../../src/host/affinity.js';
 import { buildProgram, localCompiler, PROBE } from '../../src/workload/compile.js';

@@ -3,9 +3,9 @@ import { request } from 'node:https';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { loadJob } from '../../src/job/load.js';
-import { podRequest } from '../../src/plan/cells.js';
+import { podRequest } from '../../src/plan/cases.js';
 import { reporterFor } from '../../src/run/events.js';
-import { planJob, surveyJob, withTestbed } from '../../src/run/planning.js';
+import { planJob, gatherPlanInput, withTestbed } from '../../src/run/planning.js';
 import { buildLayer } from '../../src/workload/image/layer.js';
 import { writeImage } from '../../src/workload/image/oci.js';
 import { CRD, daemonSet, objectOf, RBAC, SECRET, SECRET_VALUE, tuning, yamlOf } from '../support/addons.js';
@@ -87,7 +87,7 @@ test('each variant has its own add-ons, ready and off the exclusive CPUs, and no
     },
   });
   const reporter = reporterFor({});
-  const survey = await surveyJob(await loadJob(join(folder, 'job.yaml')), reporter);
+  const survey = await gatherPlanInput(await loadJob(join(folder, 'job.yaml')), reporter);
 
   await withTestbed(survey, reporter, async (testbed, { variants: [v1, v2, without], cells }) => {
     const { client, runOnNode } = testbed.cluster;

@@ -11,9 +11,9 @@ import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { resolveKubernetesBinary } from '../../src/cluster/binaries/resolve.js';
 import { loadJob } from '../../src/job/load.js';
-import { binaryOptions } from '../../src/provider/embedded/node-programs.js';
+import { binaryOptions } from '../../src/testbed/embedded/node-programs.js';
 import { reporterFor } from '../../src/run/events.js';
-import { surveyJob, withTestbed } from '../../src/run/planning.js';
+import { gatherPlanInput, withTestbed } from '../../src/run/planning.js';
 import { CONFINED_GROUPS, standIns } from '../provider/kind/stand-in.js';
 import { nodebench, readRun, readTrials } from '../support/cli.js';
 import { NONE, requireNode, STATIC, TINY_WORKLOAD } from '../support/node.js';
@@ -55,7 +55,7 @@ test('the kind provider runs a job through stand-ins for kind and docker that fr
   const { folder, read, calls, journalled } = stage;
   const reporter = reporterFor({});
   const real = await loadJob(join(folder, 'real.yaml'));
-  const survey = await surveyJob(real, reporter);
+  const survey = await gatherPlanInput(real, reporter);
   const kubelet = await resolveKubernetesBinary(
     'kubelet',
     real.spec.kubernetes,

@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { createCredentials } from '../../src/cluster/credentials.js';
 import { loadJob } from '../../src/job/load.js';
 import { reporterFor } from '../../src/run/events.js';
-import { surveyJob, withTestbed } from '../../src/run/planning.js';
+import { gatherPlanInput, withTestbed } from '../../src/run/planning.js';
 import { describeRun, startRecording } from '../../src/run/recording.js';
 import { runRounds } from '../../src/run/rounds.js';
 import { nodebench, readRun, readTrials } from '../support/cli.js';
@@ -136,7 +136,7 @@ test("a device's series find their pod through the kubelet, behind TLS and a tok
   const out = join(folder, 'out');
   const reporter = reporterFor({});
   await withTestbed(
-    await surveyJob(await loadJob(join(folder, 'job.yaml')), reporter),
+    await gatherPlanInput(await loadJob(join(folder, 'job.yaml')), reporter),
     reporter,
     async (testbed, plan) => {
       // A new kubelet knows no plugin, so the agents start after it.

@@ -1,9 +1,9 @@
 import { beforeEach, expect, test } from 'vitest';
 import { cpusWithout } from '../../src/base/cpuset.js';
 import { loadJob } from '../../src/job/load.js';
-import { warmUpRequest } from '../../src/plan/cells.js';
+import { warmUpRequest } from '../../src/plan/cases.js';
 import { reporterFor } from '../../src/run/events.js';
-import { surveyJob, withTestbed } from '../../src/run/planning.js';
+import { gatherPlanInput, withTestbed } from '../../src/run/planning.js';
 import { runTrial } from '../../src/run/trial.js';
 import { folderWith } from '../support/folder.js';
 import { NONE, requireNode, STATIC, TINY_WORKLOAD } from '../support/node.js';
@@ -17,7 +17,7 @@ test('a trial that should be pinned and is not is invalid, and no checkpoint out
   const reporter = reporterFor({});
   const { signal } = reporter;
   await withTestbed(
-    await surveyJob(job, reporter),
+    await gatherPlanInput(job, reporter),
     reporter,
     async (testbed, { variants: [none, pinning], cells: [cell], warmUp, reservedCpus }) => {
       // The real kubelet runs without the policy that the trial is told to expect.

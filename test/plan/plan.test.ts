@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { packagePath } from '../../src/base/package.js';
 import { builtInJobNames } from '../../src/job/load.js';
-import { mustBePinned, podRequest } from '../../src/plan/cells.js';
+import { mustBePinned, podRequest } from '../../src/plan/cases.js';
 import { renderPlan } from '../../src/plan/render.js';
 import { NONE, STATIC } from '../support/node.js';
 import { machineWith, planOf, refusalOf } from '../support/plans.js';

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { PROBE_MARKER } from '../../src/collect/probe-record.js';
-import { ProbeSession } from '../../src/collect/probe-session.js';
+import { PROBE_MARKER } from '../../src/pods/probe-record.js';
+import { ProbeSession } from '../../src/pods/probe-session.js';
 import { runTrial } from '../../src/run/trial.js';
 import { STATIC } from '../support/node.js';
 import { planOf } from '../support/plans.js';
@@ -26,10 +26,10 @@ function scriptedPod({ cpus, age_s = 0, requestedAtMs = 0, output = RIGHT_ANSWER
     probe.receiver.write(
       `${PROBE_MARKER}${JSON.stringify({ cpus, memory_nodes: '0', quota_cpus: 0, ...record })}\n`,
     );
-  const probe = new ProbeSession((order) => {
-    if (order === '?') say({ kind: 'placement', age_s });
-    if (order === 'g') probe.receiver.write(`${output}\n`);
-    if (order === endsOn) say({ ...MEASUREMENT, stopped: order === 's', ...atEnd });
+  const probe = new ProbeSession((command) => {
+    if (command === '?') say({ kind: 'placement', age_s });
+    if (command === 'g') probe.receiver.write(`${output}\n`);
+    if (command === endsOn) say({ ...MEASUREMENT, stopped: command === 's', ...atEnd });
   });
   return { probe, requestedAtMs };
 }

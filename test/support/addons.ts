@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { loadJob } from '../../src/job/load.js';
 import { makePlan } from '../../src/plan/plan.js';
-import { loadAddons } from '../../src/provider/addons/load.js';
+import { loadAddons } from '../../src/addons/load.js';
 import { loadWorkloads } from '../../src/workload/load.js';
 import { folderWith } from './folder.js';
 import { NONE, STATIC } from './node.js';

@@ -114,24 +114,24 @@ static void handle_signal(void) {
 }
 
 static void handle_control(void) {
-  char order;
-  if (read(watched[CONTROL].fd, &order, 1) <= 0) {
+  char request;
+  if (read(watched[CONTROL].fd, &request, 1) <= 0) {
     if (workload > 0) kill(-workload, SIGKILL);
     exit(0);
   }
-  if (order == '?') print_placement();
-  if (order == 'g' && outcome.runs == 0) {
+  if (request == '?') print_placement();
+  if (request == 'g' && outcome.runs == 0) {
     begin_measurement();
     start_workload();
   }
-  if (order == 's' && workload > 0) {
+  if (request == 's' && workload > 0) {
     outcome.stopped = true;
     if (!repeat) kill(-workload, SIGTERM);
   }
 }
 
 static void set_up_descriptors(void) {
-  // The workload must not eat our orders, and one output stream keeps its lines ahead of our record.
+  // The workload must not eat our requests, and one output stream keeps its lines ahead of our record.
   watched[CONTROL].fd = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3);
   dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
   dup2(STDOUT_FILENO, STDERR_FILENO);

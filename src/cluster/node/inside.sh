@@ -1,13 +1,13 @@
 #!/bin/sh
 # The node's side, run in its namespaces: inside.sh FOLDER
-# It builds the node's private view of the machine, then runs the orders that arrive on stdin.
+# It builds the node's private view of the machine, then runs the commands that arrive on stdin.
 set -eu
 folder=$1
 root=/run/nodebench
 # shellcheck source=src/cluster/node/cgroups.sh
 . "$folder/files/cgroups.sh"
-# shellcheck source=src/cluster/node/orders.sh
-. "$folder/files/orders.sh"
+# shellcheck source=src/cluster/node/commands.sh
+. "$folder/files/commands.sh"
 
 # All that the node writes is in memory and vanishes with it. Its files are bound in first, because the
 # mounts that follow may hide the folders they live in.
@@ -76,10 +76,10 @@ export PATH="$root/files:$PATH" TMPDIR="$root/tmp" HOME="$root/tmp"
 
 set +e
 exec 3>&1
-# shellcheck disable=SC2034 # Orders spell line breaks with it, so that each is one line.
+# shellcheck disable=SC2034 # Commands spell line breaks with it, so that each is one line.
 newline='
 '
-while IFS= read -r order; do
-  eval "$order" </dev/null 2>&1
+while IFS= read -r command; do
+  eval "$command" </dev/null 2>&1
   printf '\n@done %s\n' "$?"
 done

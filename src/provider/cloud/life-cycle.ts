@@ -6,9 +6,9 @@ import type { Job } from '../../job/load.js';
 import { compilerHere } from '../compiler.js';
 import { journalResource } from '../journal.js';
 import { ownerLabel } from '../owner.js';
-import type { Provider, Reporter, Site } from '../provider.js';
+import type { Provider, Reporter, AcquiredMachine } from '../provider.js';
 import { sketchCpus } from '../sketch.js';
-import { openSshSite } from '../ssh/site.js';
+import { acquireOverSsh } from '../ssh/acquire.js';
 import { tearDown } from '../tear-down.js';
 import { bootScript, waitForBoot } from './boot.js';
 import { VM_PREFIX, type Cloud, type CloudAccount, type MachineType } from './cloud.js';
@@ -23,29 +23,32 @@ export function cloudProvider(
   open: (job: Job, signal: AbortSignal) => Promise<Cloud>,
 ): Provider {
   // Each call of a vendor's CLI takes seconds, and a run inspects before it acquires.
-  const surveys = new WeakMap<Job, { cloud: Cloud; machineType: MachineType }>();
-  async function survey(job: Job, reporter: Reporter): Promise<{ cloud: Cloud; machineType: MachineType }> {
-    if (!surveys.has(job)) {
+  const descriptions = new WeakMap<Job, { cloud: Cloud; machineType: MachineType }>();
+  async function describeVm(
+    job: Job,
+    reporter: Reporter,
+  ): Promise<{ cloud: Cloud; machineType: MachineType }> {
+    if (!descriptions.has(job)) {
       const cloud = await open(job, reporter.signal);
       const machineType = await cloud.describe(reporter.signal);
       checkMachineType(job, cloud, machineType, reporter);
-      surveys.set(job, { cloud, machineType });
+      descriptions.set(job, { cloud, machineType });
     }
-    return surveys.get(job)!;
+    return descriptions.get(job)!;
   }
   return {
     name,
     capabilities: { kubernetes: true, configuresKubelet: true, appliesAddons: true },
     async inspect(job, reporter) {
-      const { cloud, machineType } = await survey(job, reporter);
+      const { cloud, machineType } = await describeVm(job, reporter);
       reporter.onProgress(
         `Assuming one socket and NUMA node: ${cloud.target.machineType} in ${cloud.where} shows its layout only once it runs.`,
       );
       return expectedMachine(cloud, machineType);
     },
     async acquire(job, reporter) {
-      const { cloud, machineType } = await survey(job, reporter);
-      return rentSite(cloud, machineType, job, reporter);
+      const { cloud, machineType } = await describeVm(job, reporter);
+      return rentVm(cloud, machineType, job, reporter);
     },
   };
 }
@@ -79,7 +82,12 @@ function expectedMachine({ target }: Cloud, type: MachineType): Machine {
   return { architecture, cpuModel: target.machineType, cpus, memoryBytes, kernel: '', cgroupVersion: 2 };
 }
 
-async function rentSite(cloud: Cloud, machineType: MachineType, job: Job, reporter: Reporter): Promise<Site> {
+async function rentVm(
+  cloud: Cloud,
+  machineType: MachineType,
+  job: Job,
+  reporter: Reporter,
+): Promise<AcquiredMachine> {
   const { signal, onProgress } = reporter;
   const { target, where } = cloud;
   const name = VM_PREFIX + randomBytes(6).toString('hex');
@@ -126,9 +134,9 @@ async function rentSite(cloud: Cloud, machineType: MachineType, job: Job, report
     onProgress(`Waiting for SSH at ${vm.address}`);
     const timeoutMs = Math.min(lifetimeMs, BOOT_TIMEOUT_FACTOR * parseDurationMs(job.spec.timeouts.node)!);
     const connection = await waitForBoot(vm, keys, { timeoutMs, hint: cloud.unreachableHint, signal });
-    const site = await openSshSite(connection, job, reporter);
-    undo.push(() => site.release());
-    return { machine: site.machine, open: (setup) => site.open(setup), release };
+    const acquired = await acquireOverSsh(connection, job, reporter);
+    undo.push(() => acquired.release());
+    return { machine: acquired.machine, open: (setup) => acquired.open(setup), release };
   } catch (error) {
     // A failed delete is the error to end on, but it must not hide what went wrong first.
     await release().catch((failure: unknown) => {

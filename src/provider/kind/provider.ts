@@ -4,12 +4,12 @@ import { inspectMachine } from '../../host/inspect.js';
 import type { Job } from '../../job/load.js';
 import type { KindTarget } from '../../job/targets/kind.js';
 import { chooseCompiler } from '../compiler.js';
-import { binaryOptions } from '../embedded/node-programs.js';
-import type { Provider, Reporter, Site } from '../provider.js';
+import { binaryOptions } from '../../testbed/embedded/node-programs.js';
+import type { Provider, Reporter, AcquiredMachine } from '../provider.js';
 import { withHarnessConfined } from '../this-machine.js';
 import { createCluster, refuseOtherNodes } from './cluster.js';
 import { containerHost, findEngine } from './engine.js';
-import { defaultNodeImage } from './kubelets.js';
+import { defaultNodeImage } from '../../testbed/kind/kubelets.js';
 
 const DEFAULT_BUILD_IMAGE = 'docker.io/library/gcc:14';
 // kubeadm's API server, controller manager, scheduler and etcd, and kind's network plugin.
@@ -33,7 +33,7 @@ export async function obstacleToKind(): Promise<string | undefined> {
   }
 }
 
-async function acquire(job: Job, reporter: Reporter): Promise<Site> {
+async function acquire(job: Job, reporter: Reporter): Promise<AcquiredMachine> {
   const { spec } = job;
   // Under `auto` the target has none of these keys.
   const { image, buildImage = DEFAULT_BUILD_IMAGE } = spec.target as KindTarget;
@@ -55,7 +55,7 @@ async function acquire(job: Job, reporter: Reporter): Promise<Site> {
     return {
       machine: await inspectMachine(cluster.node),
       async open(setup) {
-        const { openKindTestbed } = await import('./testbed.js');
+        const { openKindTestbed } = await import('../../testbed/kind/testbed.js');
         const testbed = await openKindTestbed(cluster, job, setup, { architecture, compiler, ...reporter });
         return engine.isOnThisMachine ? withHarnessConfined(testbed, setup.reservedCpus) : testbed;
       },

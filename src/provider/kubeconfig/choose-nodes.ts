@@ -1,6 +1,6 @@
 import type { V1Node } from '@kubernetes/client-node';
 import type { Job } from '../../job/load.js';
-import { isReady } from '../kubernetes/components.js';
+import { isReady } from '../../pods/components.js';
 
 const MAX_NAMES_SHOWN = 8;
 

@@ -2,7 +2,7 @@ import type { Job } from '../../job/load.js';
 import type { ExistingNode, Provider, Reporter } from '../provider.js';
 import { connect } from './connection.js';
 import { readNodes } from './read-nodes.js';
-import { openSite } from './site.js';
+import { acquireNodes } from './acquire.js';
 
 /** An existing cluster. Each variant chooses a node, and no kubelet is changed. */
 export const kubeconfigProvider: Provider = {
@@ -12,7 +12,7 @@ export const kubeconfigProvider: Provider = {
   inspectNodes,
   async acquire(job, reporter) {
     const client = await connect(job, reporter.signal);
-    return openSite(client, job, reporter).catch((error: unknown) => {
+    return acquireNodes(client, job, reporter).catch((error: unknown) => {
       client.close();
       throw error;
     });

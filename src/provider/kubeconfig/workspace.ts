@@ -6,7 +6,7 @@ import { pollUntil } from '../../base/waiting.js';
 import { pathFrom, type Job } from '../../job/load.js';
 import { ApiError, type KubeClient } from '../../kube/client.js';
 import { journalResource } from '../journal.js';
-import { OWNER_LABELS } from '../kubernetes/pod-spec.js';
+import { OWNER_LABELS } from '../../pods/pod-spec.js';
 import { targetOf } from './connection.js';
 import { holdLease } from './lease.js';
 

@@ -3,14 +3,14 @@ import { inspectMachine } from '../../host/inspect.js';
 import { SshHost, type SshAddress } from '../../host/ssh.js';
 import { pathFrom, type Job } from '../../job/load.js';
 import type { Provider } from '../provider.js';
-import { openSshSite } from './site.js';
+import { acquireOverSsh } from './acquire.js';
 
 /** The embedded node on a machine that the user can already log in to. */
 export const sshProvider: Provider = {
   name: 'ssh',
   capabilities: { kubernetes: true, configuresKubelet: true, appliesAddons: true },
   inspect: (job, { signal }) => withSshHost(job, signal, inspectMachine),
-  acquire: (job, reporter) => openSshSite(sshAddressOf(job), job, reporter),
+  acquire: (job, reporter) => acquireOverSsh(sshAddressOf(job), job, reporter),
 };
 
 /** Lends a connection to the job's host. */

@@ -10,7 +10,7 @@ import { defaultDirectory, newestDirectory, withOwnFolder } from '../folder.js';
 import { refuseChangedJob } from '../resume.js';
 import { requireValidTrial, runJob, type RunOptions } from '../run.js';
 import { claimFleetFolder, finishFleetFolder } from './folder.js';
-import { requireLoadable, surveyTargets, type FleetObserver, type SurveyedTarget } from './survey.js';
+import { requireLoadable, planTargets, type FleetObserver, type PlannedTarget } from './plan-targets.js';
 import { takeTurns } from './turns.js';
 
 export type FleetOptions = Pick<RunOptions, 'out' | 'resume' | 'command'> & FleetObserver;
@@ -52,9 +52,9 @@ async function runTargets(fleet: Fleet, directory: string, options: FleetOptions
 
   for (const { name, error } of finished) await end(name, error);
   // Every target is looked at before any is measured, so that most errors show in the first seconds.
-  const surveyed = await surveyTargets(due, options);
-  for (const { name, plan, error } of surveyed) if (!plan) await end(name, error);
-  const ready = surveyed.filter(({ plan }) => plan);
+  const planned = await planTargets(due, options);
+  for (const { name, plan, error } of planned) if (!plan) await end(name, error);
+  const ready = planned.filter(({ plan }) => plan);
   for (const { name, machines } of ready) {
     if (ready.length === 1 || !machines.includes(THIS_MACHINE)) continue;
     options.onEvent?.(name, { type: 'status', message: 'It is on this machine, so it will run alone.' });
@@ -67,7 +67,7 @@ async function runTargets(fleet: Fleet, directory: string, options: FleetOptions
   return finishFleetFolder(directory);
 }
 
-async function runTarget({ name, job }: SurveyedTarget, options: FleetOptions): Promise<void> {
+async function runTarget({ name, job }: PlannedTarget, options: FleetOptions): Promise<void> {
   const { out, signal, resume, command, onEvent } = options;
   if (signal?.aborted) throw new NodebenchError('run', `It never started. ${messageOf(signal.reason)}`);
   const set = await runJob(job, {

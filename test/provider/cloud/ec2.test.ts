@@ -6,7 +6,7 @@ import { parse } from 'yaml';
 import { ec2Account } from '../../../src/provider/cloud/ec2-account.js';
 import { ec2Provider } from '../../../src/provider/cloud/ec2.js';
 import { ownerLabel } from '../../../src/provider/owner.js';
-import { openSshSite } from '../../../src/provider/ssh/site.js';
+import { acquireOverSsh } from '../../../src/provider/ssh/acquire.js';
 import { folderWith } from '../../support/folder.js';
 import {
   findProgram,
@@ -17,7 +17,7 @@ import {
   recordingReporter,
 } from '../../support/clouds.js';
 
-vi.mock('../../../src/provider/ssh/site.js');
+vi.mock('../../../src/provider/ssh/acquire.js');
 
 const PLACE = { provider: 'ec2', account: '123456789012', region: 'us-east-1' };
 // moto knows no Ubuntu parameter.
@@ -28,7 +28,7 @@ test('the real aws CLI creates, finds and deletes a VM, and leaves nothing when 
   const { ec2, useKeys, calls } = await isolatedAws(context);
   const journal = ownJournal();
   const reporter = recordingReporter();
-  vi.mocked(openSshSite).mockResolvedValue({ release: async () => {} });
+  vi.mocked(acquireOverSsh).mockResolvedValue({ release: async () => {} });
   const subnet = await ec2('describe-subnets', '--query', 'Subnets[0]');
   const target = { provider: 'ec2', zone: subnet.AvailabilityZone, subnet: subnet.SubnetId, image: IMAGE };
   const job = await jobFor({
@@ -45,7 +45,7 @@ test('the real aws CLI creates, finds and deletes a VM, and leaves nothing when 
   expect((await ec2Provider.inspect(job, reporter)).cpus).toHaveLength(4);
   expect([calls().includes('run-instances'), journal()]).toEqual([false, []]);
 
-  const site = await ec2Provider.acquire(job, reporter);
+  const acquired = await ec2Provider.acquire(job, reporter);
   const [instance, { SecurityGroups }] = await Promise.all([
     ec2('describe-instances', '--query', 'Reservations[0].Instances[0]'),
     ec2(...OUR_GROUPS),
@@ -64,7 +64,7 @@ test('the real aws CLI creates, finds and deletes a VM, and leaves nothing when 
   const { UserData } = await ec2('describe-instance-attribute', ...attribute);
   const config = parse(Buffer.from(UserData.Value, 'base64').toString());
   expect(config.bootcmd[0]).toContain('--on-boot=3600s');
-  const [{ destination, options }] = vi.mocked(openSshSite).mock.calls[0];
+  const [{ destination, options }] = vi.mocked(acquireOverSsh).mock.calls[0];
   expect(destination).toBe(`nodebench@${instance.PublicIpAddress}`);
   const givenKey = join(folderWith(), 'key');
   writeFileSync(givenKey, config.ssh_keys.ed25519_private, { mode: 0o600 });
@@ -79,7 +79,7 @@ test('the real aws CLI creates, finds and deletes a VM, and leaves nothing when 
     'are for account 123456789012',
   );
   expect((await execa('sh', ['-c', account.removalCommand(name)])).stdout).toContain(instance.InstanceId);
-  await site.release();
+  await acquired.release();
   expect([await account.list(reporter.signal), journal()]).toEqual([[], []]);
 
   // moto has no quotas, so this one reply is a stand-in's.

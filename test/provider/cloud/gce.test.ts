@@ -4,19 +4,19 @@ import { beforeEach, expect, test, vi } from 'vitest';
 import { threadsPerCore } from '../../../src/base/machine.js';
 import { SshHost } from '../../../src/host/ssh.js';
 import { gceProvider } from '../../../src/provider/cloud/gce.js';
-import { openSshSite } from '../../../src/provider/ssh/site.js';
+import { acquireOverSsh } from '../../../src/provider/ssh/acquire.js';
 import { folderWith } from '../../support/folder.js';
 import { jobFor, ownJournal, recordingReporter, standInGcloud } from '../../support/clouds.js';
 import { startSshd } from '../../support/sshd.js';
 
 // The real one needs root and a machine without a kubelet.
-vi.mock('../../../src/provider/ssh/site.js');
+vi.mock('../../../src/provider/ssh/acquire.js');
 
 const GCE = { provider: 'gce' };
 let journal;
 beforeEach(() => {
   journal = ownJournal();
-  vi.mocked(openSshSite)
+  vi.mocked(acquireOverSsh)
     .mockReset()
     .mockResolvedValue({ release: async () => {} });
 });
@@ -39,8 +39,8 @@ test.for([
 
 test('a labelled VM with a lifetime is created, entered with its own keys, and deleted', async (context) => {
   const gcloud = standInGcloud({}, await startSshd(context));
-  const site = await acquire({ ...GCE, spot: true, threadsPerCore: 1, maxLifetime: '1h30m' });
-  const [address] = vi.mocked(openSshSite).mock.calls[0];
+  const acquired = await acquire({ ...GCE, spot: true, threadsPerCore: 1, maxLifetime: '1h30m' });
+  const [address] = vi.mocked(acquireOverSsh).mock.calls[0];
   const host = await SshHost.connect(address);
   expect((await host.run(['echo', 'in']).finally(() => host.close())).stdout).toBe('in');
   expect(gcloud.read().calls.find((call) => call[2] === 'create')).toEqual(
@@ -57,7 +57,7 @@ test('a labelled VM with a lifetime is created, entered with its own keys, and d
   );
   expect(journal()).toHaveLength(2);
 
-  await site.release();
+  await acquired.release();
   expect(gcloud.read().vms).toEqual({});
   expect(journal()).toEqual([]);
   expect(existsSync(/IdentityFile="(.*)\/login"/.exec(address.options.join(' '))[1])).toBe(false);
@@ -88,7 +88,7 @@ test('a VM that never becomes usable is deleted, and the message says how far it
 
 test('a VM that cannot run the node is deleted', async () => {
   const gcloud = standInGcloud();
-  vi.mocked(openSshSite).mockRejectedValue(new Error('sudo there needs a password.'));
+  vi.mocked(acquireOverSsh).mockRejectedValue(new Error('sudo there needs a password.'));
   await expect(acquire()).rejects.toThrow('sudo there needs a password.');
   expect([gcloud.read().vms, journal()]).toEqual([{}, []]);
 });
@@ -117,9 +117,9 @@ test('a failed delete is loud even after an interruption, stays in the journal, 
   const gcloud = standInGcloud({ refusals: { delete: 'Internal error. Please try again.' } });
   const controller = new AbortController();
   const reporter = recordingReporter(controller.signal);
-  const site = await acquire(GCE, {}, reporter);
+  const acquired = await acquire(GCE, {}, reporter);
   controller.abort();
-  const error = await failureOf(site.release());
+  const error = await failureOf(acquired.release());
   expect(error.message).toMatch(/^VM nodebench-\w+ in GCE project lab, zone europe-west4-a was NOT DELETED/);
   expect(reporter.warnings).toEqual([{ code: 'vm-not-deleted', message: `${error.message}\n${error.hint}` }]);
   expect(journal()).toHaveLength(1);

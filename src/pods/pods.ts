@@ -1,0 +1,220 @@
+import { readFile } from 'node:fs/promises';
+import { PassThrough } from 'node:stream';
+import type { V1Pod, V1PodSpec } from '@kubernetes/client-node';
+import { DeadlineError, pollUntil, withDeadline } from '../base/waiting.js';
+import { ProbeSession } from './probe-session.js';
+import type { Attachment, KubeClient } from '../kube/client.js';
+import { PodWatch } from '../kube/pod-watch.js';
+import type { Runnable } from '../workload/prepare.js';
+import { NodeStall, TrialFault, type HeldPod, type PodRequest } from '../testbed/testbed.js';
+import type { ContainerWatcher, PodIdentity } from './container-watcher.js';
+import { ObjectStore } from './object-store.js';
+import { barePod, CONTAINER_NAME, idlePodSpec, probeConfigMap, probedPodSpec } from './pod-spec.js';
+import { faultOf } from './pod-status.js';
+import { withObjects } from './workload-objects.js';
+
+const ATTACH_RETRY_MS = 25;
+const STATUS_DELAY_MS = 10_000;
+
+export interface PodsOptions {
+  client: KubeClient;
+  namespace: string;
+  timeoutMs: number;
+  watcher?: ContainerWatcher;
+}
+
+/** Starts and removes trial pods on any Kubernetes node. */
+export class Pods {
+  readonly #options: PodsOptions;
+  readonly #watch: PodWatch;
+  readonly #objects: ObjectStore;
+  readonly #path: string;
+  #live: PodIdentity[] = [];
+  #attachments: Attachment[] = [];
+  #count = 0;
+
+  constructor(options: PodsOptions) {
+    this.#options = options;
+    this.#watch = new PodWatch(options.client, options.namespace);
+    this.#objects = new ObjectStore(options.client, options.namespace);
+    this.#path = `/api/v1/namespaces/${options.namespace}`;
+  }
+
+  /** The probe is needed only for images that the node pulls: those that we load hold it. */
+  async open(probePath?: string): Promise<void> {
+    if (probePath) {
+      const body = probeConfigMap(await readFile(probePath));
+      await this.#options.client.text(`${this.#path}/configmaps`, { method: 'POST', body });
+    }
+    await this.#watch.start();
+  }
+
+  /** A dry run of what `launch` would create, or of what `startIdle` would for an image. */
+  async validate(
+    nodeName: string,
+    request: PodRequest,
+    program: Runnable | string,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const objects = this.#objects.named(request.workload.objects);
+    await this.#objects.validate(objects, signal);
+    const spec =
+      typeof program === 'string'
+        ? idlePodSpec(program)
+        : withObjects(probedPodSpec(request, program), objects);
+    await this.#objects.validatePod(
+      `the pod of ${request.workload.name}`,
+      barePod('pod-0', nodeName, spec),
+      signal,
+    );
+  }
+
+  async launch(
+    nodeName: string,
+    request: PodRequest,
+    runnable: Runnable,
+    signal: AbortSignal,
+  ): Promise<HeldPod> {
+    const { watcher } = this.#options;
+    const objects = this.#objects.named(request.workload.objects);
+    await this.#objects.create(objects, signal);
+    const requestedAtMs = performance.now();
+    const pod = await this.#create(nodeName, withObjects(probedPodSpec(request, runnable), objects), signal);
+    const probe = await this.#unlessFaulty(pod, signal, async (waiting) => {
+      await (watcher ? watcher.probeStarted(pod, waiting) : this.#running(pod, waiting));
+      return this.#attach(pod, waiting);
+    });
+    return {
+      name: pod.name,
+      probe,
+      requestedAtMs,
+      explainSilence: (explaining) => this.#explainSilence(pod, explaining),
+      ...(watcher && { readPodCpu: () => watcher.readPodCpu(pod) }),
+    };
+  }
+
+  async startIdle(nodeName: string, image: string, signal: AbortSignal): Promise<number> {
+    const { reconnects } = this.#watch;
+    const requestedAtMs = performance.now();
+    const pod = await this.#create(nodeName, idlePodSpec(image), signal);
+    const runningAtMs = await this.#unlessFaulty(pod, signal, (waiting) => this.#running(pod, waiting));
+    if (this.#watch.reconnects === reconnects) return runningAtMs - requestedAtMs;
+    throw new TrialFault('invalid', 'node', 'the watch on pods dropped, so a start may have been seen late');
+  }
+
+  /** Pods that do not go in time are waited for again by the next call. */
+  async removeAll(signal: AbortSignal): Promise<void> {
+    const { client, watcher, timeoutMs } = this.#options;
+    const pods = this.#live;
+    const deadline = { what: "the last trial's containers to go", timeoutMs, signal };
+    for (const attachment of this.#attachments.splice(0)) attachment.close();
+    // A forced delete returns before the containers are gone, so it needs the node's word that they are.
+    const query = watcher ? '?gracePeriodSeconds=0' : '';
+    try {
+      // Before the delete, which would set the kubelet to the same work.
+      if (watcher) await withDeadline(deadline, (waiting) => watcher.stopProbes(pods, waiting));
+    } finally {
+      await Promise.all(
+        pods.map(({ name }) => client.remove(`${this.#path}/pods/${name}${query}`, { signal })),
+      );
+    }
+    await withDeadline(deadline, async (waiting) => {
+      if (watcher) return watcher.containersGone(pods, waiting);
+      for (const { name } of pods)
+        await this.#watch.until(name, ({ pod }) => (pod ? undefined : true), waiting);
+    });
+    this.#live = [];
+  }
+
+  settle(signal: AbortSignal): Promise<void> {
+    return this.#beforeDeadline('the kubelet to finish with earlier pods', signal, async (waiting) =>
+      this.#options.watcher?.kubeletDone(waiting),
+    );
+  }
+
+  close(): void {
+    for (const attachment of this.#attachments) attachment.close();
+    this.#watch.stop();
+  }
+
+  async #create(nodeName: string, spec: V1PodSpec, signal: AbortSignal): Promise<PodIdentity> {
+    const { client } = this.#options;
+    const name = `pod-${++this.#count}`;
+    const { metadata } = await client.json<V1Pod>(`${this.#path}/pods`, {
+      method: 'POST',
+      body: barePod(name, nodeName, spec),
+      signal,
+    });
+    const pod = { name, uid: metadata?.uid ?? '' };
+    this.#live.push(pod);
+    return pod;
+  }
+
+  #running({ name }: PodIdentity, signal: AbortSignal): Promise<number> {
+    return this.#watch.until(
+      name,
+      ({ pod, seenAtMs }) => (pod?.status?.phase === 'Running' ? seenAtMs : undefined),
+      signal,
+    );
+  }
+
+  #fault({ name }: PodIdentity, signal: AbortSignal): Promise<TrialFault> {
+    return this.#watch.until(name, ({ pod }) => pod && faultOf(pod), signal);
+  }
+
+  #unlessFaulty<T>(
+    pod: PodIdentity,
+    signal: AbortSignal,
+    start: (signal: AbortSignal) => Promise<T>,
+  ): Promise<T> {
+    return this.#beforeDeadline('the pod to start', signal, (waiting) =>
+      Promise.race([start(waiting), this.#fault(pod, waiting).then((fault) => Promise.reject(fault))]),
+    );
+  }
+
+  /** A wait that costs the trial, and not the run, if it takes too long. */
+  async #beforeDeadline<T>(
+    what: string,
+    signal: AbortSignal,
+    wait: (signal: AbortSignal) => Promise<T>,
+  ): Promise<T> {
+    try {
+      return await withDeadline({ what, timeoutMs: this.#options.timeoutMs, signal }, wait);
+    } catch (error) {
+      throw error instanceof DeadlineError ? new NodeStall(error.message) : error;
+    }
+  }
+
+  #attach({ name }: PodIdentity, signal: AbortSignal): Promise<ProbeSession> {
+    const { client, namespace, timeoutMs } = this.#options;
+    return pollUntil(
+      { what: 'the pod to accept an attach', timeoutMs, intervalMs: ATTACH_RETRY_MS, signal },
+      async () => {
+        const stdin = new PassThrough();
+        const probe = new ProbeSession((command) => stdin.write(command));
+        const attachment = await client
+          .attach({ namespace, pod: name, name: CONTAINER_NAME }, { stdin, stdout: probe.receiver })
+          .catch(() => undefined);
+        if (!attachment) return undefined;
+        this.#attachments.push(attachment);
+        void attachment.closed.then(() => probe.end());
+        // The API server accepts the connection before it asks the kubelet, so only an answer proves it.
+        return probe.askPlacement().then(
+          () => probe,
+          () => undefined,
+        );
+      },
+    );
+  }
+
+  async #explainSilence(pod: PodIdentity, signal: AbortSignal): Promise<TrialFault> {
+    try {
+      return await withDeadline({ what: "the pod's status", timeoutMs: STATUS_DELAY_MS, signal }, (waiting) =>
+        this.#fault(pod, waiting),
+      );
+    } catch (error) {
+      if (!(error instanceof DeadlineError)) throw error;
+      return new TrialFault('failed', 'node', 'the connection to the pod dropped');
+    }
+  }
+}
