@@ -87,8 +87,8 @@ export function warningsOf(
   { run, trials, warnings, directory }: ResultSet,
   sides: readonly Side[],
 ): Warning[] {
-  const cells = sides.flatMap((side) => [...side.cells.values()]);
-  const strays = trials.length - cells.reduce((sum, { summary }) => sum + summary.trials.total, 0);
+  const cases = sides.flatMap((side) => [...side.cases.values()]);
+  const strays = trials.length - cases.reduce((sum, { summary }) => sum + summary.trials.total, 0);
   const message = `${directory}: left out ${plural(strays, 'trial')} whose variant, workload or scenario run.json does not list.`;
   return [...warnings, ...run.warnings, ...(strays > 0 ? [{ code: 'unlisted-trials', message }] : [])];
 }

@@ -4,13 +4,13 @@ import type { Warning } from '../base/warning.js';
 import type { Component, ResultSet, Run } from '../result/format.js';
 import { noticesOf, unpairedNotice, warningsOf } from './caveats.js';
 import { describeDifference, runDifferences, type Difference } from './comparability.js';
-import { compareCells, type Comparison } from './comparison.js';
+import { compareCases, type Comparison } from './comparison.js';
 import { explain, type Explanation } from './explanation.js';
 import { findingsOf, type Finding } from './findings.js';
 import { distinct } from './grouping.js';
 import { DEFAULT_THRESHOLD } from './rules.js';
 import { settingDifferences, type SettingDifference } from './settings.js';
-import { sharedCells, sidesOf, type Pair, type Side } from './sides.js';
+import { sharedCases, sidesOf, type Pair, type Side } from './sides.js';
 import { compareSpread, type SpreadComparison } from './spread.js';
 import { countTrials, type Summary, type TrialCounts } from './summary.js';
 import { listOf } from './wording.js';
@@ -132,7 +132,7 @@ function matchSides(
     const message = `The runs share no variant: one has ${variantList(earlier)}, the other ${variantList(later)}.`;
     throw new NodebenchError('run', message, { hint: 'Name a variant of the first run with --baseline.' });
   }
-  if (pairs.some((pair) => sharedCells(pair).length > 0)) return pairs;
+  if (pairs.some((pair) => sharedCases(pair).length > 0)) return pairs;
   throw new NodebenchError('run', 'The runs share no workload and scenario.', {
     hint: 'Compare two runs of the same job.',
   });
@@ -151,15 +151,15 @@ function analyse(
   const { gate } = sets.at(-1)!.run;
   const threshold = options.threshold ?? gate?.threshold ?? DEFAULT_THRESHOLD;
   const sameRun = sets.length === 1;
-  const cellPairs = pairs.flatMap(sharedCells);
-  const byContrast = compareCells(cellPairs, { ...gate, threshold }, sameRun);
+  const casePairs = pairs.flatMap(sharedCases);
+  const byContrast = compareCases(casePairs, { ...gate, threshold }, sameRun);
   const comparisons = byContrast.flat();
-  const summaries = sides.flatMap(({ cells }) => [...cells.values()].map(({ summary }) => summary));
+  const summaries = sides.flatMap(({ cases }) => [...cases.values()].map(({ summary }) => summary));
   return {
     comparisons,
     findings: pairs.flatMap(findingsOf),
     explanations: explain(byContrast),
-    spread: compareSpread(cellPairs, sameRun),
+    spread: compareSpread(casePairs, sameRun),
     summaries,
     runs: sets.map(overview),
     variants: sides.map(({ name, variant, run }) => ({

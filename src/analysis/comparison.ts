@@ -4,14 +4,14 @@ import { ALPHA, type RankTest } from '../stats/ranks.js';
 import { detectableShift, minimumRounds, roundsForPower } from '../stats/rounds.js';
 import { differenceVariance, logarithms, medianOf, testShift, type Samples } from '../stats/shift.js';
 import { criterionFor } from './rules.js';
-import { samplesOf, type Cell, type Pair } from './sides.js';
-import { metricOf, type Case } from './summary.js';
+import { samplesOf, type Case, type Pair } from './sides.js';
+import { metricOf, type CaseId } from './summary.js';
 import type { ChangeScale } from './wording.js';
 
 export type Verdict = 'better' | 'worse' | 'same' | 'inconclusive';
 
 /** One case, and the names of the two variants compared in it. */
-export interface Contrast extends Case {
+export interface Contrast extends CaseId {
   baseline: string;
   candidate: string;
 }
@@ -55,7 +55,7 @@ interface Measured {
   variance: number | undefined;
 }
 
-export function contrastOf([{ summary: before }, { summary: after }]: Pair<Cell>): Contrast {
+export function contrastOf([{ summary: before }, { summary: after }]: Pair<Case>): Contrast {
   return {
     workload: after.workload,
     scenario: after.scenario,
@@ -68,8 +68,8 @@ export function hasChanged({ verdict }: Comparison): boolean {
   return verdict === 'better' || verdict === 'worse';
 }
 
-/** For each pair of cells, a comparison of every metric, the primary first. */
-export function compareCells(pairs: readonly Pair<Cell>[], gate: Gate, sameRun: boolean): Comparison[][] {
+/** For each pair of cases, a comparison of every metric, the primary first. */
+export function compareCases(pairs: readonly Pair<Case>[], gate: Gate, sameRun: boolean): Comparison[][] {
   const measured = pairs.map((pair) => {
     const { primary, metrics } = pair[1].workload;
     const names = new Set([primary, ...Object.keys(metrics)]);
@@ -82,10 +82,10 @@ export function compareCells(pairs: readonly Pair<Cell>[], gate: Gate, sameRun: 
   return measured.map((ofPair) => ofPair.map((each) => judge(each, Math.max(1, family.length))));
 }
 
-function measure(pair: Pair<Cell>, metric: string, gate: Gate, sameRun: boolean): Measured | undefined {
+function measure(pair: Pair<Case>, metric: string, gate: Gate, sameRun: boolean): Measured | undefined {
   const { workload, summary } = pair[1];
   const { gating, threshold, absolute } = criterionFor(gate, workload, summary.scenario, metric);
-  if (!gating && !pair.some((cell) => metricOf(cell.summary, metric))) return undefined;
+  if (!gating && !pair.some((side) => metricOf(side.summary, metric))) return undefined;
   const samples = samplesOf(pair, metric, sameRun);
   const n = Math.min(samples.baseline.length, samples.candidate.length);
   const relative = absolute === undefined && allPositive(samples);

@@ -5,8 +5,8 @@ import type { Contrast } from './comparison.js';
 import { distinct, keyOf } from './grouping.js';
 import { describeQuota, describeShape } from './placement.js';
 import { describeSetting, settingDifferences } from './settings.js';
-import { sharedCells, type Pair, type Side } from './sides.js';
-import type { Case, SeenPlacement, Summary, TrialProblem } from './summary.js';
+import { sharedCases, type Pair, type Side } from './sides.js';
+import type { CaseId, SeenPlacement, Summary, TrialProblem } from './summary.js';
 import { listOf } from './wording.js';
 
 const KINDS = [
@@ -27,7 +27,7 @@ export interface Finding {
   /** Whole sentences, which name the variants but not the cases. */
   message: string;
   /** Where it was seen. Empty when it concerns the whole node. */
-  cases: Case[];
+  cases: CaseId[];
   /** Fails the gate. */
   regression: boolean;
   owners: string[];
@@ -51,22 +51,25 @@ const FAILURES: [Finding['kind'], string, (problem: TrialProblem) => boolean][] 
 /** The gravest first. What was seen alike in several cases is one finding. */
 export function findingsOf(sides: Pair<Side>): Finding[] {
   const names = { baseline: sides[0].name, candidate: sides[1].name };
-  const seen = sharedCells(sides).flatMap(([before, after]) => {
+  const seen = sharedCases(sides).flatMap(([before, after]) => {
     const summaries = [before.summary, after.summary] as const;
     const observations = [
       ...failures(summaries),
       ...threadCounts(summaries),
       ...placements(summaries, sides),
     ];
-    return observations.map((observation) => ({ observation, cell: after }));
+    return observations.map((observation) => ({ observation, measured: after }));
   });
   const groups = groupBy(seen, ({ observation }) => keyOf(observation.kind, observation.message));
   const findings = [...groups.values()].map((group) => ({
     ...names,
     regression: false,
     ...group[0].observation,
-    cases: group.map(({ cell: { summary } }) => ({ workload: summary.workload, scenario: summary.scenario })),
-    owners: distinct(group.flatMap(({ cell }) => cell.workload.owners ?? [])),
+    cases: group.map(({ measured: { summary } }) => ({
+      workload: summary.workload,
+      scenario: summary.scenario,
+    })),
+    owners: distinct(group.flatMap(({ measured }) => measured.workload.owners ?? [])),
   }));
   const ofNode = defaults(sides).map((each) => ({
     ...names,

@@ -23,7 +23,7 @@ export function lacksOnlyMinimum(row: Comparison): boolean {
 }
 
 /** For a table's "needs" column. */
-export function roundsCell(row: Comparison): string {
+export function roundsNeededText(row: Comparison): string {
   // One pair shows no noise to size a run from.
   if (lacksOnlyMinimum(row) || (hasTooFewRounds(row) && row.n === 1))
     return `≥${row.minimumRounds} valid rounds`;

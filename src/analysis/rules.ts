@@ -1,5 +1,5 @@
 import type { Gate, WorkloadInfo } from '../result/format.js';
-import type { Case } from './summary.js';
+import type { CaseId } from './summary.js';
 
 export const DEFAULT_THRESHOLD = 0.02;
 
@@ -18,7 +18,7 @@ interface Criterion {
   absolute?: number;
 }
 
-export function ruleApplies(rule: RuleScope, workload: WorkloadInfo, scenario: Case['scenario']): boolean {
+export function ruleApplies(rule: RuleScope, workload: WorkloadInfo, scenario: CaseId['scenario']): boolean {
   // Every workload lists the neighbour's metrics, also for the scenario that has no neighbour.
   if (rule.metric.startsWith('neighbour_') && scenario === 'alone') return false;
   return (

@@ -1,7 +1,7 @@
 import { groupBy } from '../base/group-by.js';
 import type { ResultSet, Run, Trial, WorkloadInfo } from '../result/format.js';
 import { medianOf, type Samples } from '../stats/shift.js';
-import { trialsByCell, valuesOf } from './cell-trials.js';
+import { trialsByCase, valuesOf } from './case-trials.js';
 import { keyOf } from './grouping.js';
 import { summarise, type Summary } from './summary.js';
 
@@ -11,11 +11,11 @@ export interface Side {
   name: string;
   variant: string;
   run: Run;
-  cells: Map<string, Cell>;
+  cases: Map<string, Case>;
 }
 
 /** One side's trials of one workload in one scenario. */
-export interface Cell {
+export interface Case {
   workload: WorkloadInfo;
   summary: Summary;
   /** Valid trials by round. Undefined when some have no round, and so cannot be paired. */
@@ -25,12 +25,12 @@ export interface Cell {
 
 export type Pair<Item> = readonly [baseline: Item, candidate: Item];
 
-/** Has a cell for everything that the run planned, so that what never ran is seen to be missing. */
+/** Has a case for everything that the run planned, so that what never ran is seen to be missing. */
 export function sidesOf({ run, trials }: ResultSet, prefix = ''): Side[] {
-  const trialsOf = trialsByCell(trials);
+  const trialsOf = trialsByCase(trials);
   return run.variants.map(({ name: variant }) => {
     const name = prefix + variant;
-    const cells = new Map<string, Cell>();
+    const cases = new Map<string, Case>();
     for (const workload of run.workloads) {
       for (const scenario of workload.scenarios) {
         const own = trialsOf(variant, workload.name, scenario);
@@ -38,7 +38,7 @@ export function sidesOf({ run, trials }: ResultSet, prefix = ''): Side[] {
         const rounds = groupBy(valid, ({ round }) => round);
         const hasRounds = valid.length > 0 ? !rounds.has(undefined) : run.rounds !== undefined;
         const summary = summarise(name, workload, scenario, own);
-        cells.set(keyOf(workload.name, scenario), {
+        cases.set(keyOf(workload.name, scenario), {
           workload,
           summary,
           valid,
@@ -46,18 +46,18 @@ export function sidesOf({ run, trials }: ResultSet, prefix = ''): Side[] {
         });
       }
     }
-    return { name, variant, run, cells };
+    return { name, variant, run, cases };
   });
 }
 
-export function sharedCells([baseline, candidate]: Pair<Side>): Pair<Cell>[] {
-  return [...baseline.cells].flatMap(([key, before]) => {
-    const after = candidate.cells.get(key);
+export function sharedCases([baseline, candidate]: Pair<Side>): Pair<Case>[] {
+  return [...baseline.cases].flatMap(([key, before]) => {
+    const after = candidate.cases.get(key);
     return after ? [[before, after] as const] : [];
   });
 }
 
-export function samplesOf([baseline, candidate]: Pair<Cell>, metric: string, sameRun: boolean): Samples {
+export function samplesOf([baseline, candidate]: Pair<Case>, metric: string, sameRun: boolean): Samples {
   if (!sameRun || !baseline.rounds || !candidate.rounds) {
     return {
       baseline: replicates(baseline, metric),
@@ -76,7 +76,7 @@ export function samplesOf([baseline, candidate]: Pair<Cell>, metric: string, sam
   return samples;
 }
 
-function replicates({ rounds, valid }: Cell, metric: string): number[] {
+function replicates({ rounds, valid }: Case, metric: string): number[] {
   if (!rounds) return valuesOf(valid, metric);
   return [...rounds.values()].flatMap((trials) => roundValue(trials, metric) ?? []);
 }

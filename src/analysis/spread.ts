@@ -2,7 +2,7 @@ import { holm } from '../stats/multiple-tests.js';
 import { ALPHA } from '../stats/ranks.js';
 import { logarithms, testSpread } from '../stats/shift.js';
 import { allPositive, contrastOf, type Contrast } from './comparison.js';
-import { samplesOf, type Cell, type Pair } from './sides.js';
+import { samplesOf, type Case, type Pair } from './sides.js';
 import type { ChangeScale } from './wording.js';
 
 // With fewer, no permutation within rounds is rare enough to be significant.
@@ -20,7 +20,7 @@ export interface SpreadComparison extends Contrast, ChangeScale {
   verdict: 'steadier' | 'noisier' | 'inconclusive';
 }
 
-export function compareSpread(pairs: readonly Pair<Cell>[], sameRun: boolean): SpreadComparison[] {
+export function compareSpread(pairs: readonly Pair<Case>[], sameRun: boolean): SpreadComparison[] {
   const measured = pairs.flatMap((pair) => {
     const { primary: metric, metrics } = pair[1].workload;
     const samples = samplesOf(pair, metric, sameRun);

@@ -1,11 +1,11 @@
 import { groupBy } from '../base/group-by.js';
 import type { MetricInfo, Placement, Trial, WorkloadInfo } from '../result/format.js';
 import { medianOf } from '../stats/shift.js';
-import { valuesOf, type CellTrials } from './cell-trials.js';
+import { valuesOf, type CaseTrials } from './case-trials.js';
 import { distinct, keyOf, tally } from './grouping.js';
 
 /** One workload in one scenario. */
-export interface Case {
+export interface CaseId {
   workload: string;
   scenario: string;
 }
@@ -37,7 +37,7 @@ export interface TrialProblem {
 }
 
 /** What one variant did in one case. Metrics, placements and labels come from its valid trials. */
-export interface Summary extends Case {
+export interface Summary extends CaseId {
   variant: string;
   primary: string;
   trials: TrialCounts;
@@ -61,7 +61,7 @@ export function summarise(
   variant: string,
   workload: WorkloadInfo,
   scenario: string,
-  { all, valid }: CellTrials,
+  { all, valid }: CaseTrials,
 ): Summary {
   const labels = groupBy(
     valid.flatMap((trial) => Object.entries(trial.labels ?? {})),

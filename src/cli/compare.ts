@@ -7,6 +7,7 @@ interface CompareFlags {
   threshold?: number;
   format: 'table' | 'markdown' | 'json';
   force?: boolean;
+  details?: boolean;
 }
 
 const EXAMPLES = `
@@ -29,6 +30,7 @@ export function compareCommand(): Command {
         .choices(['table', 'markdown', 'json'])
         .default('table'),
     )
+    .addOption(detailsOption())
     .option('--force', 'compare two runs in spite of unlike hardware or changed workloads')
     .addHelpText('after', EXAMPLES)
     .action(compare);
@@ -36,6 +38,10 @@ export function compareCommand(): Command {
 
 export function baselineOption(): Option {
   return new Option('--baseline <name>', 'the variant to compare the others with (default: the first)');
+}
+
+export function detailsOption(): Option {
+  return new Option('--details', 'print all the evidence before the answer');
 }
 
 export function thresholdOption(): Option {
@@ -74,8 +80,6 @@ async function compare(
     const { renderMarkdown } = await import('../report/markdown.js');
     printData(renderMarkdown(analysis));
   } else {
-    const { comparisonBlocks } = await import('../report/comparison-blocks.js');
-    const { printBlocks } = await import('./print-blocks.js');
-    printBlocks(comparisonBlocks(analysis));
+    (await import('./print-blocks.js')).printComparison(analysis, flags);
   }
 }

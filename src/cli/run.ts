@@ -2,9 +2,10 @@ import { join } from 'node:path';
 import { Command, InvalidArgumentError } from 'commander';
 import { formatDuration, parseDurationMs } from '../base/duration.js';
 import { NodebenchError } from '../base/errors.js';
+import { detailsOption } from './compare.js';
 import { interruptSignal } from './interrupt.js';
 import { addJobOptions, jobArguments, loadJobOrFleetWithFlags, type JobFlags } from './job-options.js';
-import { printData, printNote } from './output.js';
+import { printNote } from './output.js';
 import { ProgressPrinter } from './progress.js';
 
 // Kept back from --timeout, to stop the node and write the report.
@@ -14,6 +15,7 @@ interface RunFlags extends JobFlags {
   out?: string;
   resume?: boolean;
   timeout?: number;
+  details?: boolean;
 }
 
 export function runCommand(): Command {
@@ -24,6 +26,7 @@ export function runCommand(): Command {
     )
     .option('--resume', 'finish a broken run')
     .option('--timeout <duration>', 'end within this time, leaving a readable result', parseTimeout)
+    .addOption(detailsOption())
     .addHelpText(
       'after',
       `
@@ -51,10 +54,10 @@ async function run(jobName: string, flags: RunFlags): Promise<void> {
   const set = await runJob(job, { ...options, onEvent: progress.onEvent }).finally(() => progress.clear());
 
   const { compareVariants } = await import('../analysis/compare.js');
-  const { renderComparison, wantsColour } = await import('../report/terminal.js');
+  const { printComparison } = await import('./print-blocks.js');
   const { REPORT_FILE } = await import('../run/artefacts.js');
-  printData(renderComparison(compareVariants(set), { colour: wantsColour(process.stdout) }));
   printNote(`Report: ${join(set.directory, REPORT_FILE)}`);
+  printComparison(compareVariants(set), flags);
   requireValidTrial(set);
 }
 

@@ -1,7 +1,6 @@
 import { plain, toneOf, type Table, type Tone, type Text, type Column } from './blocks.js';
 import { wrapWithin } from './wrap.js';
 
-export const WIDTH = 100;
 export const GAP = '  ';
 const NARROWEST_TEXT = 12;
 
@@ -16,8 +15,8 @@ interface Layout {
   header: string[][];
 }
 
-export function tableLines(table: Table, paint: Paint): string[] {
-  const layout = layoutOf(table);
+export function tableLines(table: Table, paint: Paint, lineWidth: number): string[] {
+  const layout = layoutOf(table, lineWidth);
   const { header, lifted, columns, widths } = layout;
   const titles = header.flatMap((line) =>
     rowLines(
@@ -69,7 +68,7 @@ function rowLines(cells: readonly Text[], { columns, widths, lifted }: Layout, p
 }
 
 /** The first that fits: as it is, with titles on two lines, with more and more keys lifted, then narrowed. */
-function layoutOf({ columns, rows }: Table): Layout {
+function layoutOf({ columns, rows }: Table, lineWidth: number): Layout {
   const titles = columns.map(({ title }) => plain(title));
   const stacked = titles.map((title) => /^(?:(.*) )?(.*)$/.exec(title)!);
   const headers = [[titles], [stacked.map((parts) => parts[1] ?? ''), stacked.map((parts) => parts[2]!)]];
@@ -87,19 +86,19 @@ function layoutOf({ columns, rows }: Table): Layout {
       header: lines.map((texts) => texts.slice(lifted)),
     })),
   ).flat();
-  return layouts.find((layout) => excessOf(layout) <= 0) ?? narrowed(layouts.at(-1)!);
+  return layouts.find((layout) => widthOf(layout) <= lineWidth) ?? narrowed(layouts.at(-1)!, lineWidth);
 }
 
-function excessOf({ widths, lifted }: Layout): number {
-  return widths.reduce((sum, width) => sum + GAP.length + width, GAP.length * lifted) - WIDTH;
+function widthOf({ widths, lifted }: Layout): number {
+  return widths.reduce((sum, width) => sum + GAP.length + width, GAP.length * lifted);
 }
 
 /** Holds every column of words to the largest width at which the table fits. Numbers are never broken. */
-function narrowed(layout: Layout): Layout {
-  for (let most = WIDTH; ; most--) {
+function narrowed(layout: Layout, lineWidth: number): Layout {
+  for (let most = lineWidth; ; most--) {
     const widths = layout.widths.map((width, at) =>
       layout.columns[at]!.role === 'number' ? width : Math.min(width, most),
     );
-    if (most === NARROWEST_TEXT || excessOf({ ...layout, widths }) <= 0) return { ...layout, widths };
+    if (most === NARROWEST_TEXT || widthOf({ ...layout, widths }) <= lineWidth) return { ...layout, widths };
   }
 }

@@ -1,7 +1,12 @@
 import type { Analysis } from '../analysis/compare.js';
 import { hasChanged, type Comparison, type Verdict } from '../analysis/comparison.js';
 import { confounderOf, type Finding } from '../analysis/findings.js';
-import { hasTooFewRounds, lacksOnlyMinimum, minimumSentence, roundsCell } from '../analysis/rounds-advice.js';
+import {
+  hasTooFewRounds,
+  lacksOnlyMinimum,
+  minimumSentence,
+  roundsNeededText,
+} from '../analysis/rounds-advice.js';
 import {
   caseName,
   formatAmount,
@@ -105,6 +110,6 @@ function verdictTable(rows: readonly Comparison[], findings: readonly Finding[])
       role: 'text',
       cell: (row) => ({ text: verdict(row), tone: VERDICT_TONES[row.verdict] }),
     },
-    { title: 'needs', role: 'number', cell: roundsCell },
+    { title: 'needs', role: 'number', cell: roundsNeededText },
   ]);
 }

@@ -1,14 +1,14 @@
 import type { Analysis, Comparison, Summary } from '../../../analysis/compare.js';
 import { hasChanged } from '../../../analysis/comparison.js';
 import { keyOf } from '../../../analysis/grouping.js';
-import { metricOf, type Case } from '../../../analysis/summary.js';
+import { metricOf, type CaseId } from '../../../analysis/summary.js';
 import { caseName } from '../../../analysis/wording.js';
 import { groupBy } from '../../../base/group-by.js';
 import type { MetricInfo, ResultSet } from '../../../result/format.js';
 import { variantStyle, type VariantStyle } from './palette.js';
 
 // These two keep a page of any run to a few megabytes.
-const MOST_CELLS = 160;
+const MOST_BOXES = 160;
 const MOST_POINTS = 5000;
 
 export interface TrialPoint {
@@ -27,7 +27,7 @@ export interface VariantData extends VariantStyle {
 }
 
 /** What the charts of one workload in one scenario are drawn from. */
-export interface CaseData extends Case, MetricInfo {
+export interface CaseData extends CaseId, MetricInfo {
   metric: string;
   variants: VariantData[];
 }
@@ -43,11 +43,11 @@ export function casesToDraw(set: ResultSet, analysis: Analysis): { cases: CaseDa
   );
   const kept = mostNotable(
     measured,
-    Math.ceil(MOST_CELLS / Math.max(4, analysis.variants.length)),
+    Math.ceil(MOST_BOXES / Math.max(4, analysis.variants.length)),
     ([first]) => Math.max(0, ...(gating.get(caseName(first)) ?? []).map(notability)),
   );
   const trials = groupBy(set.trials.entries(), ([, trial]) => keyOf(trial.variant, caseName(trial)));
-  const pointsPerCell = Math.ceil(MOST_POINTS / (kept.length * analysis.variants.length));
+  const pointsPerBox = Math.ceil(MOST_POINTS / (kept.length * analysis.variants.length));
 
   const variantData = (summary: Summary, index: number): VariantData => {
     const points = (trials.get(keyOf(summary.variant, caseName(summary))) ?? []).flatMap(
@@ -57,7 +57,7 @@ export function casesToDraw(set: ResultSet, analysis: Analysis): { cases: CaseDa
       },
     );
     const values = points.map(({ value }) => value);
-    return { ...variantStyle(summary.variant, index), summary, values, points: thin(points, pointsPerCell) };
+    return { ...variantStyle(summary.variant, index), summary, values, points: thin(points, pointsPerBox) };
   };
   const cases = kept.map((summaries) => {
     const { workload, scenario, primary } = summaries[0];
