@@ -1,7 +1,5 @@
-import { CONTAINERD_METRICS_PORT } from '../collect/standard-sources.js';
-import type { KubeletSettings } from '../job/kubelet-settings.js';
 import type { Credentials } from './credentials.js';
-import { API_PORT, CONTAINERD_SOCKET, NODE_ADDRESS, NODE_NAME, NODE_ROOT, nodeFile } from './layout.js';
+import { API_PORT, NODE_ADDRESS, NODE_ROOT, nodeFile } from './layout.js';
 
 export interface Daemon {
   name: string;
@@ -10,21 +8,13 @@ export interface Daemon {
   command: string[];
 }
 
-export interface RuntimeOptions {
-  sandboxImage: string;
-  /** Opens containerd's metrics, which have no authentication, within the node's network. */
-  runtimeMetrics?: boolean;
-}
-
 export const KUBECONFIG_FILE = `${NODE_ROOT}/kubeconfig`;
-export const KUBELET_CONFIG_FILE = `${NODE_ROOT}/kubelet.json`;
-const CONTAINERD_CONFIG_FILE = `${NODE_ROOT}/containerd.toml`;
 export const ETCD_PORT = 2379;
 const ETCD_URL = `https://127.0.0.1:${ETCD_PORT}`;
 const ETCD_PEER_URL = 'https://127.0.0.1:2380';
 
 export const certificate = (name: keyof Credentials): string => `${NODE_ROOT}/${name}.crt`;
-const key = (name: keyof Credentials): string => `${NODE_ROOT}/${name}.key`;
+export const key = (name: keyof Credentials): string => `${NODE_ROOT}/${name}.key`;
 
 export function command(program: string, flags: Record<string, string | number | boolean>): string[] {
   return [nodeFile(program), ...Object.entries(flags).map(([name, value]) => `--${name}=${value}`)];
@@ -94,48 +84,8 @@ export function apiServerDaemon(hasControllers: boolean): Daemon {
   };
 }
 
-export const CONTAINERD: Daemon = {
-  name: 'containerd',
-  cgroup: 'runtime',
-  command: command('containerd', { config: CONTAINERD_CONFIG_FILE }),
-};
-
-export function kubeletDaemon(program: string): Daemon {
-  const flags = {
-    config: KUBELET_CONFIG_FILE,
-    kubeconfig: KUBECONFIG_FILE,
-    'node-ip': NODE_ADDRESS,
-    'hostname-override': NODE_NAME,
-  };
-  return { name: 'kubelet', cgroup: 'kubelet', command: command(program, flags) };
-}
-
-/** What the embedded node needs, beneath what the job asks for. */
-export function kubeletConfiguration(settings: KubeletSettings): KubeletSettings {
-  return {
-    apiVersion: 'kubelet.config.k8s.io/v1beta1',
-    kind: 'KubeletConfiguration',
-    authentication: { anonymous: { enabled: false }, x509: { clientCAFile: certificate('ca') } },
-    tlsCertFile: certificate('server'),
-    tlsPrivateKeyFile: key('server'),
-    healthzPort: 0,
-    containerRuntimeEndpoint: `unix://${CONTAINERD_SOCKET}`,
-    cgroupDriver: 'cgroupfs',
-    volumePluginDir: `${NODE_ROOT}/volume-plugins`,
-    failSwapOn: false,
-    makeIPTablesUtilChains: false,
-    resolvConf: '',
-    // No name server runs, but without this the kubelet posts two warnings at every sync of every pod.
-    clusterDNS: ['127.0.0.1'],
-    // Images cannot be pulled again, and the node's disk is a tmpfs whose free space means little.
-    imageGCHighThresholdPercent: 100,
-    evictionHard: { 'memory.available': '100Mi' },
-    ...settings,
-  };
-}
-
-/** Every file that the daemons read, by its path in the node. */
-export function daemonFiles(credentials: Credentials, runtime: RuntimeOptions): Record<string, string> {
+/** By their paths in the node. */
+export function credentialFiles(credentials: Credentials): Record<string, string> {
   const { ca, 'etcd-ca': etcdCa, etcd, server, admin } = credentials;
   return {
     [certificate('ca')]: ca.certificatePem,
@@ -146,34 +96,5 @@ export function daemonFiles(credentials: Credentials, runtime: RuntimeOptions): 
     [key('server')]: server.keyPem,
     [certificate('admin')]: admin.certificatePem,
     [key('admin')]: admin.keyPem,
-    [CONTAINERD_CONFIG_FILE]: containerdConfiguration(runtime),
-    [`${NODE_ROOT}/cni/pods.conflist`]: JSON.stringify({
-      cniVersion: '0.4.0',
-      name: 'pods',
-      plugins: [
-        { type: 'ptp', ipam: { type: 'host-local', subnet: '10.88.0.0/16', routes: [{ dst: '0.0.0.0/0' }] } },
-      ],
-    }),
   };
-}
-
-function containerdConfiguration({ sandboxImage, runtimeMetrics }: RuntimeOptions): string {
-  return `version = 2
-# It would create /opt/containerd on the host.
-disabled_plugins = ["io.containerd.internal.v1.opt"]
-[metrics]
-  address = "${runtimeMetrics ? `${NODE_ADDRESS}:${CONTAINERD_METRICS_PORT}` : ''}"
-[plugins."io.containerd.grpc.v1.cri"]
-  sandbox_image = "${sandboxImage}"
-  # It would load a profile into the host's kernel.
-  disable_apparmor = true
-  # Without CAP_SYS_RESOURCE, lowering the OOM score fails every sandbox.
-  restrict_oom_score_adj = true
-[plugins."io.containerd.grpc.v1.cri".cni]
-  bin_dir = "${NODE_ROOT}/files"
-  conf_dir = "${NODE_ROOT}/cni"
-[plugins."io.containerd.nri.v1.nri"]
-  # containerd 2 would launch the host's own plugins, which may move containers between CPUs.
-  plugin_path = "${NODE_ROOT}/nri"
-`;
 }

@@ -7,20 +7,11 @@ import { runOrThrow, type Host, type LocalFile } from '../host/host.js';
 import type { KubeletSettings } from '../job/kubelet-settings.js';
 import type { KubeClient } from '../kube/client.js';
 import type { V1Node } from '@kubernetes/client-node';
+import { CONTAINERD, runtimeFiles, type RuntimeOptions } from './containerd.js';
 import { controllerDaemon, type ControllerName } from './controllers.js';
 import { createCredentials, kubeconfigFor } from './credentials.js';
-import {
-  apiServerDaemon,
-  CONTAINERD,
-  daemonFiles,
-  ETCD,
-  ETCD_PORT,
-  KUBECONFIG_FILE,
-  KUBELET_CONFIG_FILE,
-  kubeletConfiguration,
-  kubeletDaemon,
-  type RuntimeOptions,
-} from './daemons.js';
+import { apiServerDaemon, credentialFiles, ETCD, ETCD_PORT, KUBECONFIG_FILE } from './daemons.js';
+import { KUBELET_CONFIG_FILE, kubeletConfiguration, kubeletDaemon } from './kubelet.js';
 import { API_PORT, CONTAINERD_SOCKET, NODE_ADDRESS, NODE_NAME, NODE_ROOT, nodeFile } from './layout.js';
 import { provideFiles } from './node-files.js';
 import { NodeShell } from './node-shell.js';
@@ -112,7 +103,8 @@ export class EmbeddedNode {
     const { imageArchives, imageAliases, controllers, reservedCpus, ...runtime } = options;
     const credentials = await createCredentials();
     const files = {
-      ...daemonFiles(credentials, runtime),
+      ...credentialFiles(credentials),
+      ...runtimeFiles(runtime),
       [KUBECONFIG_FILE]: kubeconfigFor(credentials, API_PORT),
     };
     await this.shell.call('mkdir', `${NODE_ROOT}/cni`);

@@ -6,6 +6,8 @@ export const NODE_ADDRESS = '192.0.2.1';
 export const API_PORT = 6443;
 export const NODE_ROOT = '/run/nodebench';
 export const CONTAINERD_SOCKET = '/run/containerd/containerd.sock';
+/** containerd serves no metrics unless configured to. This is the port of its documentation, and of our node. */
+export const CONTAINERD_METRICS_PORT = 1338;
 /** Starts the name of a node's folder, cgroups and systemd scope. */
 export const NODE_PREFIX = 'nodebench-node-';
 

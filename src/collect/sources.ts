@@ -4,7 +4,8 @@ import { suggest } from '../base/suggestion.js';
 import { pathFrom, type Job } from '../job/load.js';
 import type { ScrapedMetric, SourceSpec } from '../job/metric-sources.js';
 import type { MetricInfo } from '../result/format.js';
-import { CONTAINERD_METRICS_PORT, STANDARD_SOURCES } from './standard-sources.js';
+import { CONTAINERD_METRICS_PORT } from '../cluster/layout.js';
+import { STANDARD_SOURCES } from './standard-sources.js';
 
 /** How the kubelet's pod-resources API is listed among a trial's sources. */
 export const POD_RESOURCES = 'pod-resources';

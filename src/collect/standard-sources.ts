@@ -1,7 +1,5 @@
+import { CONTAINERD_METRICS_PORT } from '../cluster/layout.js';
 import type { ScrapedMetric, SourceSpec } from '../job/metric-sources.js';
-
-/** containerd serves no metrics unless configured to. This is the port of its documentation, and of our node. */
-export const CONTAINERD_METRICS_PORT = 1338;
 
 const count = (series: string, rest?: Partial<ScrapedMetric>): ScrapedMetric => ({
   series,
