@@ -1,19 +1,20 @@
 import { defineConfig } from 'vitest/config';
 
+const ALL = 'test/**/*.test.{ts,tsx}';
+const NEEDS_NODE = ['test/e2e/**', 'test/vm/**'];
+
+// A file's name keeps it out of `npm run test:quick`: `browser` and `server` say what it needs, and
+// `long` that it waits for whole runs or full-size programs.
+const NOT_QUICK = 'test/**/{,*.}{browser,server,long}.test.{ts,tsx}';
+
+// Most of these tests wait on child processes.
+const SHARED = { maxWorkers: '100%', testTimeout: 120_000, hookTimeout: 120_000 };
+
 export default defineConfig({
   test: {
     projects: [
-      {
-        test: {
-          name: 'unit',
-          // Most of these tests wait on child processes.
-          maxWorkers: '100%',
-          include: ['test/**/*.test.{ts,tsx}'],
-          exclude: ['test/e2e/**', 'test/vm/**'],
-          testTimeout: 120_000,
-          hookTimeout: 120_000,
-        },
-      },
+      { test: { ...SHARED, name: 'quick', include: [ALL], exclude: [...NEEDS_NODE, NOT_QUICK] } },
+      { test: { ...SHARED, name: 'long', include: [NOT_QUICK], exclude: NEEDS_NODE } },
       {
         // A machine runs one node at a time, and nothing else should compete with it.
         test: {
