@@ -1,54 +1,59 @@
-import { createReadStream } from 'node:fs';
 import { chmod, copyFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { buffer } from 'node:stream/consumers';
 import { cachedFolder } from '../base/cache.js';
 import { digestOfFile } from '../base/digest.js';
 import { NodebenchError } from '../base/errors.js';
-import { unreadable } from './unreadable.js';
+import { readBytes, readElf, type Elf } from './elf.js';
+import { buildLayer } from './image/layer.js';
+import type { ImageContent } from './image/oci.js';
+import { LIBRARY_FOLDER, programRoot } from './program-root.js';
+import { sharedLibraries } from './shared-libraries.js';
 
-// Offsets and values are those of elf(5), for 64-bit little-endian files.
-const ELF_64_LITTLE_ENDIAN = '\x7fELF\x02\x01';
-const MACHINES: Record<number, string> = { 62: 'amd64', 183: 'arm64' };
-const EXECUTABLE_TYPES = [2, 3];
-const PT_INTERP = 3;
-const HEADER_BYTES = 64;
-const SEGMENT_BYTES = 56;
+/** The architecture of a Linux program. Refuses any other file, and one that lacks a library. Nothing is run. */
+export async function programArchitecture(path: string): Promise<string> {
+  const program = await readProgram(path);
+  if (program.isDynamic) await sharedLibraries(program);
+  return program.architecture;
+}
+
+export async function isStatic(path: string): Promise<boolean> {
+  return !(await readProgram(path)).isDynamic;
+}
+
+/**
+ * An image whose entry point is the program, with its libraries if it has any.
+ * It keeps its file name, which tells a multi-call program such as BusyBox what to do.
+ */
+export async function programImage(path: string, architecture: string): Promise<ImageContent> {
+  const program = await readProgram(path);
+  const entry = `/${basename(path)}`;
+  if (!program.isDynamic) {
+    const layer = await buildLayer({ [entry]: await runnableCopy(path, architecture) });
+    return { config: { Entrypoint: [entry] }, layers: [layer] };
+  }
+  requireArchitecture(path, program.architecture, architecture);
+  return {
+    config: { Entrypoint: [entry], Env: [`LD_LIBRARY_PATH=${LIBRARY_FOLDER}`] },
+    layers: [await buildLayer({ '/': await programRoot(program) })],
+  };
+}
 
 /** The architecture of a static Linux program. Refuses any other file, which an empty container could not start. */
 export async function staticArchitecture(path: string): Promise<string> {
-  const refuse = (problem: string, hint: string): Error =>
-    new NodebenchError('input', `${path} ${problem}.`, { hint });
-  const header = await readBytes(path, 0, HEADER_BYTES);
-  if (header.toString('latin1', 0, 2) === '#!') {
-    const hint = 'Use an image that has its interpreter, and add the script under files.';
-    throw refuse('is a script, not a static program', hint);
-  }
-  const isProgram =
-    header.length === HEADER_BYTES &&
-    header.toString('latin1', 0, 6) === ELF_64_LITTLE_ENDIAN &&
-    EXECUTABLE_TYPES.includes(header.readUInt16LE(16)) &&
-    header.readUInt32LE(24) !== 0;
-  if (!isProgram) throw refuse('is not a 64-bit Linux program', 'Build it for Linux, linked statically.');
-  const tableBytes = header.readUInt16LE(56) * SEGMENT_BYTES;
-  const table = await readBytes(path, header.readUInt32LE(32), tableBytes);
-  if (table.length < tableBytes) throw refuse('is cut short', 'Build or copy it again.');
-  for (let offset = 0; offset < tableBytes; offset += SEGMENT_BYTES) {
-    if (table.readUInt32LE(offset) !== PT_INTERP) continue;
-    const hint = 'Link it with -static (Go: CGO_ENABLED=0), or use image, archive or rootfs.';
-    throw refuse('is linked dynamically, and its container would have no libraries', hint);
-  }
-  return MACHINES[header.readUInt16LE(18)] ?? 'another architecture';
+  const { isDynamic, architecture } = await readProgram(path);
+  if (!isDynamic) return architecture;
+  throw new NodebenchError(
+    'input',
+    `${path} is linked dynamically, and its container would have no libraries.`,
+    {
+      hint: 'Link it with -static (Go: CGO_ENABLED=0), or use image, archive or rootfs.',
+    },
+  );
 }
 
-/** A cached copy, so that a rebuild during the run changes nothing. Downloads often lack the execute bit. */
+/** A cached copy of a static program, so that a rebuild during the run changes nothing. Downloads often lack the execute bit. */
 export async function runnableCopy(path: string, architecture: string): Promise<string> {
-  const builtFor = await staticArchitecture(path);
-  if (builtFor !== architecture) {
-    throw new NodebenchError('input', `${path} is built for ${builtFor}, but the node is ${architecture}.`, {
-      hint: `Build it for linux/${architecture}.`,
-    });
-  }
+  requireArchitecture(path, await staticArchitecture(path), architecture);
   const name = basename(path);
   const folder = await cachedFolder(
     `programs/${(await digestOfFile(path)).slice(-32)}/${name}`,
@@ -60,10 +65,22 @@ export async function runnableCopy(path: string, architecture: string): Promise<
   return join(folder, name);
 }
 
-function readBytes(path: string, start: number, count: number): Promise<Buffer> {
-  return buffer(createReadStream(path, { start, end: start + Math.max(count, 1) - 1 })).catch(
-    (cause: unknown) => {
-      throw unreadable(path, cause);
-    },
-  );
+async function readProgram(path: string): Promise<Elf> {
+  const elf = await readElf(path);
+  if (elf?.hasEntryPoint) return elf;
+  const [problem, hint] =
+    (await readBytes(path, 0, 2)).toString() === '#!'
+      ? [
+          'is a script, not a compiled program',
+          'Use an image that has its interpreter, and add the script under files.',
+        ]
+      : ['is not a 64-bit Linux program', 'Build it for Linux.'];
+  throw new NodebenchError('input', `${path} ${problem}.`, { hint });
+}
+
+function requireArchitecture(path: string, builtFor: string, architecture: string): void {
+  if (builtFor === architecture) return;
+  throw new NodebenchError('input', `${path} is built for ${builtFor}, but the node is ${architecture}.`, {
+    hint: `Build it for linux/${architecture}.`,
+  });
 }
