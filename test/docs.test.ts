@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { execaSync } from 'execa';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { parse, stringify } from 'yaml';
@@ -14,11 +14,11 @@ import { nodebench } from './support/cli.js';
 import { folderWith } from './support/folder.js';
 import { runCommands } from './support/commands.js';
 import { provideFile, provideHistory, provideResultSet } from './support/doc-examples.js';
-import { codeBlocks, PAGES, prose } from './support/markdown.js';
+import { examplesIn, pageExamples, snippets, unreadBlocks } from './support/doc-snippets.js';
+import { brokenLinks, PAGES, relativeLinks } from './support/markdown.js';
 import { MACHINE } from './support/result-sets.js';
 
 const OFFLINE = ['compare', 'check', 'report', 'export', 'history', 'import', 'init'];
-const JOB_KEYS = ['variants', 'workloads', 'target', 'kubelet', 'gate', 'scenarios', 'binaries', 'aggressor'];
 const SMALLEST_JOB = { variants: [{ name: 'a' }, { name: 'b' }], workloads: [{ name: 'npb-cg' }] };
 const READERS_FILES = /\b(path|archive|rootfs|binary|kubeletBinary|files|data):/;
 const LARGE_MACHINE = {
@@ -38,25 +38,9 @@ const allCommands = () =>
     Object.entries(module).flatMap(([name, create]) => (/^[a-z]+Command$/.test(name) ? create() : [])),
   );
 
-/** The arguments of each call to nodebench in a snippet, less any remark. A synopsis, with [options], is not one. */
-function examplesIn(code) {
-  const calls = code.replace(/ *\\\n */g, ' ').matchAll(/(?:^|&&|\$|npx|sudo) *nodebench ([^\n#|&;<>]*)/gm);
-  return [...calls]
-    .map(([, text]) => text.replace(/ {3,}[a-z].*/, ''))
-    .map((text) => (text.split("'").length % 2 === 0 ? text.replace(/'\s*$/, '') : text).trim())
-    .filter((text) => !/ \[|\.\.\.|`|\$\(/.test(text));
-}
-
 function wordsOf(text) {
   const { stdout } = execaSync('sh', ['-c', `printf '%s\\n' ${text}`], { env: { ARTIFACTS: 'artifacts' } });
   return stdout.split('\n');
-}
-
-function jobSnippets(page) {
-  return codeBlocks(page)
-    .filter(({ language }) => language === 'yaml')
-    .map(({ code }) => code)
-    .filter((code) => new RegExp(`^(${JOB_KEYS.join('|')}):`, 'm').test(code));
 }
 
 /** Plans against a made-up machine, so that no example reaches the target that it names. */
@@ -123,42 +107,54 @@ async function failuresOf(examples) {
   return failures;
 }
 
-function anchorsOf(page) {
-  return [...prose(page).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
-    title
-      .toLowerCase()
-      .replace(/[^\p{L}\d _-]/gu, '')
-      .replaceAll(' ', '-'),
-  );
+/** Throws unless the snippet is a valid job, or part of one. */
+async function tryJobSnippet(code) {
+  const folder = folderWith({ 'job.yaml': { ...SMALLEST_JOB, ...parse(code) } });
+  const job = await loadJob(join(folder, 'job.yaml'), { target: parse(code).targets?.[0].name });
+  if (!READERS_FILES.test(code)) await plan(job);
 }
 
-describe.for(PAGES)('%s', (page) => {
-  const shell = codeBlocks(page).filter(({ language }) => ['sh', 'bash', 'console'].includes(language));
-  const examples = shell.flatMap(({ code }) => examplesIn(code));
+/** Throws unless the snippet is a valid workload.yaml, or part of one. */
+async function tryWorkloadSnippet(code) {
+  const folder = folderWith({
+    'job.yaml': { ...SMALLEST_JOB, workloads: [{ path: '.' }] },
+    'workload.yaml': { name: 'mine', image: 'example.com/mine:1', ...parse(code) },
+  });
+  await plan(await loadJob(join(folder, 'job.yaml')));
+}
 
-  test.runIf(examples.length > 0)('its commands run, or plan when they need a node', async () => {
-    expect(await failuresOf(examples)).toEqual([]);
+const pageWith = (text) => join(folderWith({ 'page.md': text }), 'page.md');
+const fenced = (language, code) => `\`\`\`${language}\n${code}\n\`\`\`\n`;
+
+describe.for(PAGES)('%s', (page) => {
+  test('every command and YAML block is found, and its commands run, or plan when they need a node', async () => {
+    expect(unreadBlocks(page)).toEqual([]);
+    expect(await failuresOf(pageExamples(page))).toEqual([]);
   });
 
-  test.for(jobSnippets(page))(
+  test.for(snippets(page, 'job'))(
     'job snippet %# is valid, and plans unless it needs your files',
     async (code) => {
-      const folder = folderWith({ 'job.yaml': { ...SMALLEST_JOB, ...parse(code) } });
-      const job = await loadJob(join(folder, 'job.yaml'), { target: parse(code).targets?.[0].name });
-      await expect(READERS_FILES.test(code) ? Promise.resolve() : plan(job)).resolves.toBeUndefined();
+      await expect(tryJobSnippet(code)).resolves.toBeUndefined();
     },
   );
 
-  test('its relative links resolve', () => {
-    const links = [...prose(page).matchAll(/\]\((?!\w+:)([^)\s]+)/g)].map(([, link]) => link);
-    const broken = links.filter((link) => {
-      const [file, anchor] = link.split('#');
-      const target = file ? join(dirname(page), decodeURI(file)) : page;
-      if (!existsSync(packagePath(target))) return true;
-      return anchor !== undefined && target.endsWith('.md') && !anchorsOf(target).includes(anchor);
-    });
-    expect(broken).toEqual([]);
+  test.for(snippets(page, 'workload'))('workload snippet %# is valid', async (code) => {
+    await expect(tryWorkloadSnippet(code)).resolves.toBeUndefined();
   });
+
+  test('its relative links resolve', () => {
+    expect(brokenLinks(page)).toEqual([]);
+  });
+});
+
+test('the manual has commands, jobs, workloads and links for those tests to find', () => {
+  expect(pageExamples('README.md')).not.toEqual([]);
+  expect(
+    PAGES.flatMap((page) => snippets(page, 'job')).filter((code) => !READERS_FILES.test(code)),
+  ).not.toEqual([]);
+  expect(PAGES.flatMap((page) => snippets(page, 'workload'))).not.toEqual([]);
+  expect(relativeLinks('README.md').filter((link) => PAGES.includes(link))).not.toEqual([]);
 });
 
 test.for(allCommands().map((command) => command.name()))('%s --help has examples that work', async (name) => {
@@ -168,15 +164,46 @@ test.for(allCommands().map((command) => command.name()))('%s --help has examples
   expect(await failuresOf(examples)).toEqual([]);
 });
 
-test('the program offers every command', async () => {
+test('the commands tried here are those that the program offers', async () => {
   const { stdout } = await nodebench(['--help']);
-  const names = allCommands().map((command) => command.name());
-  expect(names.filter((name) => !stdout.includes(`\n  ${name} `))).toEqual([]);
+  const listed = /^Commands:\n(.*?)\n\n/ms.exec(stdout)[1].match(/(?<=^ {2})\S+/gm);
+  expect(new Set(listed)).toEqual(new Set(['help', ...allCommands().map((command) => command.name())]));
 });
 
-test('a wrong command, flag or job in an example is noticed', async () => {
-  const wrong = examplesIn(
-    'nodebench ran quick && nodebench run quick --round 2\n$ nodebench plan quack # no',
-  );
-  expect(await failuresOf(wrong)).toHaveLength(3);
+describe('a planted mistake is noticed:', () => {
+  test('a wrong command, flag or job in an example', async () => {
+    const code = 'nodebench ran quick && nodebench run quick --round 2\n$ nodebench plan quack # no';
+    expect(await failuresOf(pageExamples(pageWith(fenced('sh', code))))).toHaveLength(3);
+  });
+
+  test.for([
+    ['an unknown key', 'variants: [{ name: a, kubelets: {} }]', /kubelets/],
+    ['an unknown key beside your files', 'workloads: [{ path: mine, cpu: 1 }]', /cpu/],
+    ['a pod that cannot fit', 'workloads: [{ name: npb-cg, cpus: 500 }]', /500/],
+  ])('%s in a job snippet', async ([, code, message]) => {
+    const [snippet] = snippets(pageWith(fenced('yaml', code)), 'job');
+    await expect(tryJobSnippet(snippet)).rejects.toThrow(message);
+  });
+
+  test.for([
+    ['a command in another kind of block', 'shell', 'nodebench run quick'],
+    ['a command in a block of no kind', '', 'nodebench run quick'],
+    ['a command where none is looked for', 'sh', 'time nodebench run quick'],
+    ['YAML that is no job, workload or object', 'yaml', 'varaints: []'],
+    ['a job in another kind of block', 'yml', 'variants: []'],
+  ])('%s', ([, language, code]) => {
+    expect(unreadBlocks(pageWith(fenced(language, code)))).toEqual([`${code}\n`]);
+  });
+
+  test('an unknown key in a workload snippet', async () => {
+    const [snippet] = snippets(pageWith(fenced('yaml', 'metrics: { time_s: { units: s } }')), 'workload');
+    await expect(tryWorkloadSnippet(snippet)).rejects.toThrow(/units/);
+  });
+
+  test('a link to a missing file or heading', () => {
+    const page = pageWith(
+      '# A title\n[a](#a-title) [b](#other) [c](gone.md) <img src="gone.png">\n\n[d]: lost.md',
+    );
+    expect(brokenLinks(page)).toEqual(['#other', 'gone.md', 'gone.png', 'lost.md']);
+  });
 });
