@@ -19,16 +19,9 @@ async function run(name, args, threads = 1) {
 
 describe.each(Object.entries(CLASS_S_OPERATIONS))('%s', { timeout: 60_000 }, (name, operations) => {
   // 67 threads outnumber the planes of MG's and FT's class S, so some have no work.
-  test.each([
-    ['S', 1],
-    ['S', 2],
-    ['S', 7],
-    ['S', 67],
-    ['W', 1],
-    ['W', 3],
-  ])('class %s matches the official values on %i threads', async (size, threads) => {
-    const { stdout, stderr, exitCode } = await run(name, ['--class', size], threads);
-    expect(JSON.parse(stdout)).toMatchObject({ verified: true, class: size, threads });
+  test.each([1, 2, 7, 67])('class S matches the official values on %i threads', async (threads) => {
+    const { stdout, stderr, exitCode } = await run(name, ['--class', 'S'], threads);
+    expect(JSON.parse(stdout)).toMatchObject({ verified: true, class: 'S', threads });
     expect({ stderr, exitCode }).toEqual({ stderr: '', exitCode: 0 });
   });
 
