@@ -1,66 +1,83 @@
-import { distinct } from '../analysis/grouping.js';
-import type { BaselineTest, HistoryCheck } from '../analysis/history/check-history.js';
-import {
-  jobName,
-  relativeChange,
-  seriesName,
-  type History,
-  type Series,
-} from '../analysis/history/history.js';
-import { caseName, formatChange, formatValue, listOf, plural, RELATIVE } from '../analysis/wording.js';
+import { distinct, keyOf } from '../analysis/grouping.js';
+import type { HistoryCheck } from '../analysis/history/check-history.js';
+import { jobName, type History, type Series } from '../analysis/history/history.js';
+import { caseName, formatChange, formatValue, listOf, RELATIVE } from '../analysis/wording.js';
 import { groupBy } from '../base/group-by.js';
 import { note, section, tableOf, type Block, type Text } from './blocks.js';
+import { formatLimit, historyAnswer } from './history-answer.js';
+import { historyNews, historyTitle, isDrift, seriesNamer, type News } from './history-news.js';
 
 const BARS = '▁▂▃▄▅▆▇█';
 const SPARK_RUNS = 20;
 const SHOWN_ROWS = 20;
 
+/** For a terminal, where what comes last stays on the screen. */
 export function historyBlocks(history: History, check?: HistoryCheck): Block[] {
-  const { runs } = history;
-  const gating = history.series.filter(({ gates }) => gates);
-  const withJob = distinct(runs.map(({ job }) => job)).length > 1;
-  const families = [...groupBy(gating, jobName).values()];
-  const others = history.series.filter(({ gates, changePoints }) => !gates && changePoints.length > 0);
-
-  const steady = gating.every(({ changePoints }) => changePoints.length === 0);
   return [
     { type: 'title', text: historyTitle(history) },
-    ...families.flatMap(trendBlocks),
-    note('Trend: from the first few to the last few comparable runs. It is a description, not a test.'),
-    ...section(
-      'Change points',
-      steady
-        ? { type: 'paragraph', text: 'None in the gating metrics.' }
-        : changeList(history, gating, withJob),
-    ),
-    ...section('Change points of other metrics', changeList(history, others, withJob)),
-    ...section('Breaks', breakList(history)),
-    ...(check ? checkBlocks(check) : []),
+    ...evidenceBlocks(history, check),
+    { type: 'heading', text: 'Answer' },
+    ...answerBlocks(history, check),
   ];
 }
 
-export function historyTitle({ runs }: History): string {
-  const span = runs.length > 1 ? `from ${runs[0]?.label} to ${runs.at(-1)?.label}` : runs[0]?.label;
-  return `${plural(runs.length, 'run')}, ${span}`;
+export function answerBlocks(history: History, check?: HistoryCheck): Block[] {
+  const [first, ...items] = historyAnswer(history, check);
+  return [
+    { type: 'paragraph', text: first! },
+    { type: 'list', items },
+  ];
 }
 
-function trendBlocks(family: readonly Series[]): Block[] {
-  return section(
-    jobName(family[0]!),
-    tableOf(family, [
-      { title: 'case', role: 'key', cell: caseName },
-      { title: 'metric', role: 'key', cell: ({ metric }) => metric },
-      { title: 'variant', role: 'key', cell: ({ variant }) => variant },
-      { title: 'runs', role: 'number', cell: ({ points }) => String(points.length) },
-      {
-        title: 'latest',
-        role: 'number',
-        cell: ({ points, unit }) => formatValue(points.at(-1)!.value, unit),
-      },
-      { title: 'trend', role: 'number', cell: ({ trend }) => formatChange(trend, RELATIVE) },
-      { title: 'recent runs', role: 'text', cell: sparkline },
-    ]),
+export function evidenceBlocks(history: History, check?: HistoryCheck): Block[] {
+  const news = historyNews(history);
+  const gating = news.filter(({ series }) => series.gates);
+  const steps = gating.filter((each) => !isDrift(each));
+  return [
+    ...latestValueBlocks(history, { sparklines: true }),
+    ...section('Change points', steps.length > 0 ? newsList(steps) : { type: 'paragraph', text: NO_STEPS }),
+    ...section('Drifts', newsList(gating.filter(isDrift))),
+    ...section('Changes of other metrics', newsList(news.filter(({ series }) => !series.gates))),
+    ...gapBlocks(history),
+    ...checkBlocks(check),
+  ];
+}
+
+export const NO_STEPS = 'None in the gating metrics.';
+
+export function latestValueBlocks(
+  { runs, series }: History,
+  { sparklines }: { sparklines: boolean },
+): Block[] {
+  const gating = series.filter(({ gates }) => gates);
+  const lastRun = ({ points }: Series): string => runs[points.at(-1)!.index]!.label;
+  const tables = [...groupBy(gating, jobName)].flatMap(([job, own]) =>
+    section(
+      job,
+      tableOf(own, [
+        { title: 'case', role: 'key', cell: caseName },
+        { title: 'metric', role: 'key', cell: ({ metric }) => metric },
+        { title: 'variant', role: 'key', cell: ({ variant }) => variant },
+        { title: 'runs', role: 'number', cell: ({ points }) => String(points.length) },
+        {
+          title: 'latest',
+          role: 'number',
+          cell: ({ points, unit }) => formatValue(points.at(-1)!.value, unit),
+        },
+        { title: 'trend', role: 'number', cell: ({ trend }) => formatChange(trend, RELATIVE) },
+        { title: 'recent runs', role: 'text', cell: (each) => (sparklines ? sparkline(each) : '') },
+        {
+          title: 'stopped after',
+          role: 'text',
+          cell: (each) => ({ text: each.stopped ? lastRun(each) : '', tone: 'doubt' }),
+        },
+      ]),
+    ),
   );
+  return [
+    ...tables,
+    note('Trend: from the first few to the last few comparable runs. It is a description, not a test.'),
+  ];
 }
 
 function sparkline({ points, threshold }: Series): string {
@@ -71,22 +88,43 @@ function sparkline({ points, threshold }: Series): string {
   return values.map((value) => BARS[Math.round(((value - low) / span) * (BARS.length - 1))]).join('');
 }
 
-function changeList({ runs }: History, series: readonly Series[], withJob: boolean): Block {
-  const changes = series.flatMap((each) => each.changePoints.map((change) => ({ ...change, series: each })));
-  const items = changes
-    .sort((a, b) => a.index - b.index)
-    .map(({ index, before, after, change, verdict, differences, series: each }): Text => {
-      const levels = `${formatValue(before, each.unit)} → ${formatValue(after, each.unit)}`;
-      const beside = differences.length > 0 ? ` At the same time, ${listOf(differences, '; ')}.` : '';
-      const text = `At ${runs[index]?.label}: ${seriesName(each, withJob)} got ${verdict}, ${levels} (${formatChange(change, RELATIVE)}).`;
-      return { text: text + beside, tone: verdict === 'worse' ? 'bad' : 'good' };
-    });
-  return newest(items);
+function newsList(news: readonly News[]): Block {
+  return newest(
+    news.map((each): Text => {
+      const { when, what, differences, tone } = each;
+      const beside = `${isDrift(each) ? 'Meanwhile' : 'At the same time'}, ${listOf(differences, '; ')}.`;
+      return { text: `${when}: ${what}${differences.length > 0 ? ` ${beside}` : ''}`, tone };
+    }),
+  );
 }
 
-function breakList({ runs, series }: History): Block {
+/** Where a series cannot be followed: across a break, past its end, or through a run that cannot be read. */
+export function gapBlocks(history: History): Block[] {
+  const { runs, series, skipped } = history;
   const breaks = series.flatMap((each) => each.breaks).sort((a, b) => a.index - b.index);
-  return newest(distinct(breaks.map(({ index, reason }) => `At ${runs[index]?.label}: ${reason}`)));
+  return [
+    ...section(
+      'Breaks',
+      newest(distinct(breaks.map(({ index, reason }) => `At ${runs[index]?.label}: ${reason}`))),
+    ),
+    ...section('Stopped series', newest(stoppedItems(history))),
+    ...section('Skipped runs', newest(skipped.map(({ directory }) => `${directory} could not be read.`))),
+  ];
+}
+
+/** When a whole case or variant goes, its gating metric speaks for the others. */
+export function stoppedItems(history: History): Text[] {
+  const nameOf = seriesNamer(history);
+  const owner = (series: Series): string => keyOf(jobName(series), caseName(series), series.variant);
+  const end = ({ points }: Series): number => points.at(-1)!.index;
+  const stopped = history.series.filter((each) => each.stopped && each.kind === 'value');
+  const gone = new Set(stopped.filter(({ gates }) => gates).map(owner));
+  const named = stopped.filter((each) => each.gates || !gone.has(owner(each)));
+  named.sort((a, b) => end(a) - end(b) || Number(b.gates) - Number(a.gates));
+  return [...groupBy(named, end)].map(([index, own]) => ({
+    text: `Last measured in ${history.runs[index]!.label}: ${listOf(own.map(nameOf))}.`,
+    tone: 'doubt',
+  }));
 }
 
 function newest(items: readonly Text[]): Block {
@@ -95,17 +133,9 @@ function newest(items: readonly Text[]): Block {
   return { type: 'list', items: [...earlier, ...items.slice(-SHOWN_ROWS)] };
 }
 
-function checkBlocks({ run, outcome, tests, problems }: HistoryCheck): Block[] {
-  const result = ({ regression }: BaselineTest): Text =>
-    regression ? { text: 'regression', tone: 'bad' } : 'ok';
-  const conclusions: Record<HistoryCheck['outcome'], Text> = {
-    pass: { text: 'PASS: no regression was found. One up to the limit could still be hiding.', tone: 'good' },
-    regression: {
-      text: 'FAIL: the newest run is a regression. To accept a change, give --baseline its first run.',
-      tone: 'bad',
-    },
-    incomplete: { text: 'FAIL: the data cannot answer.', tone: 'doubt' },
-  };
+export function checkBlocks(check: HistoryCheck | undefined): Block[] {
+  if (!check) return [];
+  const { run, tests, untested, problems } = check;
   return section(
     `Check of ${run}`,
     tableOf(tests, [
@@ -114,14 +144,13 @@ function checkBlocks({ run, outcome, tests, problems }: HistoryCheck): Block[] {
       { title: 'baseline', role: 'number', cell: ({ baseline, unit }) => formatValue(baseline, unit) },
       { title: 'newest', role: 'number', cell: ({ value, unit }) => formatValue(value, unit) },
       { title: 'change', role: 'number', cell: ({ change }) => formatChange(change, RELATIVE) },
+      { title: 'limit', role: 'number', cell: formatLimit },
       {
-        title: 'limit',
-        role: 'number',
-        cell: ({ baseline, limit }) => formatChange(relativeChange(baseline, limit), RELATIVE),
+        title: 'result',
+        role: 'text',
+        cell: ({ regression }) => (regression ? { text: 'regression', tone: 'bad' } : 'ok'),
       },
-      { title: 'result', role: 'text', cell: result },
     ]),
-    { type: 'list', items: problems },
-    { type: 'paragraph', text: conclusions[outcome] },
+    { type: 'list', items: distinct([...problems, ...untested.map(({ message }) => message)]) },
   );
 }

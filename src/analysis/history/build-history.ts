@@ -1,7 +1,7 @@
 import { groupBy } from '../../base/group-by.js';
 import type { Run } from '../../result/format.js';
 import { lacksKubernetes } from '../../result/no-kubernetes.js';
-import { findLevelShifts } from '../../stats/change-points.js';
+import { findChanges, type Step } from '../../stats/change-points.js';
 import { medianOf } from '../../stats/shift.js';
 import { describeDifference, runDifferences, type Difference } from '../comparability.js';
 import { keyOf } from '../grouping.js';
@@ -11,6 +11,7 @@ import {
   smallestChange,
   type Break,
   type ChangePoint,
+  type Drift,
   type History,
   type HistoryRun,
   type Point,
@@ -28,6 +29,7 @@ interface Track {
   /** The newest run decides a series' unit and threshold. */
   level: Level;
   run: Run;
+  family: string;
   points: Point[];
 }
 
@@ -39,8 +41,10 @@ const TREND_RUNS = 5;
 export function buildHistory(runs: readonly RunLevels[], { threshold }: HistoryOptions = {}): History {
   const tracks = new Map<string, Track>();
   const setupsByFamily = new Map<string, Setups>();
+  const newestByFamily = new Map<string, number>();
   for (const [index, { run, levels }] of runs.entries()) {
     const family = keyOf(run.name, lacksKubernetes(run));
+    newestByFamily.set(family, index);
     const setups = setupsByFamily.get(family) ?? new Setups();
     setupsByFamily.set(family, setups);
     const setupOf = setups.assign(run);
@@ -48,7 +52,7 @@ export function buildHistory(runs: readonly RunLevels[], { threshold }: HistoryO
       const key = keyOf(family, level.workload.name, level.scenario, level.variant, level.metric, level.kind);
       const points = tracks.get(key)?.points ?? [];
       points.push({ index, value: level.value, setup: setupOf.get(level.workload.name) ?? 0 });
-      tracks.set(key, { level, run, points });
+      tracks.set(key, { level, run, family, points });
     }
   }
 
@@ -59,8 +63,11 @@ export function buildHistory(runs: readonly RunLevels[], { threshold }: HistoryO
     known.set(key, found);
     return found;
   };
-  const series = [...tracks.values()].map((track) => seriesOf(track, threshold, differencesBetween));
-  return { runs: runs.map(overview), series, warnings: [] };
+  const series = [...tracks.values()].map((track) => ({
+    ...seriesOf(track, threshold, differencesBetween),
+    stopped: track.points.at(-1)?.index !== newestByFamily.get(track.family),
+  }));
+  return { runs: runs.map(overview), series, skipped: [], warnings: [] };
 }
 
 function overview({ directory, run, unmeasured }: RunLevels): HistoryRun {
@@ -91,36 +98,43 @@ function seriesOf(
     threshold: criterion.threshold,
     absoluteThreshold: kind === 'value' ? criterion.absolute : undefined,
     changePoints: [],
+    drifts: [],
     breaks: [],
+    stopped: false,
     trend: trendOf(points),
     points,
   };
-  return { ...series, changePoints: changePointsOf(series, between), breaks: breaksOf(series, between) };
+  return { ...series, ...changesOf(series, between), breaks: breaksOf(series, between) };
 }
 
-function changePointsOf(series: Series, between: DifferencesBetween): ChangePoint[] {
+function changesOf(series: Series, between: DifferencesBetween): Pick<Series, 'changePoints' | 'drifts'> {
   const variants = series.kind === 'ratio' ? series.variant.split('/') : [series.variant];
   const relevant = (difference: Difference): boolean =>
     concerns(difference, series.workload) &&
     (difference.variant === undefined || variants.includes(difference.variant));
-  const found = [...groupBy(series.points, ({ setup }) => setup).values()].flatMap((points) => {
-    const values = points.map(({ value }) => value);
-    const shifts = findLevelShifts(
-      values,
-      (before, after) => Math.abs(after - before) > smallestChange(series, before),
-    );
-    return shifts.map(({ index, before, after }): ChangePoint => ({
+  const changePoints: ChangePoint[] = [];
+  const drifts: Drift[] = [];
+  for (const points of groupBy(series.points, ({ setup }) => setup).values()) {
+    const described = ({ index, before, after }: Step, from: number, to: number): ChangePoint => ({
       index: points[index]!.index,
       before,
       after,
       change: relativeChange(before, after),
       verdict: after > before === (series.better === 'higher') ? 'better' : 'worse',
-      differences: between(points[index - 1]!, points[index]!)
-        .filter(relevant)
-        .map(describeDifference),
-    }));
-  });
-  return found.sort((a, b) => a.index - b.index);
+      differences: between(points[from]!, points[to]!).filter(relevant).map(describeDifference),
+    });
+    const found = findChanges(
+      points.map(({ value }) => value),
+      (before, after) => Math.abs(after - before) > smallestChange(series, before),
+    );
+    for (const step of found.steps) changePoints.push(described(step, step.index - 1, step.index));
+    for (const drift of found.drifts) {
+      const { index, lastIndex } = drift;
+      drifts.push({ ...described(drift, index, lastIndex), lastIndex: points[lastIndex]!.index });
+    }
+  }
+  const inOrder = (a: ChangePoint, b: ChangePoint): number => a.index - b.index;
+  return { changePoints: changePoints.sort(inOrder), drifts: drifts.sort(inOrder) };
 }
 
 function breaksOf({ points, workload }: Series, between: DifferencesBetween): Break[] {

@@ -1,36 +1,15 @@
-import tQuantile from '@stdlib/stats-base-dists-t-quantile';
 import { NodebenchError } from '../../base/errors.js';
-import { lacksKubernetes } from '../../result/no-kubernetes.js';
-import { successiveNoise, upwardNoise } from '../../stats/series-noise.js';
-import { medianOf } from '../../stats/shift.js';
-import { listOf, plural } from '../wording.js';
-import {
-  relativeChange,
-  seriesName,
-  smallestChange,
-  type History,
-  type HistoryRun,
-  type Point,
-  type Series,
-} from './history.js';
-import { UNREADABLE_RUN } from './read-history.js';
+import { formatChange, listOf, plural, RELATIVE } from '../wording.js';
+import { baselineTests, type BaselineTest } from './baseline-tests.js';
+import { seriesName, sharesJob, type History, type Point, type Series } from './history.js';
+import { ageProblems, runProblems, vanishedSeries } from './run-problems.js';
 
-interface HistoryCheckOptions {
+export interface HistoryCheckOptions {
   /** The label or folder of the run at which both baselines start. Default: the first on the same setup. */
   baseline?: string;
-}
-
-export interface BaselineTest {
-  series: string;
-  against: 'rolling' | 'pinned';
-  unit: string;
-  baseline: number;
-  value: number;
-  /** 0.05 is +5%. Null when the baseline is zero. */
-  change: number | null;
-  /** The value past which the run would have been a regression. */
-  limit: number;
-  regression: boolean;
+  /** Pass even when every series is still building its baseline. */
+  allowNew?: boolean;
+  maxAgeMs?: number;
 }
 
 export interface HistoryCheck {
@@ -38,120 +17,107 @@ export interface HistoryCheck {
   run: string;
   outcome: 'pass' | 'regression' | 'incomplete';
   tests: BaselineTest[];
+  /** Gating series that the newest run measured, and that were not tested. */
+  untested: Untested[];
   /** What keeps the data from passing. */
   problems: string[];
 }
 
+export interface Untested {
+  series: string;
+  /** `new` is building its baseline, `overdue` has taken too long to, and `accepted` starts anew at --baseline. */
+  reason: 'new' | 'overdue' | 'accepted';
+  message: string;
+}
+
 const MIN_EARLIER_RUNS = 5;
-const PINNED_RUNS = 5;
-const ROLLING_RUNS = 10;
-const NOISE_RUNS = 50;
+/** Enough for four kinds of machine that take turns. Work that changes every night must not pass for ever. */
+const MOST_RUNS_WITHOUT_BASELINE = 20;
 /** Shared by all of a night's tests. A gate that runs daily cannot afford the usual 5%. */
 const FALSE_ALARM_RATE = 0.01;
 
 /** Judges the newest run against the runs before it, by how much they vary among themselves. */
-export function checkHistory(history: History, { baseline }: HistoryCheckOptions = {}): HistoryCheck {
+export function checkHistory(history: History, options: HistoryCheckOptions = {}): HistoryCheck {
   const newest = history.runs.length - 1;
   const run = history.runs[newest]!;
-  const pin = baseline === undefined ? 0 : runNamed(history, baseline);
-  const gating = history.series.filter(
-    ({ gates, job, noKubernetes }) => gates && sameFamily(run, job, noKubernetes),
+  const pin = options.baseline === undefined ? -1 : runNamed(history, options.baseline);
+  const measured = history.series.filter(
+    (series) => series.gates && sharesJob(run, series) && !series.stopped,
   );
-  const measured = gating.filter(({ points }) => points.at(-1)?.index === newest);
-  const problems = runProblems(history, run, gating);
-  const tests = measured.flatMap((series) => {
-    const latest = series.points.at(-1)!;
-    const earlier = series.points.slice(0, -1).filter(({ setup }) => setup === latest.setup);
+  const alpha = FALSE_ALARM_RATE / (2 * measured.length);
+  const tests: BaselineTest[] = [];
+  const untested: Untested[] = [];
+  for (const series of measured) {
+    const earlier = series.points.slice(0, -1).filter(({ setup }) => setup === series.points.at(-1)!.setup);
     const sincePin = earlier.filter(({ index }) => index >= pin);
-    if (earlier.length >= MIN_EARLIER_RUNS && sincePin.length > 0) {
-      return testsOf(series, earlier, sincePin, FALSE_ALARM_RATE / (2 * measured.length));
-    }
-    problems.push(tooFewRuns(series, earlier.length));
-    return [];
-  });
-  if (measured.length === 0) problems.push('The newest run measured no gating metric.');
+    if (earlier.length < MIN_EARLIER_RUNS) untested.push(withoutBaseline(series, earlier.length));
+    else if (sincePin.length === 0) untested.push(accepted(series, earlier, alpha));
+    else tests.push(...baselineTests(series, earlier, sincePin, alpha));
+  }
+
+  const allNew = tests.length === 0 && untested.every(({ reason }) => reason !== 'accepted');
+  const mustWait = allNew && !(options.allowNew && !lostKubernetes(history));
+  const problems = [
+    ...ageProblems(history, options.maxAgeMs),
+    ...runProblems(history),
+    ...(pin === newest ? [] : vanishedSeries(history)),
+    ...untested.filter(({ reason }) => mustWait || reason === 'overdue').map(({ message }) => message),
+    ...(measured.length === 0 ? ['The newest run measured no gating metric.'] : []),
+  ];
   const passOrIncomplete = problems.length > 0 ? 'incomplete' : 'pass';
   const outcome = tests.some(({ regression }) => regression) ? 'regression' : passOrIncomplete;
-  return { run: run.label, outcome, tests, problems };
+  return { run: run.label, outcome, tests, untested, problems };
 }
 
-function sameFamily(run: HistoryRun, job: string, noKubernetes: boolean): boolean {
-  return run.job === job && lacksKubernetes(run) === noKubernetes;
+/** Only whether runs still come, for a watchdog that leaves the figures to the nightly job. */
+export function checkAge(history: History, maxAgeMs: number): HistoryCheck {
+  const problems = ageProblems(history, maxAgeMs);
+  const outcome = problems.length > 0 ? 'incomplete' : 'pass';
+  return { run: history.runs.at(-1)!.label, outcome, tests: [], untested: [], problems };
 }
 
-function runNamed({ runs }: History, name: string): number {
+/** A job that fell back to plain processes has only new series, and is no fresh start. */
+function lostKubernetes({ runs, series }: History): boolean {
+  const newest = runs.at(-1)!;
+  return series.some((each) => each.job === newest.job && !each.noKubernetes && !sharesJob(newest, each));
+}
+
+function runNamed({ runs, skipped }: History, name: string): number {
   const wanted = name.replace(/\/+$/, '');
-  const earlier = runs.slice(0, -1);
-  const index = [
-    earlier.findIndex(({ label }) => label === wanted),
-    earlier.findIndex(({ directory }) => `/${wanted}`.endsWith(`/${directory}`)),
-  ].find((position) => position >= 0);
+  const isIn = ({ directory }: { directory: string }): boolean => `/${wanted}`.endsWith(`/${directory}`);
+  const index = [runs.findIndex(({ label }) => label === wanted), runs.findIndex(isIn)].find((at) => at >= 0);
   if (index !== undefined) return index;
-  throw new NodebenchError('input', `No run before the newest is named "${name}".`, {
-    hint: `Give --baseline the label or folder of one: ${listOf(earlier.map(({ label }) => label).reverse())}.`,
+  const problem = skipped.some(isIn) ? `The run "${name}" cannot be read.` : `No run is named "${name}".`;
+  throw new NodebenchError('input', problem, {
+    hint: `Give --baseline the label or folder of one: ${listOf(runs.map(({ label }) => label).reverse())}.`,
   });
 }
 
-function runProblems({ runs, warnings }: History, run: HistoryRun, gating: readonly Series[]): string[] {
-  const previous = runs
-    .slice(0, -1)
-    .findLastIndex((each) => sameFamily(run, each.job, lacksKubernetes(each)));
-  const gone = gating.filter(({ kind, points }) => kind === 'value' && points.at(-1)?.index === previous);
-  return [
-    run.status !== 'complete' && `The newest run is ${run.status}.`,
-    run.unmeasured.length > 0 && `The newest run has too few valid trials of ${listOf(run.unmeasured)}.`,
-    gone.length > 0 &&
-      `The newest run lacks ${listOf(gone.map((series) => seriesName(series)))}, which the run before had.`,
-    warnings.some(({ code }) => code === UNREADABLE_RUN) &&
-      'A result set could not be read, and may be the newest. Repair or remove it.',
-  ].filter((problem) => problem !== false);
-}
-
-function tooFewRuns(series: Series, earlier: number): string {
+function withoutBaseline(series: Series, earlier: number): Untested {
   const name = seriesName(series);
-  if (earlier >= MIN_EARLIER_RUNS) return `${name} has no comparable run since the one given as --baseline.`;
-  const count = `${plural(earlier, 'comparable earlier run')}; the gate needs ${MIN_EARLIER_RUNS}`;
   const lastBreak = series.breaks.at(-1);
-  return lastBreak
-    ? `${name} is incomparable with older runs (${lastBreak.reason}) and has ${count}.`
-    : `${name} has ${count}.`;
+  const since = lastBreak ? `is incomparable with older runs (${lastBreak.reason}) and ` : '';
+  const message = `${name} ${since}has ${plural(earlier, 'comparable earlier run')}; the gate needs ${MIN_EARLIER_RUNS}.`;
+  const waited = runsWithoutBaseline(series.points);
+  return waited > MOST_RUNS_WITHOUT_BASELINE
+    ? { series: name, reason: 'overdue', message: `${message} It has gone untested for ${waited} runs.` }
+    : { series: name, reason: 'new', message };
 }
 
-/** A one-sided prediction limit around each baseline's median, on the log scale where the values allow. */
-function testsOf(
-  series: Series,
-  earlier: readonly Point[],
-  sincePin: readonly Point[],
-  alpha: number,
-): BaselineTest[] {
-  const { value } = series.points.at(-1)!;
-  const logarithmic = earlier.every((point) => point.value > 0);
-  const recent = earlier
-    .slice(-NOISE_RUNS)
-    .map((point) => (logarithmic ? Math.log(point.value) : point.value));
-  const { sigma: bothWays, degreesOfFreedom } = successiveNoise(recent);
-  const worse = series.better === 'lower' ? 1 : -1;
-  const sigma = Math.max(bothWays, upwardNoise(recent.map((each) => worse * each)));
-  const baselines = { rolling: sincePin.slice(-ROLLING_RUNS), pinned: sincePin.slice(0, PINNED_RUNS) };
-  return (['rolling', 'pinned'] as const).map((against) => {
-    const points = baselines[against];
-    const baseline = medianOf(points.map((point) => point.value));
-    // The variance of a median is about π/2 times that of a mean.
-    const margin =
-      tQuantile(1 - alpha, degreesOfFreedom) * sigma * Math.sqrt(1 + Math.PI / 2 / points.length);
-    const noise = logarithmic ? baseline * Math.abs(Math.expm1(worse * margin)) : margin;
-    const limit = baseline + worse * Math.max(noise, smallestChange(series, baseline));
-    const change = relativeChange(baseline, value);
-    const regression = worse * (value - limit) > 0;
-    return {
-      series: seriesName(series),
-      against,
-      unit: series.unit,
-      baseline,
-      value,
-      change,
-      limit,
-      regression,
-    };
-  });
+function runsWithoutBaseline(points: readonly Point[]): number {
+  const seen = new Map<number, number>();
+  let waited = 0;
+  for (const { setup } of points) {
+    const earlier = seen.get(setup) ?? 0;
+    seen.set(setup, earlier + 1);
+    waited = earlier < MIN_EARLIER_RUNS ? waited + 1 : 0;
+  }
+  return waited;
+}
+
+/** Says how much is being accepted, since --baseline accepts every series at once. */
+function accepted(series: Series, earlier: readonly Point[], alpha: number): Untested {
+  const { series: name, change } = baselineTests(series, earlier, earlier, alpha)[0]!;
+  const message = `${name} is accepted at ${formatChange(change, RELATIVE)} against the runs before.`;
+  return { series: name, reason: 'accepted', message };
 }

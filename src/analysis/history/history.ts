@@ -1,6 +1,6 @@
 import type { Warning } from '../../base/warning.js';
 import type { MetricInfo, Run } from '../../result/format.js';
-import { withCaveat } from '../../result/no-kubernetes.js';
+import { lacksKubernetes, withCaveat } from '../../result/no-kubernetes.js';
 import { caseName } from '../wording.js';
 
 /** Plain data: `history --format json` prints it as it is. Every `index` is a position in `runs`. */
@@ -8,6 +8,8 @@ export interface History {
   /** Oldest first. */
   runs: HistoryRun[];
   series: Series[];
+  /** Result sets that could not be read. */
+  skipped: SkippedRun[];
   warnings: Warning[];
 }
 
@@ -22,6 +24,12 @@ export interface HistoryRun {
   startedAt?: string;
   /** Gating metrics that fewer than half of their trials measured. */
   unmeasured: string[];
+}
+
+export interface SkippedRun {
+  directory: string;
+  /** Nothing shows that it came before the newest run that could be read. */
+  mayBeNewest: boolean;
 }
 
 export interface Series extends MetricInfo {
@@ -43,7 +51,10 @@ export interface Series extends MetricInfo {
   absoluteThreshold?: number;
   points: Point[];
   changePoints: ChangePoint[];
+  drifts: Drift[];
   breaks: Break[];
+  /** The newest run of its job has no value for it. */
+  stopped: boolean;
   /** From the first few to the last few runs on the newest setup, as a fraction. Null with too few. */
   trend: number | null;
 }
@@ -59,7 +70,7 @@ export interface Point {
 export interface ChangePoint {
   /** The first run after the change. */
   index: number;
-  /** Medians of the level stretches on either side. */
+  /** The levels on either side. */
   before: number;
   after: number;
   /** 0.05 is +5%. Null when the level before was zero. */
@@ -67,6 +78,11 @@ export interface ChangePoint {
   verdict: 'better' | 'worse';
   /** What else differs from the run before, such as the kubelet's version. */
   differences: string[];
+}
+
+/** A gradual change. Its `index` is the run at which it began, and `differences` span all of it. */
+export interface Drift extends ChangePoint {
+  lastIndex: number;
 }
 
 export interface Break {
@@ -79,6 +95,20 @@ export interface Break {
 export function seriesName(series: Series, withJob = false): string {
   const name = `${withJob ? `${series.job}: ` : ''}${caseName(series)} ${series.variant} ${series.metric}`;
   return withCaveat(name, series.noKubernetes);
+}
+
+/** Whether the run is one that the series could have a point in. */
+export function sharesJob(
+  run: HistoryRun,
+  { job, noKubernetes }: Pick<Series, 'job' | 'noKubernetes'>,
+): boolean {
+  return run.job === job && lacksKubernetes(run) === noKubernetes;
+}
+
+/** The position of the run that the series was measured in before this one. */
+export function runBefore({ points }: Series, index: number): number | undefined {
+  const position = points.findIndex((point) => point.index === index);
+  return points.slice(0, position).findLast(({ setup }) => setup === points[position]?.setup)?.index;
 }
 
 export function jobName({ job, noKubernetes }: Series): string {

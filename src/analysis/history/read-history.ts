@@ -1,56 +1,81 @@
 import { readdir, realpath } from 'node:fs/promises';
-import { basename, dirname, join, relative } from 'node:path';
+import { join, relative } from 'node:path';
 import { hasErrno, messageOf, NodebenchError } from '../../base/errors.js';
+import { suggest } from '../../base/suggestion.js';
 import type { Warning } from '../../base/warning.js';
-import { RUN_FILE } from '../../result/format.js';
+import { RUN_FILE, TRIALS_FILE, type Run } from '../../result/format.js';
 import { readResultSet } from '../../result/reader.js';
+import { distinct } from '../grouping.js';
 import { buildHistory, type HistoryOptions } from './build-history.js';
 import type { History } from './history.js';
 import { levelsOf, type RunLevels } from './run-levels.js';
+import { mayBeNewest, oldestFirst } from './run-order.js';
 
-export const UNREADABLE_RUN = 'unreadable-run';
+export interface ReadHistoryOptions extends HistoryOptions {
+  /** Metrics that gate beside those of each run's job. */
+  metrics?: readonly string[];
+}
+
+interface Damaged {
+  directory: string;
+  message: string;
+}
 
 /** Enough to overlap waiting for the disk with parsing, while few runs' trials are in memory. */
 const READS_AT_ONCE = 4;
-const naturally = new Intl.Collator('en', { numeric: true }).compare;
 
 /** The history of every result set below a folder. One that cannot be read is left out, with a warning. */
-export async function readHistory(root: string, options: HistoryOptions = {}): Promise<History> {
+export async function readHistory(root: string, options: ReadHistoryOptions = {}): Promise<History> {
+  const { metrics = [] } = options;
   const runs: RunLevels[] = [];
   const warnings: Warning[] = [];
+  const damaged: Damaged[] = [];
   let firstError: NodebenchError | undefined;
-  const directories = await findResultSets(root, warnings);
+  const directories = await findResultSets(root, damaged);
   for (let start = 0; start < directories.length; start += READS_AT_ONCE) {
     const batch = directories.slice(start, start + READS_AT_ONCE);
     for (const [position, read] of (await Promise.allSettled(batch.map(readResultSet))).entries()) {
       const directory = batch[position]!;
       if (read.status === 'fulfilled') {
         warnings.push(...read.value.warnings);
-        runs.push(levelsOf({ ...read.value, directory: relative(root, directory) || '.' }));
+        const run = withGatingMetrics(read.value.run, metrics);
+        runs.push(levelsOf({ ...read.value, run, directory: relative(root, directory) || '.' }));
       } else if (read.reason instanceof NodebenchError) {
         firstError ??= read.reason;
-        warnings.push({ code: UNREADABLE_RUN, message: `Left out ${directory}: ${read.reason.message}` });
+        damaged.push({ directory, message: `Left out ${directory}: ${read.reason.message}` });
       } else throw read.reason;
     }
   }
-  if (runs.length > 0) return { ...buildHistory(runs.sort(oldestFirst), options), warnings };
   const hint = 'Name the folder that holds the folders which `nodebench run` or `nodebench import` wrote.';
-  throw firstError ?? new NodebenchError('input', `There is no result set below ${root}.`, { hint });
+  if (runs.length === 0)
+    throw firstError ?? new NodebenchError('input', `There is no result set below ${root}.`, { hint });
+  const history = buildHistory(runs.sort(oldestFirst), options);
+  refuseUnknownMetrics(history, metrics);
+  for (const { directory: path, message } of damaged) {
+    const directory = relative(root, path) || '.';
+    history.skipped.push({ directory, mayBeNewest: await mayBeNewest(root, directory, runs) });
+    warnings.push({ code: 'unreadable-run', message });
+  }
+  return { ...history, warnings };
 }
 
-/** Runs without a time, as imports are, come first, in the order of their import or of their folders' names. */
-function oldestFirst(a: RunLevels, b: RunLevels): number {
-  const time = ({ run }: RunLevels): number => Date.parse(run.startedAt ?? '') || 0;
-  return (
-    time(a) - time(b) ||
-    naturally(dirname(a.directory), dirname(b.directory)) ||
-    (a.run.sequence ?? 0) - (b.run.sequence ?? 0) ||
-    naturally(basename(a.directory), basename(b.directory))
-  );
+/** The job's own rules come later, so a threshold that it gives one of these metrics still holds. */
+function withGatingMetrics(run: Run, metrics: readonly string[]): Run {
+  const rules = [...metrics.map((metric) => ({ metric })), ...(run.gate?.metrics ?? [])];
+  return { ...run, gate: { ...run.gate, metrics: rules } };
+}
+
+function refuseUnknownMetrics({ series }: History, metrics: readonly string[]): void {
+  const measured = distinct(series.map(({ metric }) => metric));
+  const unknown = metrics.find((metric) => !measured.includes(metric));
+  if (unknown === undefined) return;
+  throw new NodebenchError('input', `No run measured a metric named "${unknown}".`, {
+    hint: suggest(unknown, measured),
+  });
 }
 
 /** Follows links, and counts a folder once however many lead to it, as `latest` often does. */
-async function findResultSets(root: string, warnings: Warning[]): Promise<string[]> {
+async function findResultSets(root: string, damaged: Damaged[]): Promise<string[]> {
   const found: string[] = [];
   const seen = new Set<string>();
   const folders = [root];
@@ -65,6 +90,8 @@ async function findResultSets(root: string, warnings: Warning[]): Promise<string
         found.push(folder);
         continue;
       }
+      if (folder !== root && entries.some(({ name }) => name === TRIALS_FILE))
+        damaged.push({ directory: folder, message: `Left out ${folder}: its ${RUN_FILE} is gone.` });
       for (const entry of entries.filter(({ name }) => !name.startsWith('.') && name !== 'node_modules')) {
         if (entry.isDirectory()) folders.push(join(folder, entry.name));
         else if (entry.isSymbolicLink()) links.push(join(folder, entry.name));
@@ -74,7 +101,7 @@ async function findResultSets(root: string, warnings: Warning[]): Promise<string
       const hint = 'Name a folder of result sets. For a CSV or another file, use `nodebench import` first.';
       if (folder === root) throw new NodebenchError('input', message, { hint, cause });
       if (!hasErrno(cause, 'ENOTDIR') && !hasErrno(cause, 'ENOENT'))
-        warnings.push({ code: UNREADABLE_RUN, message });
+        damaged.push({ directory: folder, message });
     }
   }
   return found;

@@ -1,47 +1,61 @@
+import type { VNode } from 'preact';
 import type { HistoryCheck } from '../../analysis/history/check-history.js';
-import type { History } from '../../analysis/history/history.js';
+import type { History, HistoryRun } from '../../analysis/history/history.js';
 import { listOf, plural } from '../../analysis/wording.js';
 import { groupBy } from '../../base/group-by.js';
 import { lacksKubernetes, NO_KUBERNETES } from '../../result/no-kubernetes.js';
-import { plain, tableOf, warningBlocks, type Block, type Text } from '../blocks.js';
-import { historyBlocks, historyTitle } from '../history-blocks.js';
+import { plain, warningBlocks, type Text } from '../blocks.js';
+import { answerBlocks, checkBlocks, gapBlocks, latestValueBlocks, NO_STEPS } from '../history-blocks.js';
+import { historyNews, historyTitle, isDrift } from '../history-news.js';
 import { Blocks } from './block-view.js';
 import { trendCharts } from './charts/trends.js';
 import { Figures } from './figure.js';
+import { Changes } from './history-changes.js';
+import { reportHref, RunLink, type Reports } from './history-links.js';
 import { renderPage, sectionsOf, type Section } from './page.js';
 
-/** One self-contained page, fit to publish as a site's index.html: what changed, then a chart of each series. */
-export function renderHistoryPage(history: History, check?: HistoryCheck): string {
-  const blocks = historyBlocks(history, check).slice(1);
-  // The terminal has the tables first, so that the news stays on the screen. A page is read from the top.
-  const newsStart = blocks.findIndex(({ type }) => type === 'paragraph') + 1;
-  const content = <Blocks blocks={blocks.slice(0, newsStart).map(withoutSparklines)} />;
+interface Linked {
+  history: History;
+  reports: Reports;
+}
+
+/** One page, fit to publish as a site's index.html: the answer, what changed, then a chart of each series. */
+export function renderHistoryPage(
+  history: History,
+  check?: HistoryCheck,
+  reports: Reports = new Map(),
+): string {
+  const linked = { history, reports };
+  const news = historyNews(history);
+  const gating = news.filter(({ series }) => series.gates);
+  const steps = gating.filter((each) => !isDrift(each));
+  const changes = (heading: string, own: typeof news): Section[] =>
+    own.length > 0 ? [{ heading, content: <Changes {...linked} news={own} /> }] : [];
   return renderPage({
     title: historyTitle(history),
     lead: [{ type: 'list', items: leadItems(history) }],
     sections: [
-      ...sectionsOf(blocks.slice(newsStart)),
-      ...chartSection(history),
-      { heading: 'Latest values', content },
-      ...sectionsOf(warningBlocks(history.warnings)),
+      { heading: 'Answer', content: <Answer {...linked} check={check} /> },
       {
-        heading: 'Runs',
-        content: (
-          <details>
-            <summary>{plural(history.runs.length, 'run')}, the newest first</summary>
-            <Blocks blocks={[runTable(history)]} />
-          </details>
-        ),
+        heading: 'Change points',
+        content: steps.length > 0 ? <Changes {...linked} news={steps} /> : <p>{NO_STEPS}</p>,
       },
+      ...changes('Drifts', gating.filter(isDrift)),
+      ...sectionsOf(gapBlocks(history)),
+      ...chartSection(linked),
+      ...sectionsOf(checkBlocks(check)),
+      ...changes(
+        'Changes of other metrics',
+        news.filter(({ series }) => !series.gates),
+      ),
+      {
+        heading: 'Latest values',
+        content: <Blocks blocks={latestValueBlocks(history, { sparklines: false })} />,
+      },
+      ...sectionsOf(warningBlocks(history.warnings)),
+      { heading: 'Runs', content: <Runs {...linked} /> },
     ],
   });
-}
-
-/** The charts show the same, and better. */
-function withoutSparklines(block: Block): Block {
-  if (block.type !== 'table') return block;
-  const kept = (_: unknown, column: number): boolean => block.columns[column]!.title !== 'recent runs';
-  return { ...block, columns: block.columns.filter(kept), rows: block.rows.map((row) => row.filter(kept)) };
 }
 
 function leadItems({ runs }: History): Text[] {
@@ -58,15 +72,30 @@ function leadItems({ runs }: History): Text[] {
   return items;
 }
 
-function chartSection(history: History): Section[] {
-  const { charts, leftOut } = trendCharts(history);
+function Answer({ history, reports, check }: Linked & { check: HistoryCheck | undefined }): VNode {
+  const href = reportHref(reports, history.runs.length - 1);
+  return (
+    <>
+      <Blocks blocks={answerBlocks(history, check)} />
+      {href && (
+        <p>
+          <a href={href}>Open the report of the newest run, {plain(history.runs.at(-1)!.label)}</a>
+        </p>
+      )}
+    </>
+  );
+}
+
+function chartSection({ history, reports }: Linked): Section[] {
+  const { charts, leftOut } = trendCharts(history, (index) => reportHref(reports, index));
   if (charts.length === 0) return [];
   const content = (
     <>
       <p class="quiet">
-        Each point is one run's median. A solid line marks a change point; a dashed one, other hardware or
-        other work. A ratio compares two variants within each run, which cancels what the machine did that
-        day.
+        Each point is one run's median{reports.size > 0 && ', and a click opens its report'}. Over many runs,
+        the bold line is their running median. A solid upright line marks a change point; a band, a drift; a
+        dashed line, other hardware or other work. A ratio compares two variants within each run, which
+        cancels what the machine did that day.
         {leftOut > 0 && ` Not drawn: ${plural(leftOut, 'more chart')}.`}
       </p>
       {[...groupBy(charts, ({ job }) => job)].map(([job, own]) => (
@@ -80,22 +109,37 @@ function chartSection(history: History): Section[] {
   return [{ heading: 'Trends', content }];
 }
 
-function runTable({ runs }: History): Block {
-  return tableOf(runs.toReversed(), [
-    { title: 'run', role: 'text', cell: ({ label }) => label },
-    { title: 'job', role: 'text', cell: ({ job }) => job },
-    {
-      title: 'provider',
-      role: 'text',
-      cell: (run) => (lacksKubernetes(run) ? NO_KUBERNETES : run.provider),
-    },
-    { title: 'started', role: 'text', cell: ({ startedAt }) => startedAt ?? '' },
-    {
-      title: 'status',
-      role: 'text',
-      cell: ({ status }) => ({ text: status, tone: status === 'complete' ? undefined : 'doubt' }),
-    },
-    { title: 'not measured', role: 'text', cell: ({ unmeasured }) => listOf(unmeasured) },
-    { title: 'folder', role: 'text', cell: ({ label, directory }) => (directory === label ? '' : directory) },
-  ]);
+/** A list, since it holds links and must wrap on a phone. */
+function Runs({ history, reports }: Linked): VNode {
+  const items = history.runs.map((run, index) => (
+    <li>
+      <RunLink history={history} reports={reports} index={index} />{' '}
+      <span class="quiet">{plain(factsOf(run))}</span> <span class="doubt">{plain(troubleOf(run))}</span>
+    </li>
+  ));
+  return (
+    <details>
+      <summary>{plural(items.length, 'run')}, the newest first</summary>
+      <ul>{items.reverse()}</ul>
+    </details>
+  );
+}
+
+function factsOf(run: HistoryRun): string {
+  const { label, directory, job, provider, startedAt } = run;
+  const facts = [
+    startedAt,
+    job,
+    lacksKubernetes(run) ? NO_KUBERNETES : provider,
+    directory !== label && `in ${directory}`,
+  ];
+  return facts.filter(Boolean).join(' · ');
+}
+
+function troubleOf({ status, unmeasured }: HistoryRun): string {
+  const trouble = [
+    status !== 'complete' && status,
+    unmeasured.length > 0 && `did not measure ${listOf(unmeasured)}`,
+  ];
+  return trouble.filter(Boolean).join('; ');
 }

@@ -69,7 +69,7 @@ test('moving the baseline accepts a change', () => {
   const history = nights(20, (night) => (night < 17 ? 1 : 1.3));
   expect(checkHistory(history).outcome).toBe('regression');
   expect(checkHistory(history, { baseline: 'results/night-17/' }).outcome).toBe('pass');
-  expect(() => checkHistory(history, { baseline: 'night-19' })).toThrow('No run before the newest');
+  expect(() => checkHistory(history, { baseline: 'night-20' })).toThrow('No run is named');
 });
 
 test.each([
@@ -93,4 +93,69 @@ test.each([
     outcome: 'incomplete',
     problems: expect.arrayContaining([expect.stringMatching(problem)]),
   });
+});
+
+test('a change can be accepted on its first night, and the next nights are held to it', () => {
+  const check = (length, last = 1.3) =>
+    checkHistory(
+      nights(length, (night) => (night < 12 ? 1 : night === length - 1 ? last : 1.3)),
+      { baseline: 'night-12' },
+    );
+  expect(check(13)).toMatchObject({
+    outcome: 'pass',
+    tests: [],
+    untested: [{ reason: 'accepted', message: expect.stringMatching(/accepted at \+[23]\d/) }],
+  });
+  expect([check(14).outcome, check(14, 1.6).outcome]).toEqual(['pass', 'regression']);
+});
+
+test('accepting tonight accepts a dropped workload, but not a broken run', () => {
+  const outcome = (options) =>
+    checkHistory(
+      syntheticHistory(12, (night) => (night === 11 ? options : { workloads: ['npb-cg', 'old'] })),
+      { baseline: 'night-11' },
+    ).outcome;
+  expect([outcome({}), outcome({ run: { status: 'incomplete' } })]).toEqual(['pass', 'incomplete']);
+});
+
+test('a new series is named while it builds a baseline, and gates once it has one', () => {
+  const check = (length) =>
+    checkHistory(
+      syntheticHistory(length, (night) => ({
+        variants: { none: 1, ...(night >= 10 && { added: night === length - 1 ? 2 : 1 }) },
+      })),
+    );
+  expect(check(15)).toMatchObject({
+    outcome: 'pass',
+    untested: [{ series: 'npb-cg/aggressor added time_s', reason: 'new' }, { reason: 'new' }],
+  });
+  expect(check(16)).toMatchObject({ outcome: 'regression', untested: [] });
+});
+
+test('allowNew passes a first night, but neither a fall back to processes nor work that changes for ever', () => {
+  const outcome = (length, night) =>
+    checkHistory(syntheticHistory(length, night), { allowNew: true }).outcome;
+  const restless = (night) => ({
+    run: { workloads: [{ ...syntheticSet().run.workloads[0], digest: `${night}` }] },
+  });
+  expect([outcome(1, () => ({})), outcome(20, restless), outcome(21, restless)]).toEqual([
+    'pass',
+    'pass',
+    'incomplete',
+  ]);
+  expect(outcome(8, (night) => (night === 7 ? { run: { provider: 'process' } } : {}))).toBe('incomplete');
+});
+
+test('a vanished series fails one night, and stays marked as stopped', () => {
+  const history = (length) =>
+    syntheticHistory(length, (night) => ({ workloads: night < 8 ? ['a', 'b'] : ['a'] }));
+  expect([checkHistory(history(9)).outcome, checkHistory(history(10)).outcome]).toEqual([
+    'incomplete',
+    'pass',
+  ]);
+  expect(
+    history(10)
+      .series.filter(({ stopped }) => stopped)
+      .map(({ workload }) => workload),
+  ).toEqual(['b', 'b', 'b']);
 });

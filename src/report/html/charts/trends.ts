@@ -1,19 +1,15 @@
-import * as Plot from '@observablehq/plot';
 import { distinct, keyOf } from '../../../analysis/grouping.js';
-import { jobName, type History, type Point, type Series } from '../../../analysis/history/history.js';
-import { caseName, formatValue } from '../../../analysis/wording.js';
+import { jobName, sharesJob, type History, type Series } from '../../../analysis/history/history.js';
+import { caseName } from '../../../analysis/wording.js';
 import { groupBy } from '../../../base/group-by.js';
-import { plain } from '../../blocks.js';
 import { mostNotable } from './cases.js';
-import { draw, PAGE_WIDTH, PANEL_WIDTH, shorten, valueScale, type Chart, type Drawing } from './chart.js';
-import { variantStyle, VERDICT_COLOURS, type VariantStyle } from './palette.js';
+import { draw, PAGE_WIDTH, PANEL_WIDTH, valueScale, type Chart, type Drawing } from './chart.js';
+import { variantStyle, type LegendEntry, type VariantStyle } from './palette.js';
+import { runLabelMarks, runTargetMarks, type HrefOf } from './trend-runs.js';
+import { breakMarks, changeLegend, changeMarks, seriesMarks, valueRange } from './trend-marks.js';
 
 const MOST_CHARTS = 60;
-const MOST_DOTS = 60;
-const CHANGES = {
-  worse: { label: 'got worse', colour: VERDICT_COLOURS.worse, glyph: '✗' },
-  better: { label: 'got better', colour: VERDICT_COLOURS.better, glyph: '✓' },
-};
+const MARGINS = { marginTop: 20, marginBottom: 24, marginLeft: 62, marginRight: 12 };
 
 interface TrendChart extends Chart {
   /** The heading that it stands under. */
@@ -21,8 +17,8 @@ interface TrendChart extends Chart {
 }
 
 /** A chart for each gating metric, and for each other one that changed. Variants share a chart; ratios have their own. */
-export function trendCharts(history: History): { charts: TrendChart[]; leftOut: number } {
-  const changed = ({ changePoints }: Series): boolean => changePoints.length > 0;
+export function trendCharts(history: History, hrefOf: HrefOf): { charts: TrendChart[]; leftOut: number } {
+  const changed = ({ changePoints, drifts }: Series): boolean => changePoints.length + drifts.length > 0;
   const families = groupBy(history.series, (series) =>
     keyOf(jobName(series), caseName(series), series.metric, series.kind),
   );
@@ -47,7 +43,7 @@ export function trendCharts(history: History): { charts: TrendChart[]; leftOut: 
   const charts = [...groupBy(kept, ([first]) => keyOf(jobName(first), caseName(first))).values()]
     .flat()
     .sort((a, b) => Number(b[0].gates) - Number(a[0].gates))
-    .map((family) => trendChart(family, history, styleOf));
+    .map((family) => trendChart(family, history, styleOf, hrefOf));
   return { charts, leftOut: wanted.length - kept.length };
 }
 
@@ -55,75 +51,44 @@ function trendChart(
   family: readonly Series[],
   { runs }: History,
   styleOf: (series: Series) => VariantStyle,
+  hrefOf: HrefOf,
 ): TrendChart {
   const first = family[0]!;
   const { metric, unit, better, kind } = first;
-  const points = family.flatMap((series) => series.points);
-  const indexes = distinct(points.map(({ index }) => index)).sort((a, b) => a - b);
-  const breaks = distinct(family.flatMap((series) => series.breaks.map(({ index }) => index - 0.5)));
-  const changes = [
-    ...groupBy(
-      family.flatMap(({ changePoints }) => changePoints),
-      ({ verdict }) => verdict,
-    ),
-  ].map(([verdict, own]) => ({
-    ...CHANGES[verdict],
-    at: distinct(own.map(({ index }) => index - 0.5)),
-  }));
-  const marks = [
-    Plot.ruleX(breaks, { strokeDasharray: '3,3', strokeOpacity: 0.7 }),
-    changes.map(({ at, colour, glyph }) => [
-      Plot.ruleX(at, { stroke: colour, strokeWidth: 1.5 }),
-      Plot.text(at, { x: at, text: () => glyph, fill: colour, frameAnchor: 'top', dy: -14, fontSize: 13 }),
-    ]),
-    family.map((series) => seriesMarks(series, styleOf(series), runs)),
-    distinct([indexes[0]!, indexes.at(-1)!]).map((index, end) =>
-      Plot.text([shorten(runs[index]!.label, 20)], {
-        frameAnchor: end === 0 ? 'bottom-left' : 'bottom-right',
-        dy: 18,
-      }),
-    ),
-  ];
-  const y = valueScale(
-    unit,
-    points.map(({ value }) => value),
+  // The axis goes on to the job's newest run, so that a series which has stopped ends short of it.
+  const start = Math.min(...family.map(({ points }) => points[0]!.index));
+  const indexes = [...runs.keys()].filter((index) => index >= start && sharesJob(runs[index]!, first));
+  const range = valueRange(family);
+  const clipped = family.some(({ points }) =>
+    points.some(({ value }) => value < range[0] || value > range[1]),
   );
   const drawAt = (width: number): Drawing =>
     draw({
       width,
-      height: 170,
-      marginTop: 16,
-      marginBottom: 24,
-      marginLeft: 62,
-      x: { axis: null, inset: 6 },
-      y,
-      marks,
+      height: 180,
+      ...MARGINS,
+      x: { axis: null, domain: [start - 0.5, indexes.at(-1)! + 0.5], inset: 4 },
+      y: { ...valueScale(unit, range), clamp: true },
+      marks: [
+        breakMarks(family),
+        family.map((series) => seriesMarks(series, styleOf(series), { runs: indexes, values: range })),
+        runLabelMarks(indexes, runs, width - MARGINS.marginLeft - MARGINS.marginRight),
+        // A finger cannot pick one run among many, so a phone gets only the changes to tap.
+        width > PANEL_WIDTH ? runTargetMarks(family, runs, hrefOf) : [],
+        changeMarks(family, runs, hrefOf),
+      ],
     });
+  const legendOf = (series: Series): LegendEntry => {
+    const end = series.stopped ? `, stopped after ${runs[series.points.at(-1)!.index]!.label}` : '';
+    return { ...styleOf(series), label: series.variant + end };
+  };
   return {
     job: jobName(first),
     subject: [first.job, first.workload, first.scenario, metric, kind],
     title: `${caseName(first)} ${metric}${kind === 'ratio' ? ' ratio' : ''}, ${better} is better${first.gates ? '' : ' (does not gate)'}`,
-    legend: [...family.map(styleOf), ...changes],
+    note: clipped ? 'A ring at the edge is a run that lies beyond the scale.' : undefined,
+    legend: [...family.map(legendOf), ...changeLegend(family)],
     drawing: drawAt(PAGE_WIDTH / 2),
     narrow: drawAt(PANEL_WIDTH),
   };
-}
-
-function seriesMarks(
-  { points, breaks, unit }: Series,
-  { colour, symbol }: VariantStyle,
-  runs: History['runs'],
-): Plot.Markish {
-  // Runs on unlike setups are not comparable, so no line joins them.
-  const stretchOf = (point: Point): number => breaks.findLastIndex(({ index }) => index <= point.index);
-  const stretches = [...groupBy(points, stretchOf).values()];
-  const dots = points.length <= MOST_DOTS ? points : stretches.filter(({ length }) => length === 1).flat();
-  const title = ({ index, value }: Point): string =>
-    plain(`${runs[index]!.label}: ${formatValue(value, unit)}`);
-  const position = { x: 'index', y: 'value' };
-  return [
-    Plot.line(points, { ...position, z: stretchOf, stroke: colour, strokeWidth: 1 }),
-    // The newest run always gets its shape, which tells the lines apart without colour.
-    Plot.dot(distinct([...dots, points.at(-1)!]), { ...position, fill: colour, symbol, r: 2.2, title }),
-  ];
 }
