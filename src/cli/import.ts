@@ -1,4 +1,4 @@
-import { Command, Option } from 'commander';
+import { Command, InvalidArgumentError, Option } from 'commander';
 import { listOf, plural } from '../analysis/wording.js';
 import type { ImportOptions } from '../result/import/import-files.js';
 import { lacksKubernetes, withCaveat } from '../result/no-kubernetes.js';
@@ -9,20 +9,30 @@ Examples:
   nodebench import old.txt new.txt --out results/go && nodebench compare results/go
   nodebench import hyperfine.json --out results/commands
   nodebench import nightly.csv --out results/nightly && nodebench history results/nightly
+  nodebench import night-1.json night-2.json --runs --out results/nights
 
 A CSV needs the columns workload, metric and value. It may add variant, round, scenario,
 better (lower or higher), primary, unit, and run, which makes one result set per value.`;
 
 export function importCommand(): Command {
   return new Command('import')
-    .description('Turn CSV, Go benchmark text, hyperfine JSON or PerfData into a result set.')
+    .description('Turn CSV, Go benchmark text, hyperfine, PerfData or kube-burner JSON into a result set.')
     .argument('<file...>', 'with several, each file is a variant and the first is the baseline')
     .requiredOption('--out <dir>', 'the folder to write')
+    .option('--runs', 'each file, or each folder of files, is a run of a history instead')
+    .option('--primary <metric>', 'the metric that decides the verdict')
+    .option('--better <metric=higher|lower>', "a metric's direction; repeatable", addDirection)
     .addOption(
       new Option('--decimal <mark>', 'for a CSV whose numbers read both ways').choices(['point', 'comma']),
     )
     .addHelpText('after', EXAMPLES)
     .action(importResults);
+}
+
+function addDirection(text: string, earlier: ImportOptions['better']): ImportOptions['better'] {
+  const [, metric, direction] = /^(.+)=(higher|lower)$/.exec(text) ?? [];
+  if (!metric) throw new InvalidArgumentError('Write it like score=higher or score=lower.');
+  return { ...earlier, [metric]: direction === 'higher' ? 'higher' : 'lower' };
 }
 
 async function importResults(paths: string[], flags: ImportOptions): Promise<void> {

@@ -1,7 +1,7 @@
 import { printable } from '../base/printable.js';
 import { isRecord } from '../base/record.js';
 import type { Warning } from '../base/warning.js';
-import { isTimeUnit } from '../result/units.js';
+import { cannotBeNegative } from '../result/units.js';
 import type { Definition } from './definition.js';
 import { findJson, NOT_FINITE, own, valueAt, type PrintedJson } from './printed-json.js';
 
@@ -49,7 +49,7 @@ export function parseOutput(
   const unreadable: string[] = [];
   for (const [name, { field = name, pattern, unit, optional }] of Object.entries(metrics)) {
     const printed = pattern ? lastMatch(name, pattern, output, result.warnings) : lastField(json, field);
-    const number = readNumber(printed, unit);
+    const number = readNumber(printed, cannotBeNegative(name, unit));
     result.metrics[name] = typeof number === 'number' ? number : undefined;
     if (typeof number === 'number') continue;
     result.missing[name] = number === undefined ? 'the workload did not print it' : `it is ${number}`;
@@ -98,12 +98,12 @@ function lastField(json: readonly PrintedJson[], field: string): unknown {
 }
 
 /** The number, or what stands in its place. */
-function readNumber(printed: unknown, unit: string): number | string | undefined {
+function readNumber(printed: unknown, isTime: boolean): number | string | undefined {
   if (printed === undefined) return undefined;
   if (printed instanceof BrokenJson) return quote(printed);
   const number = typeof printed === 'string' && printed.trim() !== '' ? Number(printed) : printed;
   if (typeof number === 'number' && Number.isFinite(number))
-    return number < 0 && isTimeUnit(unit) ? `${number}, and a time cannot be negative` : number;
+    return number < 0 && isTime ? `${number}, and a time cannot be negative` : number;
   if (typeof printed === 'string' && /\d,\d/.test(printed))
     return `${quote(printed)}, but a number needs a decimal point and no thousands separators`;
   return `${quote(printed)}, which is not a finite number`;

@@ -1,102 +1,132 @@
 import { groupBy } from '../../base/group-by.js';
 import { packageVersion } from '../../base/package.js';
 import type { Warning } from '../../base/warning.js';
-import { FORMAT_VERSION, type MetricInfo, type Run, type Trial, type WorkloadInfo } from '../format.js';
-import { badFile, quoted, type Measurement } from './measurement.js';
-
-/** A measurement that knows its file and its variant. */
-export interface Placed extends Measurement {
-  path: string;
-  variant: string;
-}
+import { FORMAT_VERSION, type Run, type Trial, type WorkloadInfo } from '../format.js';
+import { cannotBeNegative } from '../units.js';
+import { describeWorkloads, type DescribedWorkload, type MetricChoices } from './describe-metrics.js';
+import { quoted, quotedList, trialCount, type Placed } from './measurement.js';
+import { orderRuns } from './run-order.js';
 
 const DEFAULT_SCENARIO = 'alone';
 
-/** One result set per `run`, in order of appearance. Baseline and primary metrics are the same in all. */
+/** One result set per `run`, oldest first. Baseline and primary metrics are the same in all. */
 export function assembleSets(
-  measurements: readonly Placed[],
-  warnings: Warning[],
+  groups: readonly Placed[],
+  choices: MetricChoices,
+  fileWarnings: readonly Warning[],
 ): { run: Run; trials: Trial[] }[] {
-  const variants = [...new Set(measurements.map(({ variant }) => variant))];
-  const primaries = new Map(
-    [...groupBy(measurements, ({ workload }) => workload)].map(([name, group]) => [name, primaryOf(group)]),
+  const variants = [...new Set(groups.map(({ variant }) => variant))];
+  const described = describeWorkloads(groups, choices);
+  const byRun = groupBy(groups, ({ run }) => run);
+  const ordered = orderRuns(
+    [...byRun].map(([label, own]) => ({
+      label,
+      startedAt: own.flatMap(({ startedAt }) => startedAt ?? []).sort()[0],
+    })),
   );
   const nodebenchVersion = packageVersion();
-  return [...groupBy(measurements, ({ run }) => run)].map(([build, group], sequence) => {
-    const rounds = new Set(group.flatMap(({ round }) => round ?? [])).size;
-    const present = new Set(group.map(({ variant }) => variant));
+  const impossible: string[] = [];
+  const warnings = [...fileWarnings, ...described.warnings, ...ordered.warnings];
+  const sets = ordered.runs.map(({ label, startedAt }, sequence) => {
+    const own = byRun.get(label)!;
+    const trials = trialsOf(own, described.workloads, impossible);
+    const rounds = new Set(trials.flatMap(({ round }) => round ?? [])).size;
+    const present = new Set(own.map(({ variant }) => variant));
+    const [job, ...otherJobs] = new Set(own.map(({ file }) => file.job));
     const run: Run = {
       formatVersion: FORMAT_VERSION,
       status: 'complete',
-      // A fixed name, so that files imported one at a time make one history.
-      name: 'imported',
-      provider: group.some(({ noKubernetes }) => noKubernetes) ? 'process' : 'import',
+      // Not the file's name, so that files imported one at a time make one history.
+      name: job === undefined || otherJobs.length > 0 ? 'imported' : job,
+      provider: own.some(({ file }) => file.noKubernetes) ? 'process' : 'import',
       nodebenchVersion,
-      ...(build !== undefined && { sequence, ci: { build } }),
+      startedAt,
+      ...(label !== undefined && { sequence, ci: { build: label } }),
       ...(rounds > 0 && { rounds }),
       variants: variants.filter((name) => present.has(name)).map((name) => ({ name })),
-      workloads: [...groupBy(group, ({ workload }) => workload)].map(([name, own]) =>
-        workloadOf(name, own, primaries.get(name) ?? ''),
+      workloads: [...groupBy(own, ({ workload }) => workload)].map(([name, ofWorkload]) =>
+        workloadOf(name, ofWorkload, described.workloads.get(name)!),
       ),
       fingerprint: {},
       warnings,
     };
-    return { run, trials: trialsOf(group) };
+    return { run, trials };
   });
-}
-
-function primaryOf(measurements: readonly Placed[]): string {
-  const marked = measurements.filter(({ primary }) => primary);
-  const first = marked[0] ?? measurements.find(({ primary }) => primary === undefined) ?? measurements[0];
-  const second = marked.find(({ metric }) => metric !== first?.metric);
-  if (first && second) {
-    const problem = `${quoted(second.workload)} has two primary metrics, ${quoted(first.metric)} and ${quoted(second.metric)}.`;
-    throw badFile(second.path, second.line, problem, 'Mark one metric of each workload as primary.');
+  if (impossible.length > 0) {
+    const message = `Left out ${impossible.length} value(s) that are NaN, infinite or a negative time, of ${quotedList(impossible)}. A trial whose primary metric is one of them is invalid.`;
+    warnings.push({ code: 'impossible-values', message });
   }
-  return first?.metric ?? '';
+  return sets;
 }
 
-function workloadOf(name: string, measurements: readonly Placed[], primary: string): WorkloadInfo {
-  const metrics = new Map<string, MetricInfo>();
-  for (const { metric, unit, better, path, line } of measurements) {
-    // Readers of JSON drop this key, and the metric's values would go with it.
-    if (metric === '__proto__')
-      throw badFile(path, line, `a metric cannot be named ${quoted(metric)}.`, 'Rename it.');
-    const known = metrics.get(metric);
-    if (!known) metrics.set(metric, { unit, better });
-    else if (known.unit !== unit || known.better !== better) {
-      const problem = `${quoted(metric)} is in ${quoted(unit)} and better ${better} here, but was in ${quoted(known.unit)} and better ${known.better} before.`;
-      throw badFile(path, line, problem, 'Give each metric one unit and one direction.');
-    }
-  }
-  const scenarios = [...new Set(measurements.map(({ scenario }) => scenario ?? DEFAULT_SCENARIO))];
-  return { name, scenarios, primary, metrics: Object.fromEntries(metrics) };
+function workloadOf(
+  name: string,
+  groups: readonly Placed[],
+  { primary, metrics }: DescribedWorkload,
+): WorkloadInfo {
+  const present = new Set(groups.flatMap(({ series }) => [...series.keys()]));
+  const machines = new Set(groups.map(({ machine }) => JSON.stringify(machine)));
+  return {
+    name,
+    scenarios: [...new Set(groups.map(({ scenario = DEFAULT_SCENARIO }) => scenario))],
+    primary,
+    metrics: Object.fromEntries(
+      Object.entries(metrics).filter(([metric]) => present.has(metric) || metric === primary),
+    ),
+    // Too little is known of the machine for a fingerprint. Runs whose params differ are just as incomparable.
+    params: machines.size === 1 ? groups[0]!.machine : undefined,
+  };
 }
 
-function trialsOf(measurements: readonly Placed[]): Trial[] {
-  const groups = groupBy(measurements, ({ round, variant, scenario, workload }) =>
-    [round, variant, scenario ?? DEFAULT_SCENARIO, workload].join('\0'),
+/** Paired trials come in the order of their rows, which may be the order in which they ran. */
+function trialsOf(
+  groups: readonly Placed[],
+  workloads: Map<string, DescribedWorkload>,
+  impossible: string[],
+): Trial[] {
+  return [...groupBy(groups, ({ file }) => file).values()].flatMap((ofFile) =>
+    ofFile
+      .flatMap((group) =>
+        repetitionsOf(group, workloads.get(group.workload)!, impossible).map((trial, position) => ({
+          trial,
+          line: group.rounds?.[position]?.line ?? 0,
+        })),
+      )
+      .sort((a, b) => a.line - b.line)
+      .map(({ trial }) => trial),
   );
-  return [...groups.values()].flatMap(repetitionsOf);
 }
 
-/** Without rounds, the nth value of each metric goes to the nth trial. */
-function repetitionsOf(measurements: readonly Placed[]): Trial[] {
-  const trials: Trial[] = [];
-  const counts = new Map<string, number>();
-  for (const measurement of measurements) {
-    const { round, variant, scenario = DEFAULT_SCENARIO, workload, metric, value, failure } = measurement;
-    const position = counts.get(metric) ?? 0;
-    counts.set(metric, position + 1);
-    if (position > 0 && round !== undefined) {
-      const problem = `round ${round} has a second ${quoted(metric)} for ${quoted(workload)} under ${quoted(variant)}.`;
-      const hint = 'Keep one value a round, or tell them apart with a variant, scenario or run column.';
-      throw badFile(measurement.path, measurement.line, problem, hint);
+function repetitionsOf(
+  group: Placed,
+  { primary, metrics }: DescribedWorkload,
+  impossible: string[],
+): Trial[] {
+  const { variant, scenario = DEFAULT_SCENARIO, workload } = group;
+  const columns = [...group.series].map(([metric, { values }]) => ({
+    metric,
+    values,
+    least: cannotBeNegative(metric, metrics[metric]!.unit) ? 0 : -Infinity,
+  }));
+  return Array.from({ length: trialCount(group) }, (_, position) => {
+    const round = group.rounds?.[position]?.round;
+    const trial: Trial = { round, variant, scenario, workload, status: 'ok', metrics: {} };
+    const measured: [string, number][] = [];
+    for (const { metric, values, least } of columns) {
+      const value = values[position];
+      if (value === undefined) continue;
+      if (value === null) (trial.missing ??= {})[metric] = 'The imported file has no value for it.';
+      else if (Number.isFinite(value) && value >= least) measured.push([metric, value]);
+      else {
+        impossible.push(`${workload} ${metric}`);
+        const reason = `The imported file gives ${value} for ${quoted(metric)}.`;
+        (trial.missing ??= {})[metric] = reason;
+        if (metric === primary) Object.assign(trial, { status: 'invalid', reason, cause: 'metric' });
+      }
     }
-    const trial = (trials[position] ??= { round, variant, scenario, workload, status: 'ok', metrics: {} });
-    if (value === undefined) (trial.missing ??= {})[metric] = 'The imported file has no value for it.';
-    else trial.metrics[metric] = value;
-    if (failure) trials[position] = { ...trial, status: 'failed', reason: failure, cause: 'exit' };
-  }
-  return trials;
+    // Added one by one, many keys would turn each object into a hash table of several times the size.
+    trial.metrics = Object.fromEntries(measured);
+    const failure = group.failures?.[position];
+    return failure ? { ...trial, status: 'failed', reason: failure, cause: 'exit' } : trial;
+  });
 }

@@ -1,150 +1,127 @@
 import type { Warning } from '../../base/warning.js';
-import type { MetricInfo } from '../format.js';
 import { NO_KUBERNETES } from '../no-kubernetes.js';
-import { STANDARD_METRICS } from '../standard-metrics.js';
-import { decimalMarkOf, parseNumber, type DecimalMark, type NumberCell } from './csv-numbers.js';
-import { readTable, type Column, type Row } from './csv-table.js';
-import { badFile, quoted, type Measurement, type ParsedFile } from './measurement.js';
+import { NumberColumn, type DecimalMark } from './csv-numbers.js';
+import { forEachRecord } from './csv-records.js';
+import { SeriesIndex, type Destination } from './csv-series.js';
+import { columnPositions, ignoredColumnWarnings, isDataRow, type Column, type Header } from './csv-table.js';
+import { badFile, getOrAdd, placeIn, quoted, type ParsedFile, type TrialGroup } from './measurement.js';
 
-const DIRECTIONS = new Map<string, MetricInfo['better']>([
-  ['lower', 'lower'],
-  ['higher', 'higher'],
-]);
-const BOOLEANS = new Map([
-  ...['true', 'yes', 'y', '1'].map((word) => [word, true] as const),
-  ...['false', 'no', 'n', '0'].map((word) => [word, false] as const),
-]);
-const NOT_MEASURED = /^(#?n\/?a|nan|null)$/i;
+const NO_NUMBER = /^(?:#?n\/?a|null|-?nan|)$/i;
 /** Once one row fills such a column, a blank in it would silently move a value elsewhere. */
 const IDENTIFYING = ['run', 'round', 'variant', 'scenario'] as const;
+/** Digits alone in one of these, straight after a whole value, are more likely the rest of the value. */
+const WORDY_COLUMN = /^(?:unit|notes?|comments?|remarks?|description|)$/;
 
-/** Reads the long table that `trials.csv` is: a row per trial and metric. */
-export function parseCsv(path: string, text: string, decimal?: DecimalMark): ParsedFile {
-  const { rows, delimiter, warnings } = readTable(path, text);
-  const required: Column[] = [
-    ...IDENTIFYING.filter((column) => rows.some((row) => row[column])),
-    'workload',
-    'metric',
-  ];
-  const mark = decimal ?? decimalMarkOf(path, valueCells(rows), delimiter);
-  const directions = statedDirections(path, rows);
-  const lookAlikes = lookAlikeWarnings(path, rows);
-  const units = new Map(
-    [...new Set(rows.map(({ metric = '' }) => metric))].map((name) => [name, unitOf(name)]),
-  );
+/** Reads the long table that `trials.csv` is, a row per trial and metric, from the blocks that follow its header. */
+export async function parseCsv(
+  path: string,
+  header: Header,
+  blocks: AsyncIterable<string>,
+  decimal?: DecimalMark,
+): Promise<ParsedFile> {
+  const { delimiter, names } = header;
+  const at = columnPositions(path, header);
+  const index = new SeriesIndex(path, at);
+  const numbers = new NumberColumn(path, delimiter, decimal);
+  const maySplit = delimiter === ',' && decimal !== 'point' && ![at.round, at.run].includes(at.value + 1);
+  const blankLines = new Map<Column, number>();
+  const valueless = { count: 0, line: 0 };
+  let split: { text: string; line: number } | undefined;
+  let noKubernetes = false;
+  let lastRound: { text: string; round?: number } = { text: '' };
 
-  const measurements: Measurement[] = [];
-  const valueless: number[] = [];
-  for (const row of drain(rows)) {
-    const { line, run, variant, scenario, workload = '', metric = '' } = row;
-    const cell = NOT_MEASURED.test(row.value ?? '') ? undefined : row.value;
-    if (cell === undefined) valueless.push(line);
-    const blank = required.find((column) => row[column] === undefined);
-    if (blank && cell === undefined) continue;
-    if (blank)
-      throw badFile(
-        path,
-        line,
-        `the ${blank} is blank.`,
-        'Fill it in, or delete the row if it is a total or a note.',
-      );
-    const value = cell === undefined ? undefined : parseNumber(cell, mark);
-    if (cell !== undefined && value === undefined) {
-      const hint = `Write a plain number with a decimal ${mark} and no unit, or leave the cell blank if it was not measured.`;
-      throw badFile(path, line, `the value ${quoted(cell)} is not a number.`, hint);
+  await forEachRecord(path, blocks, { delimiter, firstLine: header.line + 1 }, (cells, line) => {
+    if (!isDataRow(path, header, cells, line)) return;
+    const cell = (position: number): string => (position < 0 ? '' : (cells[position]?.trim() ?? ''));
+    const text = cell(at.value);
+    if (maySplit && !split && /^\d[\d.]*$/.test(cell(at.value + 1)) && /^-?\d+$/.test(text))
+      split = { text: `${text},${cell(at.value + 1)}`, line };
+    if (split && at.better === at.value + 1) throw splitValue(path, split);
+    if (cell(at.round) !== lastRound.text)
+      lastRound = { text: cell(at.round), round: roundOf(path, cell(at.round), line) };
+    const { round } = lastRound;
+    const destination = index.destinationOf(cells, round !== undefined, line);
+    const { series, blanks } = destination;
+    if (NO_NUMBER.test(text)) {
+      const isBlank = !/nan/i.test(text);
+      if (isBlank) valueless.count++;
+      if (isBlank) valueless.line ||= line;
+      if (!blanks.includes('workload') && !blanks.includes('metric'))
+        series.values[trialOf(path, destination, round, line)] = isBlank ? null : NaN;
+      return;
     }
-    measurements.push({
-      line,
-      run,
-      round: roundOf(path, row),
-      variant,
-      scenario,
-      workload,
-      metric,
-      value,
-      unit: row.unit ?? units.get(metric)!,
-      better: directions.get(`${workload}\0${metric}`) ?? 'lower',
-      primary: choice(path, row, 'primary', BOOLEANS, 'true or false'),
-      noKubernetes: row.note?.toLowerCase() === NO_KUBERNETES.toLowerCase(),
-    });
+    for (const column of blanks) {
+      if (column === 'workload' || column === 'metric') throw blankCell(path, column, line);
+      if (!blankLines.has(column)) blankLines.set(column, line);
+    }
+    if (round === undefined && !blankLines.has('round')) blankLines.set('round', line);
+    numbers.store(series, trialOf(path, destination, round, line), text, line);
+    noKubernetes ||= at.note >= 0 && cell(at.note).toLowerCase() === NO_KUBERNETES.toLowerCase();
+  });
+
+  const { groups } = index;
+  const filled = IDENTIFYING.filter((column) => groups.some((group) => fills(group, column)));
+  const blank = filled.find((column) => blankLines.has(column));
+  if (blank) throw blankCell(path, blank, blankLines.get(blank));
+  const nextName = names[at.value + 1] ?? '';
+  if (split && (nextName === 'unit' || (!numbers.hasMarks && WORDY_COLUMN.test(nextName))))
+    throw splitValue(path, split);
+  const warnings: Warning[] = [...ignoredColumnWarnings(path, header), ...index.lookAlikeWarnings()];
+  if (split && (WORDY_COLUMN.test(nextName) || (!numbers.hasMarks && at.primary !== at.value + 1))) {
+    const message = `${placeIn(path, split.line)}: ${quoted(split.text)} is read as a whole value and a cell of ${quoted(nextName)}. If it is one value with a decimal comma, put quotes around it.`;
+    warnings.push({ code: 'split-value', message });
   }
-  if (valueless.length > 0) {
-    const message = `${path}: ${valueless.length} row(s) have no value, the first on line ${valueless[0]}.`;
+  numbers.finish();
+  if (valueless.count > 0) {
+    const message = `${path}: ${valueless.count} row(s) have no value, the first on line ${valueless.line}.`;
     warnings.push({ code: 'blank-values', message });
   }
-  return { path, measurements, warnings: [...warnings, ...lookAlikes] };
+  // What is dropped here holds no value: it came from totals and notes.
+  for (const { series } of groups) series.delete('');
+  const named = groups.filter(
+    (group) => group.workload && group.series.size > 0 && filled.every((column) => fills(group, column)),
+  );
+  return { path, groups: named, noKubernetes, warnings };
 }
 
-/** Empties the list as it goes, so that millions of rows and their measurements are never all held at once. */
-function* drain(rows: Row[]): Generator<Row> {
-  rows.reverse();
-  while (rows.length > 0) yield rows.pop()!;
+function fills(group: TrialGroup, column: (typeof IDENTIFYING)[number]): boolean {
+  return (column === 'round' ? group.rounds : group[column]) !== undefined;
 }
 
-function* valueCells(rows: readonly Row[]): Generator<NumberCell> {
-  for (const { value = '', line } of rows) yield { text: value, line };
+/** Without rounds, the nth value of each metric goes to the nth trial. */
+function trialOf(path: string, destination: Destination, round: number | undefined, line: number): number {
+  const { metric, group, series, trialOfRound } = destination;
+  if (round === undefined) return series.values.length;
+  const trial = getOrAdd(trialOfRound, round, () => group.rounds!.push({ round, line }) - 1);
+  if (series.values[trial] === undefined) return trial;
+  const variant = group.variant === undefined ? '' : ` under ${quoted(group.variant)}`;
+  const problem = `round ${round} has a second ${quoted(metric)} for ${quoted(group.workload)}${variant}.`;
+  const hint = 'Keep one value a round, or tell them apart with a variant, scenario or run column.';
+  throw badFile(path, line, problem, hint);
 }
 
-/** `Static` beside `static` is likely a slip, but `Mb` beside `MB` is not, so they stay apart. */
-function lookAlikeWarnings(path: string, rows: readonly Row[]): Warning[] {
-  return (['variant', 'scenario', 'workload', 'metric'] as const).flatMap((column) => {
-    const spellings = new Map<string, string>();
-    for (const name of new Set(rows.map((row) => row[column] ?? ''))) {
-      const folded = name
-        .normalize('NFKC')
-        .toLowerCase()
-        .replace(/\s|[.,;:]$/g, '');
-      const other = spellings.get(folded);
-      spellings.set(folded, name);
-      if (!other) continue;
-      const line = rows.find((row) => row[column] === name)?.line;
-      const message = `${path}, line ${line}: the ${column} ${quoted(name)} is kept apart from ${quoted(other)}. If they are the same, spell them alike.`;
-      return { code: 'look-alike-names', message };
-    }
-    return [];
-  });
-}
-
-/** People often state a metric's direction on its first row only. */
-function statedDirections(path: string, rows: readonly Row[]): Map<string, MetricInfo['better']> {
-  const directions = new Map<string, MetricInfo['better']>();
-  for (const row of rows) {
-    const better = choice(path, row, 'better', DIRECTIONS, 'lower or higher');
-    if (better) directions.set(`${row.workload}\0${row.metric}`, better);
-  }
-  for (const { workload, metric, better, line } of rows) {
-    if (better && better.toLowerCase() !== directions.get(`${workload}\0${metric}`)) {
-      const problem = `${quoted(metric ?? '')} is better ${better} here, and the opposite on a later line.`;
-      throw badFile(path, line, problem, 'Give each metric one direction.');
-    }
-  }
-  return directions;
-}
-
-function choice<T>(
-  path: string,
-  row: Row,
-  column: Column,
-  words: Map<string, T>,
-  expected: string,
-): T | undefined {
-  const cell = row[column];
-  if (cell === undefined) return undefined;
-  const chosen = words.get(cell.toLowerCase());
-  if (chosen !== undefined) return chosen;
-  throw badFile(path, row.line, `${column} is ${quoted(cell)}.`, `Write ${expected}, or leave it blank.`);
-}
-
-function roundOf(path: string, { round, line }: Row): number | undefined {
-  if (round === undefined) return undefined;
-  if (/^\d{1,9}([.,]0{1,2})?$/.test(round)) return Number.parseInt(round, 10);
+function roundOf(path: string, cell: string, line: number): number | undefined {
+  if (cell === '') return undefined;
+  if (/^\d{1,9}([.,]0{1,2})?$/.test(cell)) return Number.parseInt(cell, 10);
   const hint = 'Number the rounds 1, 2, 3, or delete the column if the variants did not run in rounds.';
-  throw badFile(path, line, `the round ${quoted(round)} is not a whole number.`, hint);
+  throw badFile(path, line, `the round ${quoted(cell)} is not a whole number.`, hint);
 }
 
-function unitOf(metric: string): string {
-  if (Object.hasOwn(STANDARD_METRICS, metric))
-    return STANDARD_METRICS[metric as keyof typeof STANDARD_METRICS].unit;
-  const rate = /([^_]+)_per_([^_]+)$/.exec(metric.slice(-64));
-  return rate ? `${rate[1]}/${rate[2]}` : (/_(s|ms|us|ns|bytes|count|ratio)$/.exec(metric)?.[1] ?? '');
+function blankCell(path: string, column: Column, line: number | undefined): Error {
+  return badFile(
+    path,
+    line,
+    `the ${column} is blank.`,
+    'Fill it in, or delete the row if it is a total or a note.',
+  );
+}
+
+function splitValue(path: string, { text, line }: { text: string; line: number }): Error {
+  const problem = `${quoted(text)} may be one value with a decimal comma or a thousands separator, which falls into two cells.`;
+  return badFile(
+    path,
+    line,
+    problem,
+    'Put quotes around such values. If the cells are right, pass --decimal point.',
+  );
 }

@@ -1,85 +1,121 @@
+import { groupBy } from '../../base/group-by.js';
 import type { Warning } from '../../base/warning.js';
-import type { MetricInfo } from '../format.js';
-import { directionOfUnit, unitSuffix, type Measurement, type ParsedFile } from './measurement.js';
+import { readGoOutput, type GoOutput, type GoResult } from './go-lines.js';
+import {
+  getOrAdd,
+  quotedList,
+  unitSuffix,
+  type ParsedFile,
+  type Series,
+  type TrialGroup,
+} from './measurement.js';
 
-interface Result {
-  line: number;
-  name: string;
-  values: [value: number, unit: string][];
-  configuration: ReadonlyMap<string, string>;
-}
+const MACHINE_KEYS = ['goos', 'goarch', 'cpu'];
+const LOG_LEVELS = ['trace', 'debug', 'info', 'warn', 'warning', 'error', 'fatal', 'panic', 'log'];
+const PROCESSORS = /-\d+$/;
 
-export function looksLikeGoBenchmark(text: string): boolean {
-  return /^Benchmark\S*[ \t]+\d+[ \t]+[\d.+-]\S*[ \t]+\S/m.test(text);
-}
-
-/** Reads the output of `go test -bench`. Configuration that changes within the file names its variants. */
+/** Reads the output of `go test -bench`. Configuration under which the benchmarks are repeated names its variants. */
 export function parseGoBenchmark(path: string, text: string): ParsedFile {
-  const results: Result[] = [];
-  const malformed: number[] = [];
-  const directions = new Map<string, MetricInfo['better']>();
-  let configuration = new Map<string, string>();
-  for (const [index, lineText] of text.split(/\r\n?|\n/).entries()) {
-    const [first = '', ...fields] = lineText.trimEnd().split(/\s+/);
-    if (/^\p{Ll}[^\p{Lu}:]*:$/u.test(first)) {
-      configuration = new Map(configuration).set(first.slice(0, -1), fields.join(' '));
-    } else if (first === 'Unit') {
-      for (const better of ['lower', 'higher'] as const) {
-        if (fields.includes(`better=${better}`)) directions.set(fields[0] ?? '', better);
-      }
-    } else if (first.startsWith('Benchmark') && fields.length > 0) {
-      const values = valuesOf(fields);
-      if (values)
-        results.push({
-          line: index + 1,
-          name: first.slice('Benchmark'.length) || first,
-          values,
-          configuration,
-        });
-      else malformed.push(index + 1);
+  const output = readGoOutput(text);
+  const results = withFailuresNamed(output.results);
+  const keys = variantKeys(results, output.loggedKeys);
+  const variantOf = ({ configuration }: GoResult): string =>
+    keys.map((key) => configuration.get(key) || `no ${key}`).join(' ');
+  const groups = [
+    ...groupBy(results, (result) => `${variantOf(result)}\0${benchmarkOf(result)}`).values(),
+  ].map((own) => groupOf(own, variantOf(own[0]!) || undefined, output.units));
+  return { path, groups, warnings: warningsOf(path, output, results) };
+}
+
+function benchmarkOf({ name, configuration }: GoResult): string {
+  return `${configuration.get('pkg')}\0${name}`;
+}
+
+function groupOf(
+  results: readonly GoResult[],
+  variant: string | undefined,
+  units: GoOutput['units'],
+): TrialGroup {
+  const { name, configuration } = results[0]!;
+  const series = new Map<string, Series>();
+  const failures: string[] = [];
+  for (const [trial, { line, values, failure }] of results.entries()) {
+    if (failure) failures[trial] = failure;
+    for (const [value, unit] of values) {
+      const described = getOrAdd(series, unitSuffix(unit), (): Series => {
+        const words = units.get(unit) ?? [];
+        const better = (['lower', 'higher'] as const).find((each) => words.includes(`better=${each}`));
+        return { unit, better, exact: words.includes('assume=exact'), line, values: [] };
+      });
+      described.values[trial] = value;
     }
   }
+  if (series.size === 0) series.set('ns_per_op', { unit: 'ns/op', values: [] });
+  const machine = MACHINE_KEYS.flatMap((key): [string, string][] => {
+    const seen = new Set(results.flatMap((result) => result.configuration.get(key) || []));
+    return seen.size > 0 ? [[key, [...seen].join(' and ')]] : [];
+  });
+  return {
+    variant,
+    workload: name,
+    namespace: configuration.get('pkg'),
+    machine: machine.length > 0 ? Object.fromEntries(machine) : undefined,
+    series,
+    failures,
+  };
+}
 
-  const varying = varyingKeys(results);
-  const variantKeys = varying.filter((key) => key !== 'pkg');
-  const clashing = namesInSeveralPackages(results);
-  const measurements = results.flatMap(({ line, name, values, configuration: settings }) =>
-    values.map(([value, unit]): Measurement => ({
-      line,
-      variant: variantKeys.map((key) => settings.get(key) || `no ${key}`).join(' ') || undefined,
-      workload: clashing.has(name) ? `${settings.get('pkg') ?? ''}.${name}` : name,
-      metric: unitSuffix(unit),
-      value,
-      unit,
-      better: directions.get(unit) ?? directionOfUnit(unit),
-    })),
+/** A benchmark that fails at once is named without its GOMAXPROCS, and its parents are said to fail with it. */
+function withFailuresNamed(results: readonly GoResult[]): GoResult[] {
+  const measured = new Set(results.filter(({ failure }) => !failure).map(({ name }) => name));
+  const suffix = PROCESSORS.exec([...measured][0] ?? '')?.[0] ?? '';
+  const parents = new Set(
+    results.flatMap(({ name, failure }) =>
+      failure ? [...name.matchAll(/\//g)].map(({ index }) => name.slice(0, index)) : [],
+    ),
   );
-  return { path, measurements, warnings: malformedWarnings(path, malformed) };
+  return results
+    .filter(({ name, failure }) => !failure || !parents.has(name))
+    .map((result) =>
+      measured.has(result.name) || result.name.endsWith(suffix)
+        ? result
+        : { ...result, name: result.name + suffix },
+    );
 }
 
-function valuesOf([iterations = '', ...fields]: string[]): Result['values'] | undefined {
-  if (!/^\d+$/.test(iterations) || fields.length === 0 || fields.length % 2 !== 0) return undefined;
-  const values: Result['values'] = [];
-  for (let at = 0; at < fields.length; at += 2) values.push([Number(fields[at]), fields[at + 1] ?? '']);
-  return values.every(([value]) => Number.isFinite(value)) ? values : undefined;
+/** A log line can look like configuration, but the benchmarks are not run again under another value of it. */
+function variantKeys(results: readonly GoResult[], loggedKeys: ReadonlySet<string>): string[] {
+  const benchmarks = [...groupBy(results, benchmarkOf).values()];
+  return [...(results.at(-1)?.configuration.keys() ?? [])].filter((key) => {
+    const repeated = benchmarks.filter(
+      (own) => new Set(own.map(({ configuration }) => configuration.get(key) ?? '')).size > 1,
+    );
+    if (MACHINE_KEYS.includes(key)) return repeated.length > 0;
+    if (loggedKeys.has(key) || LOG_LEVELS.includes(key)) return false;
+    return repeated.length > (results[0]!.configuration.has(key) ? 0 : benchmarks.length / 2);
+  });
 }
 
-function varyingKeys(results: readonly Result[]): string[] {
-  const configurations = [...new Set(results.map((result) => result.configuration))];
-  const keys = [...(configurations.at(-1)?.keys() ?? [])];
-  return keys.filter((key) => new Set(configurations.map((settings) => settings.get(key) ?? '')).size > 1);
-}
-
-function namesInSeveralPackages(results: readonly Result[]): Set<string> {
-  const lastPackage = new Map(results.map(({ name, configuration }) => [name, configuration.get('pkg')]));
-  const clashing = results.filter(
-    ({ name, configuration }) => lastPackage.get(name) !== configuration.get('pkg'),
-  );
-  return new Set(clashing.map(({ name }) => name));
-}
-
-function malformedWarnings(path: string, lines: readonly number[]): Warning[] {
-  if (lines.length === 0) return [];
-  const message = `${path}: left out ${lines.length} benchmark line(s) without a count and pairs of value and unit, the first on line ${lines[0]}.`;
-  return [{ code: 'malformed-lines', message }];
+function warningsOf(
+  path: string,
+  { malformedLines, failedLine }: GoOutput,
+  results: readonly GoResult[],
+): Warning[] {
+  const warnings: Warning[] = [];
+  if (malformedLines.length > 0) {
+    const message = `${path}: left out ${malformedLines.length} benchmark line(s) without a count and pairs of value and unit, the first on line ${malformedLines[0]}.`;
+    warnings.push({ code: 'malformed-lines', message });
+  }
+  if (failedLine !== undefined) {
+    const failed = results.filter(({ failure }) => failure).map(({ name }) => name);
+    const effect =
+      failed.length > 0
+        ? `${failed.length} run(s) of ${quotedList(failed)} count as failed trials`
+        : 'Benchmarks may be missing';
+    warnings.push({
+      code: 'go-test-failed',
+      message: `${path}, line ${failedLine}: go test failed. ${effect}.`,
+    });
+  }
+  return warnings;
 }

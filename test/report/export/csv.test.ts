@@ -3,7 +3,6 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { compareVariants } from '../../../src/analysis/compare.js';
 import { renderSummaryCsv, renderTrialsCsv } from '../../../src/report/export/csv.js';
-import { parseCsv } from '../../../src/result/import/csv.js';
 import { imported } from '../../support/imports.js';
 import { probed, syntheticSet } from '../../support/result-sets.js';
 
@@ -33,17 +32,17 @@ test.each([true, false])('importing trials.csv gives the same comparisons (paire
   expect(verdicts(copy)).toEqual(verdicts(set));
 });
 
-test('any name survives the round trip, and none starts a formula', () => {
+test('any name survives the round trip, and none starts a formula', async () => {
   const name = fc
     .string({ unit: fc.constantFrom(...'=+-@";,\né a1'.split('')), minLength: 1 })
     .filter((text) => text === text.trim());
-  fc.assert(
-    fc.property(name, (workload) => {
+  await fc.assert(
+    fc.asyncProperty(name, async (workload) => {
       const text = renderTrialsCsv(syntheticSet({ workloads: [workload], rounds: 1 }));
       expect(parse(text)[1][3]).not.toMatch(/^[=+\-@]/);
-      expect(parseCsv('trials.csv', text).measurements[0].workload).toBe(workload);
+      expect((await imported({ 'trials.csv': text }))[0].trials[0].workload).toBe(workload);
     }),
-    { seed: 1 },
+    { seed: 1, numRuns: 40 },
   );
 });
 

@@ -42,14 +42,14 @@ test('PerfData has a bucket per variant, and no item that perfdash would fill wi
 });
 
 test('Go text has a line per trial whatever the names, with directions and no false GOMAXPROCS', () => {
-  const { measurements, warnings } = parseGoBenchmark('out.txt', renderGoBenchmark(sample(AWKWARD)));
-  const times = measurements.filter(({ metric }) => metric === 'time_s');
+  const { groups, warnings } = parseGoBenchmark('out.txt', renderGoBenchmark(sample(AWKWARD)));
   expect(warnings).toEqual([]);
-  expect(times.map(({ variant, value }) => `${variant} ${value}`).join()).toBe(
-    'none 2,none 2,none 2,static 1,static 1,static 1',
-  );
-  expect(times[0].workload).toMatch(/scenario=cpus_2$/);
-  expect(measurements.find(({ metric }) => metric === 'mop_per_s').better).toBe('higher');
+  expect(groups.map(({ variant, series }) => [variant, series.get('time_s').values])).toEqual([
+    ['none', [2, 2, 2]],
+    ['static', [1, 1, 1]],
+  ]);
+  expect(groups[0].workload).toMatch(/scenario=cpus_2$/);
+  expect(groups[0].series.get('mop_per_s').better).toBe('higher');
 });
 
 test("github-action-benchmark gets one direction a file, and none of the harness's counters", () => {

@@ -57,7 +57,7 @@ test('a number that reads two ways needs --decimal', async () => {
   ]);
 });
 
-test.each(['', 'NA', '#N/A', 'NaN'])(
+test.each(['', 'NA', '#N/A', 'null'])(
   'the value %j is missing, and moves neither baseline nor primary',
   async (cell) => {
     const { run, trials } = await setOf(`${CLEAN.replace('1234.5', cell)}1,static,cg,other_s,1\n`);
@@ -71,7 +71,7 @@ test.each(['', 'NA', '#N/A', 'NaN'])(
 );
 
 test('two encodings of an accent are one name, and two cases of a name draw a warning', async () => {
-  const { run } = await setOf(`${HEADER}1,\u00e9,cg,t,1\n2,e\u0301,cg,t,1\n3,\u00e9,CG,t,1\n`);
+  const { run } = await setOf(`${HEADER}1,\u00e9,cg,t_s,1\n2,e\u0301,cg,t_s,1\n3,\u00e9,CG,t_s,1\n`);
   expect(run.variants).toHaveLength(1);
   expect(run.warnings).toMatchObject([
     { message: expect.stringContaining('line 4: the workload "CG" is kept apart') },
@@ -105,11 +105,11 @@ test.each([
   [`${CLEAN}1,none,cg,time_s,2\n`, 'line 4: round 1 has a second "time_s"'],
   [`${CLEAN},none,cg,time_s,2\n`, 'line 4: the round is blank'],
   [`${CLEAN}two,none,cg,time_s,2\n`, 'not a whole number'],
-  [`${CLEAN}2,"none,cg,time_s,2\n`, 'Quote Not Closed'],
+  [`${CLEAN}2,"none,cg,time_s,2\n`, 'line 4: a quotation mark has no partner'],
   ['variant,workload,metric,seconds\n', 'line 1: the header has no value column'],
   ['workload,metric,value,Value\n', 'two columns are named value'],
   ['workload,metric,value,better\ncg,t,1,faster\n', 'better is "faster"'],
-  ['workload,metric,value,better\ncg,t,1,lower\ncg,t,1,higher\n', 'the opposite on a later line'],
+  ['workload,metric,value,better\ncg,t,1,lower\ncg,t,1,higher\n', 'line 3: "t" is better higher here'],
   ['workload,metric,value,primary\ncg,a,1,yes\ncg,b,1,yes\n', 'two primary metrics'],
   ['workload,metric,value,unit\ncg,t,1,s\ncg,t,900,ms\n', 'line 3: "t" is in "ms"'],
   [HEADER, 'holds no values'],
@@ -120,6 +120,48 @@ test.each([
     code: 'input',
     message: expect.stringContaining(message),
   });
+});
+
+test.each([
+  ['note', '1,25'],
+  ['unit', '1,25'],
+  ['better', '1,25'],
+  ['note', '1,250.5'],
+])('a value that spills into the %s column, as %s does, is refused', async (column, value) => {
+  await expect(setOf(`workload,metric,value,${column}\ncg,time_s,${value}\n`)).rejects.toThrow(
+    `line 2: "${value}" may be one value with a decimal comma`,
+  );
+});
+
+test('digits after a whole value draw a warning where they may be right, and none with --decimal point', async () => {
+  const codes = async (text, options) => (await setOf(text, options)).run.warnings.map(({ code }) => code);
+  const noted = 'workload,metric,value,note\ncg,time_s,1,25\n';
+  expect(await codes(noted, { decimal: 'point' })).toEqual([]);
+  expect(await codes(`${noted}cg,time_s,1.5,\n`)).toEqual(['split-value']);
+  expect(await codes(noted.replace('note', 'threads'))).toContain('split-value');
+  expect(await codes('workload,metric,value,round\ncg,time_s,1,25\n')).toEqual([]);
+});
+
+test('NaN or a negative time costs its trial if primary, and else only itself', async () => {
+  const rows = ['time_s,NaN', 'time_s,-1', 'time_s,0', 'cpu_s,1', 'cpu_s,1', 'cpu_s,-1', 'offset_ms,-2'];
+  const { run, trials } = await setOf(`workload,metric,value\n${rows.map((row) => `cg,${row}\n`).join('')}`);
+  expect(trials.map(({ status, metrics }) => [status, metrics])).toEqual([
+    ['invalid', { cpu_s: 1, offset_ms: -2 }],
+    ['invalid', { cpu_s: 1 }],
+    ['ok', { time_s: 0 }],
+  ]);
+  expect(trials[1].reason).toBe('The imported file gives -1 for "time_s".');
+  expect(run.warnings).toMatchObject([{ code: 'impossible-values' }]);
+});
+
+test('cells of several lines, CRLF and a late decimal comma hold across the blocks of a long file', async () => {
+  const rows = Array.from(
+    { length: 4000 },
+    (_, row) => `é;time_s;1.${100 + (row % 900)};"${'a;\r\n'.repeat(19)}"\r\n`,
+  );
+  const text = `workload;metric;value;note\r\n${rows.join('')}é;time_s;0,5;\r\n`;
+  expect(await valuesOf(text)).toEqual([...rows.map((_, row) => 1100 + (row % 900)), 0.5]);
+  await expect(setOf(`${text}é;time_s;x;`)).rejects.toThrow('line 80003: the value "x"');
 });
 
 test('a metric whose name a result set cannot hold is refused, not lost', async () => {
