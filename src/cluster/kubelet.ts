@@ -1,17 +1,27 @@
+import { isRecord } from '../base/record.js';
 import type { KubeletSettings } from '../job/kubelet-settings.js';
 import { certificate, command, key, KUBECONFIG_FILE, type Daemon } from './daemons.js';
 import { CONTAINERD_SOCKET, NODE_ADDRESS, NODE_NAME, NODE_ROOT } from './layout.js';
 
 export const KUBELET_CONFIG_FILE = `${NODE_ROOT}/kubelet.json`;
 
-export function kubeletDaemon(program: string): Daemon {
+export function kubeletDaemon(
+  program: string,
+  args: readonly string[] = [],
+  env: Readonly<Record<string, string>> = {},
+): Daemon {
   const flags = {
     config: KUBELET_CONFIG_FILE,
     kubeconfig: KUBECONFIG_FILE,
     'node-ip': NODE_ADDRESS,
     'hostname-override': NODE_NAME,
   };
-  return { name: 'kubelet', cgroup: 'kubelet', command: command(program, flags) };
+  const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
+  return {
+    name: 'kubelet',
+    cgroup: 'kubelet',
+    command: ['env', ...variables, ...command(program, flags), ...args],
+  };
 }
 
 /** What the embedded node needs, beneath what the job asks for. */
@@ -19,7 +29,6 @@ export function kubeletConfiguration(settings: KubeletSettings): KubeletSettings
   return {
     apiVersion: 'kubelet.config.k8s.io/v1beta1',
     kind: 'KubeletConfiguration',
-    authentication: { anonymous: { enabled: false }, x509: { clientCAFile: certificate('ca') } },
     tlsCertFile: certificate('server'),
     tlsPrivateKeyFile: key('server'),
     healthzPort: 0,
@@ -35,5 +44,10 @@ export function kubeletConfiguration(settings: KubeletSettings): KubeletSettings
     imageGCHighThresholdPercent: 100,
     evictionHard: { 'memory.available': '100Mi' },
     ...settings,
+    authentication: {
+      ...(isRecord(settings.authentication) && settings.authentication),
+      anonymous: { enabled: false },
+      x509: { clientCAFile: certificate('ca') },
+    },
   };
 }

@@ -1,6 +1,6 @@
 // KubeletConfiguration as of Kubernetes 1.34, to catch typos. Other fields pass through to the kubelet.
 
-const words = (text: string): readonly string[] => text.trim().split(/\s+/);
+export const words = (text: string): readonly string[] => text.trim().split(/\s+/);
 
 export const BOOLEAN_FIELDS = words(`
   cgroupsPerQOS cpuCFSQuota enableContentionProfiling enableControllerAttachDetach enableDebugFlagsHandler

@@ -1,31 +1,48 @@
 import { isRecord, mapValues, mergeRecords } from '../base/record.js';
 import { likelyMeant, suggest } from '../base/suggestion.js';
 import { CPU_OPTIONS, FIELD_CHOICES, KUBELET_FIELDS, TOPOLOGY_OPTIONS } from './kubelet-fields.js';
+import { withoutPaths } from './kubelet-paths.js';
+import { kubeletSourcesOf, sourceOf, type KubeletSources, type SettingsSource } from './kubelet-sources.js';
 import { asKubeletType, truthOf } from './kubelet-types.js';
+import { withoutDefaultedZeros } from './kubelet-zeros.js';
 import type { Job } from './load.js';
 import type { KeyPath } from './yaml-file.js';
 
 export type KubeletSettings = Record<string, unknown>;
 
-/** Refuses one of a variant's kubelet settings, naming its line. */
-export type RefuseSetting = (field: string, message: string, hint?: string) => Error;
+/** Refuses one of a variant's kubelet settings, naming its file and line. */
+export type RefuseSetting = (path: string, message: string, hint?: string) => Error;
 
 const OPTION_FIELDS = {
   cpuManagerPolicyOptions: CPU_OPTIONS,
   topologyManagerPolicyOptions: TOPOLOGY_OPTIONS,
 };
 
-/** A variant's settings over the job's, in the types that the kubelet reads. */
-export function kubeletSettingsOf(job: Job, variantIndex: number): KubeletSettings {
-  const variant = job.spec.variants[variantIndex]!;
+/** What a variant's files, `kubelet` and flags add up to, in the types that the kubelet reads. */
+export function kubeletSettingsOf(
+  job: Job,
+  variantIndex: number,
+  { sources }: KubeletSources = kubeletSourcesOf(job, variantIndex),
+): KubeletSettings {
   const refuse = settingRefusal(job, variantIndex);
-  const settings = mapValues(mergeRecords(job.spec.kubelet, variant.kubelet), (value, field) =>
-    asKubeletType(field, value, (name, given, expected) =>
-      refuse(field, `${name} must be ${expected}, and is ${JSON.stringify(given).slice(0, 80)}.`),
-    ),
-  );
+  const merge = (base: KubeletSettings, over: readonly SettingsSource[]): KubeletSettings =>
+    mapValues(
+      over.reduce(
+        (merged, { settings, overrides }) =>
+          mergeRecords(overrides ? withoutPaths(merged, [overrides]) : merged, settings),
+        base,
+      ),
+      (value, field) =>
+        asKubeletType(field, value, (name, given, expected) =>
+          refuse(name, `${name} must be ${expected}, and is ${JSON.stringify(given).slice(0, 80)}.`),
+        ),
+    );
+  // The kubelet fills in its defaults before it reads flags, so a flag's zero is a zero.
+  const flags = sources.filter(({ overrides }) => overrides);
+  const written = sources.filter(({ overrides }) => !overrides);
+  const settings = merge(withoutDefaultedZeros(merge({}, written)), flags);
   // A patched kubelet may know fields and values that only look like typos.
-  if (!variant.kubeletBinary) refuseTypos(settings, refuse);
+  if (!job.spec.variants[variantIndex]!.kubeletBinary) refuseTypos(settings, refuse);
   return settings;
 }
 
@@ -36,7 +53,15 @@ export function settingPath({ spec }: Job, variantIndex: number, field: string):
 }
 
 export function settingRefusal(job: Job, variantIndex: number): RefuseSetting {
-  return (field, message, hint) => job.file.errorAt(settingPath(job, variantIndex, field), message, hint);
+  return (path, message, hint) => {
+    const { sources } = kubeletSourcesOf(job, variantIndex);
+    const field = path.split('.')[0]!;
+    const source = sourceOf(sources, path) ?? sourceOf(sources, field);
+    return (
+      source?.refuse(path, message, hint) ??
+      job.file.errorAt(settingPath(job, variantIndex, field), message, hint)
+    );
+  };
 }
 
 /** The text of `settings[field][key]`, such as a policy option. */

@@ -36,7 +36,8 @@ function pathOf(key: string): string[] {
 }
 
 function typed(key: string, value: string, source: string): unknown {
-  if (key === 'kubeletBinary') return value.startsWith('~/') ? value : resolve(value);
+  if (/^kubelet(Binary|File|DropIns)$/.test(key)) return value.startsWith('~/') ? value : resolve(value);
+  if (key === 'kubeletArgs') return value.trim().split(/\s+/);
   return /^(kubelet\.|threads$)/.test(key) ? new YamlFile(source, value).data : value;
 }
 

@@ -1,4 +1,4 @@
-import { createReadStream } from 'node:fs';
+import { createReadStream, readFileSync, statSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { isMap, isNode, isScalar, isSeq, visit, type Document } from 'yaml';
 import type { z } from 'zod';
@@ -15,6 +15,8 @@ const TEXT_COLLECTIONS = new Set<unknown>([
   'command',
   'args',
   'env',
+  'kubeletArgs',
+  'kubeletEnv',
   'params',
   'data',
   'labels',
@@ -35,13 +37,20 @@ export class YamlFile {
 
   static async read(path: string): Promise<YamlFile> {
     const bytes = await buffer(createReadStream(path, { end: MAX_FILE_BYTES })).catch((cause: unknown) => {
-      const reason = hasErrno(cause, 'ENOENT') ? 'there is no such file' : messageOf(cause);
-      throw new NodebenchError('input', `Cannot read ${path}: ${reason}.`, { cause });
+      throw unreadable(path, cause);
     });
-    if (bytes.length > MAX_FILE_BYTES) {
-      throw new NodebenchError('input', `${path} is larger than the limit of ${MAX_FILE_BYTES / 1024} KiB.`);
-    }
+    refuseLarge(path, bytes.length);
     return new YamlFile(path, decode(path, bytes));
+  }
+
+  /** For a regular file, whose size is known beforehand. */
+  static readSync(path: string): YamlFile {
+    try {
+      refuseLarge(path, statSync(path).size);
+      return new YamlFile(path, decode(path, readFileSync(path)));
+    } catch (cause) {
+      throw cause instanceof NodebenchError ? cause : unreadable(path, cause);
+    }
   }
 
   constructor(path: string, text: string) {
@@ -121,6 +130,16 @@ function keepTextAsWritten(document: Document): void {
       if (isMap(value)) for (const entry of value.items) keep(entry.value);
     },
   });
+}
+
+function unreadable(path: string, cause: unknown): NodebenchError {
+  const reason = hasErrno(cause, 'ENOENT') ? 'there is no such file' : messageOf(cause);
+  return new NodebenchError('input', `Cannot read ${path}: ${reason}.`, { cause });
+}
+
+function refuseLarge(path: string, sizeBytes: number): void {
+  if (sizeBytes > MAX_FILE_BYTES)
+    throw new NodebenchError('input', `${path} is larger than the limit of ${MAX_FILE_BYTES / 1024} KiB.`);
 }
 
 function decode(path: string, bytes: Uint8Array): string {

@@ -4,8 +4,10 @@ import { NodebenchError } from '../base/errors.js';
 import { parseMillicores } from '../base/quantity.js';
 import { isRecord } from '../base/record.js';
 import { KUBELET_FIELDS } from '../job/kubelet-fields.js';
+import { withoutPaths } from '../job/kubelet-paths.js';
 import type { KubeletSettings } from '../job/kubelet-settings.js';
 import { truthOf } from '../job/kubelet-types.js';
+import { isZero } from '../job/kubelet-zeros.js';
 
 /** Throws unless the kubelet reports every setting that was asked for. It only warns of ones it does not know. */
 export function proveConfig(variant: string, asked: KubeletSettings, effective: KubeletSettings): void {
@@ -21,13 +23,14 @@ export function proveConfig(variant: string, asked: KubeletSettings, effective: 
 }
 
 export function configMismatches(asked: KubeletSettings, effective: KubeletSettings): string[] {
-  return Object.entries(asked)
-    .filter(([field]) => field !== 'apiVersion' && field !== 'kind')
-    .flatMap(([field, value]) =>
+  // Beside a list of reserved CPUs, the kubelet rewrites both CPU budgets to match it.
+  const rewritten = asked.reservedSystemCPUs ? ['kubeReserved.cpu', 'systemReserved.cpu'] : [];
+  return Object.entries(withoutPaths(asked, ['apiVersion', 'kind', ...rewritten])).flatMap(
+    ([field, value]) =>
       field in effective || KUBELET_FIELDS.includes(field)
         ? differences(field, value, effective[field])
         : [`it does not know ${field}`],
-    );
+  );
 }
 
 function differences(path: string, asked: unknown, effective: unknown): string[] {
@@ -38,12 +41,8 @@ function differences(path: string, asked: unknown, effective: unknown): string[]
       differences(`${path}.${key}`, value, reported.get(key)),
     );
   }
-  if (effective === undefined ? isOmittedWhenEmpty(asked) : meanTheSame(asked, effective)) return [];
+  if (effective === undefined ? isZero(asked) : meanTheSame(asked, effective)) return [];
   return [`${path} should be ${JSON.stringify(asked)}, and is ${JSON.stringify(effective) ?? 'not set'}`];
-}
-
-function isOmittedWhenEmpty(value: unknown): boolean {
-  return !value || (Array.isArray(value) && value.length === 0);
 }
 
 // The kubelet writes values back in its own spelling: 1m as 1m0s, 1024Mi as 1Gi, 0,1 as 0-1.
