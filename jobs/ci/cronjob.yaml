@@ -1,5 +1,11 @@
-# A nightly comparison of two nodes of the cluster that it runs in. Apply rbac.yaml first, label the two nodes,
-# and set NODEBENCH_PACKAGE. Results collect on the volume, where `nodebench history` reads them.
+# Runs under the account of rbac.yaml, which `nodebench init ci cronjob` puts above it.
+#
+# A nightly comparison of two nodes of the cluster that it runs in, which fails on a regression within the night or
+# against earlier nights. Runs and their history page collect on the volume. To accept a change, set NODEBENCH_BASELINE
+# in the ConfigMap nodebench-settings to the run that the failure names. Before the first night:
+# - Label two nodes that have the static CPU manager policy: nodebench/variant=baseline and nodebench/variant=candidate.
+# - Apply it with kubectl.
+# - kubectl --namespace nodebench create configmap nodebench-settings --from-literal=NODEBENCH_PACKAGE=<nodebench's git URL>
 apiVersion: v1
 kind: ConfigMap
 metadata:
@@ -68,9 +74,12 @@ spec:
               image: node:22-bookworm
               workingDir: /home/node
               env:
-                # A git URL, or the address of a file made by `npm pack`.
                 - name: NODEBENCH_PACKAGE
-                  value: git+https://git.example/your-org/nodebench.git
+                  valueFrom:
+                    configMapKeyRef: { name: nodebench-settings, key: NODEBENCH_PACKAGE }
+                - name: NODEBENCH_BASELINE
+                  valueFrom:
+                    configMapKeyRef: { name: nodebench-settings, key: NODEBENCH_BASELINE, optional: true }
                 - name: NODEBENCH_JOB
                   value: /job/job.yaml
                 - name: RESULTS
@@ -89,8 +98,10 @@ spec:
                   out="$RESULTS/$BUILD_ID"
                   status=0
                   nodebench run "$NODEBENCH_JOB" --out "$out" --timeout 60m || status=$?
+                  # Also after a night without results, so that the page says when runs have stopped coming.
+                  nodebench history "$RESULTS" --check --allow-new --max-age 2d --html "$RESULTS/index.html" \
+                    ${NODEBENCH_BASELINE:+--baseline "$NODEBENCH_BASELINE"} || status=$?
                   test -f "$out/run.json" || exit "$status"
-                  nodebench history "$RESULTS" --html "$RESULTS/index.html" || status=$?
                   nodebench check "$out" || status=$?
                   exit "$status"
               securityContext:

@@ -1,5 +1,8 @@
-# A nightly comparison of two releases. Copy it to .github/workflows/, and set the repository's Pages source to
-# "GitHub Actions". Outside nodebench's own repository, set the variable NODEBENCH_REPOSITORY to OWNER/NAME.
+# A nightly run that fails on a regression within the night or against earlier nights. Runs collect on a branch,
+# and GitHub Pages gets their history, reports and logs. To accept a change, set the repository's variable
+# NODEBENCH_BASELINE to the run that the failure names. Before the first night:
+# - Set the repository's variable NODEBENCH_PACKAGE to nodebench's git URL, or to a file made by `npm pack`.
+# - Set the repository's Pages source to "GitHub Actions". The history replaces any other site there.
 name: nodebench nightly
 
 on:
@@ -12,6 +15,7 @@ permissions: {}
 concurrency: nodebench-nightly
 
 env:
+  NODEBENCH_PACKAGE: ${{ vars.NODEBENCH_PACKAGE }}
   NODEBENCH_JOB: release-regression
   # The names stay when the releases move on, so that history keeps its series.
   NODEBENCH_FLAGS: --variant previous:kubernetes=1.33 --variant current:kubernetes=1.34
@@ -28,17 +32,13 @@ jobs:
       page: ${{ steps.page.outcome }}
     steps:
       - uses: actions/checkout@v4
-      - uses: actions/checkout@v4
-        with:
-          repository: ${{ vars.NODEBENCH_REPOSITORY || github.repository }}
-          path: .nodebench
-          persist-credentials: false
       - uses: actions/setup-node@v4
         with:
           node-version: 22
       - name: Install nodebench
-        working-directory: .nodebench
-        run: npm ci && npm link --ignore-scripts
+        run: |
+          npm install --prefix "$RUNNER_TEMP/nodebench" "${NODEBENCH_PACKAGE:?set this variable of the repository}"
+          echo "$RUNNER_TEMP/nodebench/node_modules/.bin" >>"$GITHUB_PATH"
 
       - name: Run
         run: |
@@ -67,19 +67,22 @@ jobs:
           night="night-$GITHUB_RUN_NUMBER-$GITHUB_RUN_ATTEMPT"
           mkdir "history/$night"
           cp tonight/run.json tonight/trials.jsonl "history/$night"
-          git -C history add "$night"
+          if [ -d tonight/logs ]; then cp -r tonight/logs "history/$night"; fi
+          git -C history add --force "$night"
           git -C history -c user.name=nodebench -c user.email=nodebench@users.noreply.github.com \
             commit --message "Add $night"
           git -C history push origin "HEAD:refs/heads/$HISTORY_BRANCH"
-      - name: Build the pages
+      - name: Check against earlier nights, and build the pages
         if: ${{ !cancelled() && steps.history.outcome == 'success' }}
-        id: site
+        shell: bash
+        env:
+          NODEBENCH_BASELINE: ${{ vars.NODEBENCH_BASELINE }}
         run: |
-          nodebench history history --html site/index.html
-          nodebench report tonight --out site/latest.html
+          nodebench history history --check --allow-new ${NODEBENCH_BASELINE:+--baseline "$NODEBENCH_BASELINE"} \
+            --html site/index.html --format markdown | tee -a "$GITHUB_STEP_SUMMARY"
       - uses: actions/upload-pages-artifact@v3
         id: page
-        if: ${{ !cancelled() && steps.site.outcome == 'success' }}
+        if: ${{ !cancelled() && hashFiles('site/index.html') != '' }}
         with:
           path: site
 

@@ -1,5 +1,7 @@
-# A Prow periodic that compares two releases every night. Copy it into Prow's job configuration, then set the
-# cluster, the repository that holds nodebench, and the Testgrid dashboard, which must exist already.
+# A Prow periodic that compares two releases every night. Testgrid keeps its history, and alerts when runs stop
+# coming. Before the first night:
+# - Where the job's pods run: kubectl create configmap nodebench-settings --from-literal=NODEBENCH_PACKAGE=<nodebench's git URL>
+# - Add this file to Prow's job configuration, with your build cluster and a Testgrid dashboard that exists.
 periodics:
   - name: ci-nodebench-release-regression
     cluster: default
@@ -9,10 +11,6 @@ periodics:
     decoration_config:
       timeout: 75m
       grace_period: 2m
-    extra_refs:
-      - org: your-org
-        repo: nodebench
-        base_ref: main
     tags:
       - 'perfDashPrefix: nodebench-release-regression'
       - 'perfDashJobType: performance'
@@ -27,6 +25,9 @@ periodics:
       containers:
         - image: node:22-bookworm
           env:
+            - name: NODEBENCH_PACKAGE
+              valueFrom:
+                configMapKeyRef: { name: nodebench-settings, key: NODEBENCH_PACKAGE }
             - name: NODEBENCH_JOB
               value: release-regression
             # The names stay when the releases move on, so that Testgrid keeps its rows.
@@ -36,8 +37,8 @@ periodics:
           args:
             - |
               set -eu
-              npm ci
-              npm link --ignore-scripts
+              npm install --prefix nodebench "$NODEBENCH_PACKAGE"
+              PATH="$PWD/nodebench/node_modules/.bin:$PATH"
               read -ra flags <<<"$NODEBENCH_FLAGS"
               # A broken run is exported and checked too. It records JOB_NAME and BUILD_ID, and writes junit.xml.
               status=0

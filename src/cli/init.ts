@@ -6,6 +6,7 @@ import { Argument, Command } from 'commander';
 import { messageOf, NodebenchError } from '../base/errors.js';
 import { packagePath } from '../base/package.js';
 import { shellQuote } from '../host/quote.js';
+import type { CiFlags } from './init-ci.js';
 import { printNote } from './output.js';
 
 const TEMPLATE_NAME = 'my-workload';
@@ -15,6 +16,8 @@ Examples:
   nodebench init                    writes job.yaml
   nodebench init job numa.yaml
   nodebench init workload sieve     writes sieve/, with a job that runs it
+  nodebench init ci github          writes a nightly job; or gitlab, prow, cronjob
+  nodebench init ci gitlab --job job.yaml --package ./kube-nodebench-0.1.0.tgz
 
 It never overwrites a file.`;
 
@@ -23,16 +26,34 @@ type Files = Map<string, string>;
 
 export function initCommand(): Command {
   return new Command('init')
-    .description('Write a job file or a workload to start from.')
-    .addArgument(new Argument('[kind]', 'what to write').choices(['job', 'workload']).default('job'))
+    .description('Write a job file, a workload or a nightly CI job to start from.')
+    .addArgument(new Argument('[kind]', 'what to write').choices(['job', 'workload', 'ci']).default('job'))
     .argument(
-      '[path]',
-      `the job's file (default: job.yaml) or the workload's folder (default: ${TEMPLATE_NAME})`,
+      '[name]',
+      `the job's file (default: job.yaml), the workload's folder (default: ${TEMPLATE_NAME}) or the CI system`,
     )
+    .option(
+      '--package <source>',
+      'for ci: where npm gets nodebench, such as a git URL (default: a variable to set)',
+    )
+    .option('--job <job>', 'for ci: the job to run, by its name or its path in the repository')
+    .option('--out <file>', 'for ci: where to write it (default: where that system looks)')
     .addHelpText('after', EXAMPLES)
-    .action((kind: string, path?: string) =>
-      kind === 'job' ? initJob(path || 'job.yaml') : initWorkload(path || TEMPLATE_NAME),
-    );
+    .action(init);
+}
+
+async function init(kind: string, name: string | undefined, flags: CiFlags): Promise<void> {
+  if (kind === 'ci') return initCi(name, flags);
+  const [flag] = Object.keys(flags);
+  if (flag) throw new NodebenchError('input', `--${flag} is only for init ci.`, { hint: 'Leave it out.' });
+  return kind === 'job' ? initJob(name || 'job.yaml') : initWorkload(name || TEMPLATE_NAME);
+}
+
+async function initCi(system: string | undefined, flags: CiFlags): Promise<void> {
+  const { path, text, steps } = await (await import('./init-ci.js')).nightlyJob(system, flags);
+  await writeNew(new Map([[path, text]]));
+  printNote(`Wrote ${path}. Before the first night:`);
+  for (const step of steps) printNote(`  - ${step}`);
 }
 
 async function initJob(path: string): Promise<void> {

@@ -18,6 +18,7 @@ test('a real API server accepts the CronJob, also under the restricted pod secur
   const node = nodebench(['up', 'job.yaml', '--kubeconfig', 'config'], { cwd });
   try {
     await printed(node.stdout, /KUBECONFIG/);
+    await nodebench(['init', 'ci', 'cronjob'], { cwd });
     await kubectl('apply', '-f', packagePath('jobs/ci/rbac.yaml'));
     await kubectl(
       'label',
@@ -26,7 +27,7 @@ test('a real API server accepts the CronJob, also under the restricted pod secur
       'pod-security.kubernetes.io/warn=restricted',
     );
     const dryRun = ['--dry-run=server', '--validate=strict', '--warnings-as-errors'];
-    const { stdout } = await kubectl('create', ...dryRun, '-f', packagePath('jobs/ci/cronjob.yaml'));
+    const { stdout } = await kubectl('apply', ...dryRun, '-f', join(cwd, 'nodebench-cronjob.yaml'));
     expect(stdout).toContain('cronjob.batch/nodebench created (server dry run)');
   } finally {
     node.kill();
