@@ -115,7 +115,7 @@ static _Noreturn void work(void) {
 
 int main(int argc, char **argv) {
   options_parse(argc, argv, (const char *const[]){"port", "work", NULL});
-  hops = option_integer("work", 60000, 1, 100000000);
+  hops = option_integer("work", 50000, 1, 100000000);
   walk_prepare();
   const int port = listen_everywhere(option_integer("port", 8080, 0, 65535));
   events = epoll_create1(0);

@@ -12,7 +12,7 @@ params:
     type: integer
     min: 1
     max: 100000000
-    default: 60000
+    default: 50000
 memory: 128Mi
 seconds: 3
 timeout: 15m
