@@ -1,3 +1,4 @@
+import semver from 'semver';
 import type { Architecture, KubernetesBinaryName } from './binary.js';
 
 /** An official download. Addresses lack `https://`, so that they can also follow a mirror's. */
@@ -11,14 +12,20 @@ export interface Release {
 /** Programs that are released together, and where each source keeps them. */
 export interface Component {
   name: string;
+  /** Its folder in the cache. Default: its name. */
+  cacheName?: string;
   programs: readonly [string, ...string[]];
   /** A semver range. */
   accepts: string;
   /** The version to download when no package offers one. */
-  version: string;
+  version?: string;
   condaPackage?: string;
   debianPackage?: string;
-  release: (architecture: Architecture) => Release;
+  /** Tried in turn when the machine's own release has no such version. */
+  debianReleases?: readonly string[];
+  /** Debian's packages of the libraries that a machine may lack. Such a component keeps its libraries beside it. */
+  libraryPackages?: readonly string[];
+  release?: (architecture: Architecture) => Release;
 }
 
 export const KUBERNETES_RELEASES = 'dl.k8s.io/release';
@@ -51,59 +58,82 @@ export function kubernetesComponent(name: KubernetesBinaryName, version: string)
   };
 }
 
-export const NODE_COMPONENTS: readonly Component[] = [
-  {
-    name: 'etcd',
-    programs: ['etcd'],
-    accepts: '>=3.4',
-    version: ETCD,
-    condaPackage: 'etcd',
-    debianPackage: 'etcd-server',
-    release: (architecture) => {
-      const folder = githubRelease('etcd-io/etcd', ETCD);
-      const address = `${folder}/etcd-v${ETCD}-linux-${architecture}.tar.gz`;
-      return { address, checksumAddress: `${folder}/SHA256SUMS`, archive: true };
-    },
-  },
-  {
+/** By default the first to send container events, which EventedPLEG needs. */
+export function containerdComponent(accepts = '>=1.7'): Component {
+  const version = semver.valid(accepts) ?? CONTAINERD;
+  return {
     name: 'containerd',
     programs: ['containerd', 'containerd-shim-runc-v2', 'ctr'],
-    // The first to serve CRI v1, which is all that kubelets speak since 1.26.
-    accepts: '>=1.6',
-    version: CONTAINERD,
+    accepts,
     debianPackage: 'containerd',
+    // Its builds need no more than glibc 2.34, so each runs on the other releases too.
+    debianReleases: ['trixie', 'bookworm', 'forky'],
+    version,
     release: (architecture) => {
       // The ordinary build needs a recent glibc; the static one runs on any distribution.
-      const file = `containerd-static-${CONTAINERD}-linux-${architecture}.tar.gz`;
-      const address = `${githubRelease('containerd/containerd', CONTAINERD)}/${file}`;
+      const file = `containerd-static-${version}-linux-${architecture}.tar.gz`;
+      const address = `${githubRelease('containerd/containerd', version)}/${file}`;
       return { address, checksumAddress: `${address}.sha256sum`, archive: true };
     },
+  };
+}
+
+export const RUNC_COMPONENT: Component = {
+  name: 'runc',
+  programs: ['runc'],
+  accepts: '>=1.1',
+  version: RUNC,
+  debianPackage: 'runc',
+  release: (architecture) => {
+    const folder = githubRelease('opencontainers/runc', RUNC);
+    const address = `${folder}/runc.${architecture}`;
+    return { address, checksumAddress: `${folder}/runc.sha256sum`, archive: false };
   },
-  {
-    name: 'runc',
-    programs: ['runc'],
-    accepts: '>=1.1',
-    version: RUNC,
-    debianPackage: 'runc',
-    release: (architecture) => {
-      const folder = githubRelease('opencontainers/runc', RUNC);
-      const address = `${folder}/runc.${architecture}`;
-      return { address, checksumAddress: `${folder}/runc.sha256sum`, archive: false };
-    },
+};
+
+export const CRUN_COMPONENT: Component = {
+  name: 'crun',
+  programs: ['crun'],
+  accepts: '>=1.8',
+  condaPackage: 'crun',
+  debianPackage: 'crun',
+  libraryPackages: ['libyajl2'],
+};
+
+export const ETCD_COMPONENT: Component = {
+  name: 'etcd',
+  programs: ['etcd'],
+  accepts: '>=3.4',
+  version: ETCD,
+  condaPackage: 'etcd',
+  debianPackage: 'etcd-server',
+  release: (architecture) => {
+    const folder = githubRelease('etcd-io/etcd', ETCD);
+    const address = `${folder}/etcd-v${ETCD}-linux-${architecture}.tar.gz`;
+    return { address, checksumAddress: `${folder}/SHA256SUMS`, archive: true };
   },
-  {
-    name: 'cni-plugins',
-    programs: ['ptp', 'host-local', 'loopback'],
-    // Older plugins refuse a network list that says `cniVersion: 1.0.0`.
-    accepts: '>=1.0',
-    version: CNI_PLUGINS,
-    debianPackage: 'containernetworking-plugins',
-    release: (architecture) => {
-      const file = `cni-plugins-linux-${architecture}-v${CNI_PLUGINS}.tgz`;
-      const address = `${githubRelease('containernetworking/plugins', CNI_PLUGINS)}/${file}`;
-      return { address, checksumAddress: `${address}.sha256`, archive: true };
-    },
+};
+
+export const CNI_COMPONENT: Component = {
+  name: 'cni-plugins',
+  programs: ['ptp', 'host-local', 'loopback'],
+  // Older plugins refuse a network list that says `cniVersion: 1.0.0`.
+  accepts: '>=1.0',
+  version: CNI_PLUGINS,
+  debianPackage: 'containernetworking-plugins',
+  release: (architecture) => {
+    const file = `cni-plugins-linux-${architecture}-v${CNI_PLUGINS}.tgz`;
+    const address = `${githubRelease('containernetworking/plugins', CNI_PLUGINS)}/${file}`;
+    return { address, checksumAddress: `${address}.sha256`, archive: true };
   },
+};
+
+/** What a node runs beside Kubernetes, unless a job chooses otherwise. */
+export const NODE_COMPONENTS: readonly Component[] = [
+  ETCD_COMPONENT,
+  containerdComponent(),
+  RUNC_COMPONENT,
+  CNI_COMPONENT,
 ];
 
 function githubRelease(repository: string, version: string): string {

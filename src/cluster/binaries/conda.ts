@@ -19,18 +19,25 @@ const searchSchema = z.union([
 
 export const condaForge: Source = {
   name: 'conda-forge',
-  async unpack({ name, condaPackage, accepts }, folder, options) {
+  async unpack({ name, condaPackage, accepts, libraryPackages }, folder, options) {
     const found = condaPackage && (await searchConda(condaPackage, options));
     if (!found) return undefined;
-    const version = semver.maxSatisfying(found.versions, accepts);
+    // crun's versions may lack a patch number.
+    const asWritten = new Map(found.versions.map((each) => [each.replace(/^\d+\.\d+$/, '$&.0'), each]));
+    const version = semver.maxSatisfying([...asWritten.keys()], accepts);
     if (!version) throw new Error(`it has no ${condaPackage} ${accepts}`);
     options.onProgress?.(`Fetching ${name} ${version} from conda-forge`);
     const { signal } = options;
     const environment = ['--yes', '--quiet', '--prefix', join(folder, 'env')];
-    // These Go programs need only the system's libc, so the packages' dependencies are dead weight.
-    const wanted = ['--no-deps', ...CHANNEL, `${condaPackage}==${version}`];
+    // Go programs need only the system's libc, so their packages' dependencies are dead weight.
+    const wanted = [
+      ...(libraryPackages ? [] : ['--no-deps']),
+      ...CHANNEL,
+      `${condaPackage}==${asWritten.get(version)}`,
+    ];
     await runPackageTool([found.tool, 'create', ...environment, ...wanted], { signal });
-    await rename(join(folder, 'env', 'bin'), join(folder, 'bin'));
+    for (const part of libraryPackages ? ['bin', 'lib'] : ['bin'])
+      await rename(join(folder, 'env', part), join(folder, part));
     // Only takes the environment off the user's list, so a failure costs nothing.
     await localHost.run([found.tool, 'env', 'remove', ...environment], { signal });
     return version;

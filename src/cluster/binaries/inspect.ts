@@ -1,4 +1,5 @@
 import { open, readFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
 import { localHost } from '../../host/local.js';
 import { runsHere, type Architecture, type BinaryOptions } from './binary.js';
 
@@ -26,6 +27,8 @@ export async function readVersion(
 ): Promise<string> {
   if (!runsHere(architecture)) return name.startsWith('kube') ? stampedVersion(path) : UNKNOWN_VERSION;
   const { exitCode, stdout, stderr } = await localHost.run([path, ...versionArguments(name)], {
+    // As in the node, a program's own libraries lie beside it.
+    env: { LD_LIBRARY_PATH: dirname(path) },
     signal,
     timeoutMs: 60_000,
   });
@@ -33,7 +36,7 @@ export async function readVersion(
     throw new Error(`does not run (exit code ${exitCode}): ${stderr.trim().split('\n')[0]}`);
   // Later lines give the versions of Go, libraries and protocols.
   const [firstLine = ''] = (stdout || stderr).trim().split('\n');
-  return new RegExp(VERSION).exec(firstLine)?.[0] ?? UNKNOWN_VERSION;
+  return new RegExp(`${VERSION}|(?<=^crun version )\\S+`).exec(firstLine)?.[0] ?? UNKNOWN_VERSION;
 }
 
 function versionArguments(name: string): string[] {

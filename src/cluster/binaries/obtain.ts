@@ -3,6 +3,7 @@ import { basename, join } from 'node:path';
 import { cachedFolder, withScratchFolder } from '../../base/cache.js';
 import { messageOf, NodebenchError } from '../../base/errors.js';
 import { printable } from '../../base/printable.js';
+import { readElf, readLinkage } from '../../workload/elf.js';
 import { runsHere, type Binary, type BinaryOptions } from './binary.js';
 import type { Component } from './components.js';
 import { condaForge } from './conda.js';
@@ -16,7 +17,7 @@ const SOURCES = [condaForge, debianPackages, officialReleases];
 
 /** A component's programs from the cache, or else from the first source that delivers them in working order. */
 export async function obtain(component: Component, options: BinaryOptions): Promise<Binary[]> {
-  const stored = await findStored(componentKey(options.architecture, component.name), component.accepts);
+  const stored = await findStored(keyOf(component, options), component.accepts);
   if (stored) return stored;
   return firstSuccess(
     `${component.name} ${component.accepts}`,
@@ -48,6 +49,10 @@ export async function firstSuccess<T>(
   });
 }
 
+function keyOf({ name, cacheName = name }: Component, { architecture }: BinaryOptions): string {
+  return componentKey(architecture, cacheName);
+}
+
 function fetchFrom(
   source: Source,
   component: Component,
@@ -56,13 +61,13 @@ function fetchFrom(
   return withScratchFolder(async (scratch) => {
     const version = await source.unpack(component, scratch, options);
     if (!version) return undefined;
-    const key = `${componentKey(options.architecture, component.name)}/${version}`;
+    const key = `${keyOf(component, options)}/${version}`;
     const folder = await cachedFolder(key, async (staged) => {
-      for (const name of component.programs) {
-        await copyProgram(await findProgram(scratch, name), join(staged, name));
-        await checkCopy(name, join(staged, name), options);
-      }
-      await writeRecord(staged, component.programs, version);
+      const files = [...component.programs];
+      for (const name of files) await copyProgram(await findProgram(scratch, name), join(staged, name));
+      if (component.libraryPackages) files.push(...(await copyLibraries(files, scratch, staged)));
+      for (const name of component.programs) await checkCopy(name, join(staged, name), options);
+      await writeRecord(staged, files, version);
     });
     return readRecord(folder);
   });
@@ -77,7 +82,23 @@ async function findProgram(folder: string, name: string): Promise<string> {
   throw new Error(`its package holds no ${name}`);
 }
 
-/** Starting the copy shows that it needs nothing from its package, and no library that this machine lacks. */
+/** Copies the libraries that came with the programs and that they load. Returns their names. */
+async function copyLibraries(programs: readonly string[], from: string, to: string): Promise<string[]> {
+  const unpacked = await readdir(from, { recursive: true });
+  const files = new Set(programs);
+  for (const file of files) {
+    const elf = await readElf(join(to, file));
+    for (const name of elf ? (await readLinkage(elf)).needed : []) {
+      const path = unpacked.find((each) => basename(each) === name);
+      if (!path || files.has(name)) continue;
+      await copyProgram(join(from, path), join(to, name));
+      files.add(name);
+    }
+  }
+  return [...files].slice(programs.length);
+}
+
+/** Starting the copy shows that it needs nothing more from its package, and no library that this machine lacks. */
 async function checkCopy(name: string, path: string, options: BinaryOptions): Promise<void> {
   try {
     await checkProgram(path, options.architecture);

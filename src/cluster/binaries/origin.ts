@@ -9,7 +9,7 @@ import { componentKey, findStored } from './store.js';
 
 /** Where a run would get a component. It fetches and runs none of it, so no source is known to have it. */
 export async function describeOrigin(component: Component, options: BinaryOptions): Promise<string> {
-  const { name, accepts, condaPackage, debianPackage } = component;
+  const { name, accepts, condaPackage, debianPackage, release } = component;
   const { architecture } = options;
   if (name.startsWith('kube')) {
     const [candidate] = await ownKubernetesCandidates(name, accepts, options);
@@ -24,9 +24,10 @@ export async function describeOrigin(component: Component, options: BinaryOption
   const sources = [
     runsHere(architecture) && condaPackage && (await hasAny(CONDA_TOOLS)) && 'conda-forge',
     runsHere(architecture) && debianPackage && (await hasAny(['apt-get'])) && 'apt',
-    mirror ? `the mirror at ${mirror.host}` : component.release(architecture).address.split('/')[0],
-  ];
-  return `${accepts}, to be fetched from ${sources.filter(Boolean).join(', else ')}`;
+    release && (mirror ? `the mirror at ${mirror.host}` : release(architecture).address.split('/')[0]),
+  ].filter(Boolean);
+  if (sources.length === 0) return `${accepts}, which nothing here can fetch`;
+  return `${accepts}, to be fetched from ${sources.join(', else ')}`;
 }
 
 async function hasAny(tools: readonly string[]): Promise<boolean> {

@@ -1,5 +1,5 @@
 import { readdir, stat } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import semver from 'semver';
 import { cachedFolder } from '../../base/cache.js';
 import { digestOf } from '../../base/digest.js';
@@ -34,6 +34,16 @@ export async function adoptProgram(name: string, path: string, options: BinaryOp
       cause,
     });
   }
+}
+
+/** Undefined unless the user's folder has the component. */
+export async function ownBinaries(
+  component: Component,
+  options: BinaryOptions,
+): Promise<Binary[] | undefined> {
+  const paths = await ownPrograms(component, options);
+  if (paths.length === 0) return undefined;
+  return Promise.all(paths.map((path) => adoptProgram(basename(path), path, options)));
 }
 
 /** The paths of a component's programs in the user's folder: all of them, or none. */

@@ -14,7 +14,9 @@ const PROGRESS_EVERY_MS = 5000;
 
 export const officialReleases: Source = {
   name: 'download',
-  async unpack({ name, version, programs, release }, folder, options) {
+  async unpack({ name, version, accepts, programs, release }, folder, options) {
+    if (!release || !version) return undefined;
+    if (!semver.satisfies(version, accepts)) throw new Error(`it needs the exact version, like ${version}`);
     const { address, checksumAddress, archive } = release(options.architecture);
     const label = `Downloading ${name} ${version}`;
     options.onProgress?.(label);

@@ -1,11 +1,12 @@
-import { basename } from 'node:path';
 import semver from 'semver';
 import { NodebenchError } from '../../base/errors.js';
+import type { Runtime } from '../../experiment/runtime.js';
 import type { Binary, BinaryOptions, KubernetesBinaryName } from './binary.js';
-import { kubernetesComponent, NODE_COMPONENTS, type Component } from './components.js';
+import { CNI_COMPONENT, ETCD_COMPONENT, kubernetesComponent } from './components.js';
 import { obtainNewestPatch } from './newest.js';
 import { obtain } from './obtain.js';
-import { adoptProgram, findOwnKubernetes, ownPrograms } from './own.js';
+import { adoptProgram, findOwnKubernetes, ownBinaries } from './own.js';
+import { resolveContainerd, resolveOciRuntime } from './runtime.js';
 
 export type { Architecture, Binary, BinaryOptions, KubernetesBinaryName } from './binary.js';
 
@@ -30,20 +31,17 @@ export async function resolveKubernetesBinary(
   return binary!;
 }
 
-/** etcd, containerd with its shim and ctr, runc, and the CNI plugins ptp, host-local and loopback. */
-export async function resolveNodeBinaries(options: BinaryOptions): Promise<Binary[]> {
-  const binaries: Binary[] = [];
-  for (const component of NODE_COMPONENTS) binaries.push(...(await resolveComponent(component, options)));
-  return binaries;
+/** etcd, containerd with its shim and ctr, the OCI runtime, and the CNI plugins ptp, host-local and loopback. */
+export async function resolveNodeBinaries(options: BinaryOptions, runtime: Runtime = {}): Promise<Binary[]> {
+  return [
+    ...((await ownBinaries(ETCD_COMPONENT, options)) ?? (await obtain(ETCD_COMPONENT, options))),
+    ...(await resolveContainerd(runtime.containerd, options)),
+    ...(await resolveOciRuntime(runtime.oci, options)),
+    ...((await ownBinaries(CNI_COMPONENT, options)) ?? (await obtain(CNI_COMPONENT, options))),
+  ];
 }
 
 /** A user's own kubelet. The result's path is a cached copy, so it always matches the digest. */
 export function describeKubeletBinary(path: string, options: BinaryOptions): Promise<Binary> {
   return adoptProgram('kubelet', path, options);
-}
-
-async function resolveComponent(component: Component, options: BinaryOptions): Promise<Binary[]> {
-  const own = await ownPrograms(component, options);
-  if (own.length === 0) return obtain(component, options);
-  return Promise.all(own.map((path) => adoptProgram(basename(path), path, options)));
 }

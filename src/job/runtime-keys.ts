@@ -1,0 +1,19 @@
+import { z } from 'zod';
+
+const pathValue = z.string().min(1);
+
+const runtimeSchema = z.strictObject({
+  oci: pathValue.optional().describe('runc, crun, or the path of your own build. Default: runc.'),
+  containerd: z
+    // YAML reads 2.0 as the number 2.
+    .union([pathValue, z.number().positive()], 'Write a version like 1.7 or 2.1.9, or a folder.')
+    .transform((value) => (Number.isInteger(value) ? `${value}.0` : String(value)))
+    .optional()
+    .describe('A version, or a folder with its programs. Default: 1.7 or later.'),
+  config: pathValue.optional().describe("A containerd config.toml, merged over nodebench's own."),
+});
+
+/** For a variant and for the job's top. */
+export const runtimeFields = { runtime: runtimeSchema.optional().describe('The container runtime.') };
+
+export type RuntimeSpec = z.infer<typeof runtimeSchema>;
