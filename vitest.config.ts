@@ -14,11 +14,12 @@ const MOCKING = readdirSync(join(import.meta.dirname, 'test'), { recursive: true
   .map((path) => `test/${path}`)
   .filter((path) => /\bvi\.(mock|doMock)\(/.test(readFileSync(join(import.meta.dirname, path), 'utf8')));
 
-// Most of these tests wait on child processes.
-const WITHOUT_NODE = { maxWorkers: '100%', testTimeout: 120_000, hookTimeout: 120_000 };
+const WITHOUT_NODE = { testTimeout: 120_000, hookTimeout: 120_000 };
 
 export default defineConfig({
   test: {
+    // Most tests wait on child processes. Set here, since a project's own value would override --maxWorkers.
+    maxWorkers: '100%',
     projects: [
       {
         test: {
