@@ -5,12 +5,11 @@ import { isRecord } from '../base/record.js';
 export type TomlTable = Record<string, unknown>;
 
 /** Besides any that holds a path. They tie containerd to its host, and `registry` and `headers` hold passwords. */
-const HOST_KEYS = new Set([
-  ...['imports', 'disabled_plugins', 'required_plugins', 'proxy_plugins', 'stream_processors', 'cgroup'],
-  ...['root', 'state', 'temp', 'root_path', 'address', 'tcp_address', 'registry', 'headers'],
-  ...['sandbox_image', 'pinned_images', 'disable_apparmor', 'restrict_oom_score_adj', 'oom_score'],
-  ...['SystemdCgroup', 'systemd_cgroup', 'ShimCgroup'],
-]);
+const HOST_KEYS = new Set(
+  `imports disabled_plugins required_plugins proxy_plugins stream_processors cgroup root state temp root_path
+  address tcp_address registry headers sandbox_image pinned_images disable_apparmor restrict_oom_score_adj
+  oom_score SystemdCgroup systemd_cgroup ShimCgroup`.split(/\s+/),
+);
 
 /** With any other value, pods would run on a program that the results do not name. */
 const RUNTIME_CHOICES: Record<string, RegExp> = {
