@@ -72,7 +72,10 @@ export async function planJob(job: Job, { signal }: Pick<RunOptions, 'signal'> =
   return {
     provider: plan.provider.name,
     machine: plan.machine,
-    variants: plan.variants.map(({ name, kubelet }) => ({ name, kubelet: structuredClone(kubelet) })),
+    variants: plan.experiment.variants.map(({ name, node }) => ({
+      name,
+      kubelet: structuredClone(node.kubelet.config),
+    })),
     workloads: plan.workloads,
     rounds: plan.schedule.length,
     trials: plan.trialCount,

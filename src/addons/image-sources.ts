@@ -4,7 +4,7 @@ import { suggest } from '../base/suggestion.js';
 import { pathFrom, type Job } from '../job/load.js';
 import type { KeyPath } from '../job/yaml-file.js';
 import { DOCKER_HUB, parseReference } from '../workload/image/reference.js';
-import type { AddonImage } from './addon.js';
+import type { AddonImage } from '../experiment/addon.js';
 
 /** Where the job gets each add-on image from. An archive wins over a mirror, and a longer prefix over a shorter. */
 export class ImageSources {

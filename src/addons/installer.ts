@@ -3,20 +3,20 @@ import type { V1CustomResourceDefinitionSpec, V1Node, V1Pod, V1PodList } from '@
 import { formatDuration } from '../base/duration.js';
 import { NodebenchError } from '../base/errors.js';
 import { DeadlineError, pollUntil } from '../base/waiting.js';
-import type { ClusterAccess } from '../testbed/testbed.js';
-import type { Addon, AddonSet } from './addon.js';
+import type { ClusterAccess } from '../pods/bench-node.js';
+import type { Addon, AddonSet } from '../experiment/addon.js';
 import { diagnose } from './diagnosis.js';
-import { describeObject, groupKindOf, type Manifest } from './manifests.js';
+import { describeObject, groupKindOf, type Manifest } from '../job/manifests.js';
 import { ClusterObjects, type Applied } from './objects.js';
 import { CRD, isFoundation } from './order.js';
 import { makesPods } from './pod-templates.js';
 import { podName, shortfallOf, type LiveObject, type Shortfall } from './readiness.js';
-import { maskSecrets } from './secrets.js';
+import { secretHider } from '../base/secret-hider.js';
 
 const POLL_MS = 100;
 
 export interface InstallerOptions {
-  cluster: ClusterAccess;
+  cluster: Pick<ClusterAccess, 'client' | 'namespace' | 'nodeName'>;
   /** For an object or a pod to go away, and for the cluster to digest a namespace or CRD. */
   timeoutMs: number;
   /** Whether a controller gives each namespace the account that its pods need. */
@@ -156,9 +156,9 @@ export class Installer {
       : 'Correct the add-on, or raise its `timeout` if it is only slow.';
     throw new NodebenchError(
       'run',
-      `Add-on ${name} (${version}) ${outcome}: ${maskSecrets(`${shortfall.problem}.${cause}`, all)}`,
+      `Add-on ${name} (${version}) ${outcome}: ${secretHider(all)(`${shortfall.problem}.${cause}`)}`,
       {
-        hint: [...details.map((line) => maskSecrets(line, all)), advice].join('\n'),
+        hint: [...details.map((line) => secretHider(all)(line)), advice].join('\n'),
       },
     );
   }
@@ -178,10 +178,7 @@ export class Installer {
 
   async #missingResource({ advertises }: Addon, signal: AbortSignal): Promise<Shortfall | undefined> {
     if (advertises.length === 0) return undefined;
-    const node = await this.#objects.find<V1Node>(
-      `/api/v1/nodes/${this.#options.cluster.nodeName()}`,
-      signal,
-    );
+    const node = await this.#objects.find<V1Node>(`/api/v1/nodes/${this.#options.cluster.nodeName}`, signal);
     const missing = advertises.find((resource) => (node?.status?.allocatable?.[resource] ?? '0') === '0');
     return missing ? { problem: `the node offers no ${missing}` } : undefined;
   }

@@ -5,14 +5,14 @@ import { TRIAL_NAMESPACE } from '../cluster/layout.js';
 import type { AddonEntry } from '../job/addons.js';
 import { pathFrom, requireDistinct, type Job } from '../job/load.js';
 import type { KeyPath, YamlFile } from '../job/yaml-file.js';
-import type { Provider } from '../provider/provider.js';
-import type { Addon, AddonSet } from './addon.js';
+import type { Capabilities } from '../experiment/target.js';
+import type { Addon, AddonSet } from '../experiment/addon.js';
 import { chooseRelease, readChannel } from './channel.js';
 import { fullImageName, ImageSources } from './image-sources.js';
-import { groupKindOf, manifestError, readManifests, type Manifest } from './manifests.js';
+import { groupKindOf, manifestError, readManifests, type Manifest } from '../job/manifests.js';
 import { inDependencyOrder } from './order.js';
 import { adaptedToNode, footprintOf, imagesOf, reachesHost, takesExclusiveCpus } from './pod-templates.js';
-import { requireWellFormedSecret } from './secrets.js';
+import { requireWellFormedSecret } from '../job/secret-manifests.js';
 
 const MAX_OBJECTS = 1000;
 
@@ -29,9 +29,9 @@ interface Listed {
 /** Reads and checks the add-ons of each variant, in the order of the variants. It needs no cluster and no network. */
 export async function loadAddons(
   job: Job,
-  provider: Pick<Provider, 'name' | 'capabilities'>,
+  provider: { name: string; capabilities: Capabilities },
 ): Promise<AddonSet[]> {
-  if (!provider.capabilities.appliesAddons) {
+  if (!provider.capabilities.ownsNode) {
     const [first] = job.spec.variants.flatMap((_, index) => entriesOf(job, index));
     const hint = 'Use local, ssh, gce or ec2. On a cluster of your own, install them before the run.';
     throw job.file.errorAt(first?.path ?? [], `the ${provider.name} provider cannot apply add-ons.`, hint);

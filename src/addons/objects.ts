@@ -1,7 +1,7 @@
 import type { V1APIResource, V1APIResourceList } from '@kubernetes/client-node';
 import { ApiError, type KubeClient } from '../kube/client.js';
-import { manifestError, type Manifest } from './manifests.js';
-import { maskSecrets } from './secrets.js';
+import { manifestError, type Manifest } from '../job/manifests.js';
+import { secretHider } from '../base/secret-hider.js';
 
 const APPLY_QUERY = '?fieldManager=nodebench&force=true&fieldValidation=Strict';
 
@@ -90,7 +90,7 @@ export class ClusterObjects {
 
 function explained(manifest: Manifest, error: unknown): unknown {
   if (!(error instanceof ApiError)) return error;
-  const reason = maskSecrets(error.message.replace(/^.*? with \d{3}: /, ''), [manifest]);
+  const reason = secretHider([manifest])(error.message.replace(/^.*? with \d{3}: /, ''));
   return manifestError(manifest, `is refused by the cluster: ${reason}`, 'Correct the manifest.');
 }
 

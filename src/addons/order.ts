@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { groupKindOf, manifestError, type KubeObject, type Manifest } from './manifests.js';
+import { groupKindOf, manifestError, type KubeObject, type Manifest } from '../job/manifests.js';
 import { makesPods } from './pod-templates.js';
 
 export const CRD = 'CustomResourceDefinition.apiextensions.k8s.io';

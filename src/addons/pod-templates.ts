@@ -3,9 +3,10 @@ import { z } from 'zod';
 import { parseBytes } from '../base/quantity.js';
 import { API_PORT, NODE_ADDRESS } from '../cluster/layout.js';
 import { textValue } from '../job/values.js';
-import { limitOf, podRequestOf, requestOf, type Resource } from '../experiment/pod-resources.js';
-import type { Footprint } from './addon.js';
-import { checked, groupKindOf, type KubeObject, type Manifest } from './manifests.js';
+import { exclusiveCpusOf } from '../experiment/pinning.js';
+import { containersOf, podRequestOf, type Resource } from '../experiment/pod-resources.js';
+import type { Footprint } from '../experiment/addon.js';
+import { checked, groupKindOf, type KubeObject, type Manifest } from '../job/manifests.js';
 
 const TEMPLATE_OWNERS = [
   'DaemonSet.apps',
@@ -50,15 +51,16 @@ const ownerSchema = z.object({
   spec: z.object({ replicas: count, parallelism: count, template: podSchema }),
 });
 
-type Container = z.infer<typeof containerSchema>;
 type PodSpec = z.infer<typeof podSpecSchema>;
+
+const NO_POD: PodSpec = { containers: [] };
 
 export function makesPods(object: KubeObject): boolean {
   return ['Pod', ...TEMPLATE_OWNERS].includes(groupKindOf(object));
 }
 
 export function imagesOf(manifest: Manifest): string[] {
-  return containersOf(templateOf(manifest)?.spec).map(({ image }) => image);
+  return containersOf(templateOf(manifest)?.spec ?? NO_POD).map(({ image }) => image);
 }
 
 export function footprintOf(manifests: readonly Manifest[]): Footprint {
@@ -72,24 +74,17 @@ export function footprintOf(manifests: readonly Manifest[]): Footprint {
   };
 }
 
-/** Whether the static CPU policy would give one of its lasting containers CPUs of its own. */
+/** Whether the static CPU policy would give one of its containers CPUs of its own. */
 export function takesExclusiveCpus(manifest: Manifest): boolean {
-  const containers = containersOf(templateOf(manifest)?.spec);
-  const isFixed = (container: Container, resource: Resource): boolean => {
-    const limit = limitOf(container, resource);
-    return limit > 0 && limit === requestOf(container, resource);
-  };
-  return (
-    containers.every((container) => isFixed(container, 'cpu') && isFixed(container, 'memory')) &&
-    containers.some((container) => requestOf(container, 'cpu') % 1000 === 0)
-  );
+  const spec = templateOf(manifest)?.spec;
+  return spec !== undefined && containersOf(spec).some((container) => exclusiveCpusOf(spec, container) > 0);
 }
 
 /** Whether it can change the machine in ways that outlast the node. */
 export function reachesHost(manifest: Manifest): boolean {
-  const spec = templateOf(manifest)?.spec;
+  const spec = templateOf(manifest)?.spec ?? NO_POD;
   const onHost =
-    spec?.volumes?.filter(({ hostPath }) => hostPath && !PRIVATE_FOLDERS.test(hostPath.path)) ?? [];
+    spec.volumes?.filter(({ hostPath }) => hostPath && !PRIVATE_FOLDERS.test(hostPath.path)) ?? [];
   return containersOf(spec).some(
     ({ securityContext, volumeMounts }) =>
       securityContext?.privileged ||
@@ -117,8 +112,4 @@ function templateOf({ object, place }: Manifest): { spec: PodSpec; copies: numbe
   if (object.kind === 'Pod') return { spec: checked(podSchema, object, place).spec, copies: 1 };
   const { replicas, parallelism, template } = checked(ownerSchema, object, place).spec;
   return { spec: template.spec, copies: replicas ?? parallelism ?? 1 };
-}
-
-function containersOf(spec: PodSpec | undefined): Container[] {
-  return [...(spec?.initContainers ?? []), ...(spec?.containers ?? [])];
 }

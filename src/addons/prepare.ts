@@ -5,12 +5,12 @@ import type { Component } from '../result/format.js';
 import { readImageArchive } from '../workload/image/archive.js';
 import { writeImage, type Image } from '../workload/image/oci.js';
 import { pullImage, type PullOptions } from '../workload/image/registry.js';
-import type { VariantSetup } from '../testbed/testbed.js';
-import type { Addon } from './addon.js';
+import type { Variant } from '../experiment/experiment.js';
+import type { Addon } from '../experiment/addon.js';
 import { supports } from './channel.js';
-import { groupKindOf, type Manifest } from './manifests.js';
+import { groupKindOf, type Manifest } from '../job/manifests.js';
 import { makesPods } from './pod-templates.js';
-import { withoutSecretValues } from './secrets.js';
+import { hideSecretObject, UNMARKED } from '../base/secrets.js';
 
 /** What the add-ons of a run need from the node, gathered before it starts. */
 export interface PreparedAddons {
@@ -24,15 +24,15 @@ export interface PreparedAddons {
 }
 
 export async function prepareAddons(
-  variants: readonly VariantSetup[],
+  variants: readonly Variant[],
   kubelets: Record<string, Component>,
   options: PullOptions,
 ): Promise<PreparedAddons> {
   const images: PreparedAddons['images'] = {};
   const versions: PreparedAddons['versions'] = {};
-  for (const { name: variant, addonSet } of variants) {
+  for (const { name: variant, node } of variants) {
     versions[variant] = {};
-    for (const addon of addonSet?.addons ?? []) {
+    for (const addon of node.addons?.addons ?? []) {
       requireSupport(addon, variant, kubelets[variant]!.version);
       for (const { name, source } of addon.images.filter((image) => !images[image.name])) {
         const content = await (source.kind === 'archive'
@@ -43,7 +43,7 @@ export async function prepareAddons(
       versions[variant][addon.name] = { version: addon.version, digest: digestOfAddon(addon, images) };
     }
   }
-  const manifests = [...new Set(variants.flatMap(({ addonSet }) => addonSet?.manifests ?? []))];
+  const manifests = [...new Set(variants.flatMap(({ node }) => node.addons?.manifests ?? []))];
   return { images, versions, manifests, controllers: controllersFor(manifests) };
 }
 
@@ -69,6 +69,6 @@ function requireSupport({ name, version, supports: range }: Addon, variant: stri
 
 /** Secrets' values are left out, since a short one could be found again from a digest. */
 function digestOfAddon({ manifests, images: used }: Addon, images: Record<string, Image>): string {
-  const objects = manifests.map(({ object }) => withoutSecretValues(object));
+  const objects = manifests.map(({ object }) => hideSecretObject(object, () => UNMARKED));
   return digestOf(JSON.stringify([objects, used.map(({ name }) => images[name]?.archive.digest)]));
 }

@@ -2,7 +2,7 @@ import type { V1ContainerStatus, V1Pod } from '@kubernetes/client-node';
 import { cpusInBoth, formatCpuList, parseCpuList, type CpuSet } from '../base/cpuset.js';
 import { DeadlineError, pollUntil } from '../base/waiting.js';
 import type { NodeShell } from '../cluster/node-shell.js';
-import { TrialFault } from '../testbed/testbed.js';
+import { TrialFault } from '../pods/bench-node.js';
 import { isPodReady, podName, podTrouble } from './readiness.js';
 
 const POLL_MS = 100;

@@ -1,5 +1,5 @@
 import type { V1Pod } from '@kubernetes/client-node';
-import { groupKindOf, type KubeObject } from './manifests.js';
+import { groupKindOf, type KubeObject } from '../job/manifests.js';
 import { CRD } from './order.js';
 
 interface Condition {

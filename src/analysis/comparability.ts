@@ -1,8 +1,11 @@
+import { shortDigest } from '../base/digest.js';
+import { groupBy } from '../base/group-by.js';
 import { countDistinct, type Machine } from '../base/machine.js';
+import { hideSecrets } from '../base/secrets.js';
 import type { Run, WorkloadInfo } from '../result/format.js';
 import { lacksKubernetes, withCaveat } from '../result/no-kubernetes.js';
 import { distinct } from './grouping.js';
-import { describeComponent, describeParams, settingDifferences, shortDigest } from './settings.js';
+import { caseChanges, describeComponent, describeParams, nodeDifferences } from './settings.js';
 import { formatValue, plural } from './wording.js';
 
 // Firmware and the kernel keep a little memory, and not the same amount on every boot.
@@ -39,7 +42,8 @@ export function runDifferences(before: Run, after: Run): Difference[] {
       kind: 'provider',
       blocking: oneLacksKubernetes,
     }),
-    ...workloadDifferences(before.workloads, after.workloads),
+    ...workloadDifferences(before, after),
+    ...podDifferences(before, after),
     ...differing(({ fingerprint }) => ({ 'cgroup version': fingerprint.machine?.cgroupVersion }), {
       kind: 'software',
       blocking: true,
@@ -102,8 +106,17 @@ function tuningFacts({ fingerprint: { machine, reservedCpus } }: Run): Facts {
   };
 }
 
-function workloadDifferences(before: readonly WorkloadInfo[], after: readonly WorkloadInfo[]): Difference[] {
-  const [earlier, later] = [before, after].map((list) => new Map(list.map((each) => [each.name, each])));
+function workloadDifferences(before: Run, after: Run): Difference[] {
+  const [earlier, later] = [before, after].map(
+    (run) => new Map(run.workloads.map((each) => [each.name, withTrueThreads(each, run)])),
+  );
+  // Where both stored their pods, those say it for each variant.
+  const factsOf = (info: WorkloadInfo): Facts =>
+    workFacts(
+      before.experiment && after.experiment
+        ? { ...info, cpus: undefined, memoryBytes: undefined, threads: undefined }
+        : info,
+    );
   return distinct([...earlier!.keys(), ...later!.keys()]).flatMap((workload) => {
     const [was, is] = [earlier!.get(workload), later!.get(workload)];
     const scenarios = (info: WorkloadInfo | undefined): Facts => ({
@@ -111,17 +124,77 @@ function workloadDifferences(before: readonly WorkloadInfo[], after: readonly Wo
     });
     return [
       ...(was && is
-        ? differingFacts(workFacts(was), workFacts(is), { kind: 'workload', blocking: true, workload })
+        ? differingFacts(factsOf(was), factsOf(is), { kind: 'workload', blocking: true, workload })
         : []),
       ...differingFacts(scenarios(was), scenarios(is), { kind: 'workload', blocking: false, workload }),
     ];
   });
 }
 
-function workFacts({ name, digest, params, cpus, memoryBytes, threads, metrics }: WorkloadInfo): Facts {
+/** A run without an experiment stored the workload's thread count even where a variant replaced it. */
+function withTrueThreads(info: WorkloadInfo, { experiment, job }: Run): WorkloadInfo {
+  const variants = (job?.variants ?? []) as { threads?: unknown }[];
+  return experiment || variants.every(({ threads }) => !threads) ? info : { ...info, threads: undefined };
+}
+
+/** The pods are the work, so a change in any of them, a neighbour's too, makes the numbers mean something else. */
+function podDifferences(before: Run, after: Run): Difference[] {
+  const variants = sharedVariants(before, after);
+  const changes = variants.flatMap((variant) => {
+    const planned = [...caseChanges({ run: before, variant }, { run: after, variant })].flatMap(
+      ([{ workload }, found]) => found.map((change) => ({ ...change, workload, variant })),
+    );
+    const [was, is] = [before, after].map(
+      ({ fingerprint }) => fingerprint.variants?.[variant]?.threads ?? {},
+    );
+    const reported = Object.entries(was!)
+      .filter(([workload, count]) => (is![workload] ?? count) !== count)
+      .map(([workload, count]) => ({
+        workload,
+        variant,
+        key: 'threads used',
+        before: count,
+        after: is![workload]!,
+      }));
+    return [...planned, ...reported];
+  });
+  const alike = groupBy(changes, (change) => JSON.stringify({ ...change, variant: '' }));
+  return [...alike.values()].flatMap((same) => {
+    const { workload, key, before: was, after: is } = same[0]!;
+    const affected = distinct(same.map(({ variant }) => variant));
+    return (affected.length === variants.length ? [undefined] : affected).map((variant): Difference => ({
+      kind: 'workload',
+      subject: `${workload} ${key}${variant ? ` under ${variant}` : ''}`,
+      before: was,
+      after: is,
+      // A Secret is mostly a login, which is replaced from time to time.
+      blocking: !key.startsWith('Secret '),
+      workload,
+      ...(variant && { variant }),
+    }));
+  });
+}
+
+function sharedVariants(before: Run, after: Run): string[] {
+  return before.variants
+    .map(({ name }) => name)
+    .filter((name) => after.variants.some((other) => other.name === name));
+}
+
+function workFacts({
+  name,
+  digest,
+  params,
+  fileSystem,
+  cpus,
+  memoryBytes,
+  threads,
+  metrics,
+}: WorkloadInfo): Facts {
   const facts: [string, Facts[string]][] = [
     ['digest', digest && shortDigest(digest)],
-    ['params', params && (describeParams(params) || 'none')],
+    ['params', params && (describeParams(hideSecrets(params)) || 'none')],
+    ['file system', fileSystem?.split(' ')[0]],
     ['CPUs', cpus],
     ['memory bytes', memoryBytes],
     ['threads', threads],
@@ -134,13 +207,12 @@ function workFacts({ name, digest, params, cpus, memoryBytes, threads, metrics }
 }
 
 function variantDifferences(before: Run, after: Run): Difference[] {
-  const shared = before.variants.filter(({ name }) => after.variants.some((other) => other.name === name));
-  return shared.flatMap(({ name: variant }) => {
+  return sharedVariants(before, after).flatMap((variant) => {
     const kubelet = ({ fingerprint }: Run): Facts => {
       const component = fingerprint.variants?.[variant]?.kubelet;
       return { [`${variant} kubelet`]: component && describeComponent(component) };
     };
-    const settings = settingDifferences({ run: before, variant }, { run: after, variant }).map(
+    const settings = nodeDifferences({ run: before, variant }, { run: after, variant }).map(
       (setting): Difference => ({
         kind: 'configuration',
         subject: `${variant} ${setting.key}`,

@@ -1,7 +1,11 @@
+import { shortDigest } from '../base/digest.js';
+import { groupBy } from '../base/group-by.js';
+import { flatten } from '../base/record.js';
+import { caseFacts, changedFacts, nodeFacts, type FactChange } from '../experiment/facts.js';
 import type { Component, Run, WorkloadInfo } from '../result/format.js';
 import { distinct } from './grouping.js';
 
-/** A kubelet setting whose value differs. Values are as shown; `unset` stands for an absent one. */
+/** A setting of the kubelet, the node or a pod whose value differs. Values are as shown; `unset` stands for an absent one. */
 export interface SettingDifference {
   /** Dotted, such as `featureGates.MemoryQoS`. */
   key: string;
@@ -16,23 +20,62 @@ interface VariantOfRun {
   variant: string;
 }
 
-const UNSET = 'unset';
 const LOCATION = /^(unix:\/\/)?\//;
 
-/** Compares effective configurations when both were recorded, and otherwise what the jobs asked for. */
+/** All that tells two variants apart, of one run or two. */
 export function settingDifferences(baseline: VariantOfRun, candidate: VariantOfRun): SettingDifference[] {
+  const cases = caseChanges(baseline, candidate);
+  const counts = groupBy([...cases.values()].flat(), describeSetting);
+  // What differs alike in every case is said once.
+  const podSettings = [...cases].flatMap(([{ workload }, changes]) =>
+    changes.map((change) => {
+      const isGeneral = counts.get(describeSetting(change))!.length === cases.size;
+      return { ...change, key: isGeneral ? change.key : `${workload} ${change.key}`, asked: true };
+    }),
+  );
+  const once = new Map(podSettings.map((setting) => [describeSetting(setting), setting]));
+  return [...nodeDifferences(baseline, candidate), ...once.values()];
+}
+
+/** What differs in the pods of each case that both sides ran. Empty unless both stored their experiment. */
+export function caseChanges(
+  baseline: VariantOfRun,
+  candidate: VariantOfRun,
+): Map<{ workload: string; scenario: string }, FactChange[]> {
+  const [first, second] = [baseline.run.experiment, candidate.run.experiment];
+  if (!first || !second) return new Map();
+  return new Map(
+    first.cases.flatMap((was) => {
+      const is = second.cases.find(
+        ({ workload, scenario }) => workload === was.workload && scenario === was.scenario,
+      );
+      if (!is) return [];
+      const changes = changedFacts(
+        caseFacts(first, was, baseline.variant),
+        caseFacts(second, is, candidate.variant),
+      );
+      return [[was, changes] as const];
+    }),
+  );
+}
+
+/** Compares the kubelets' effective configurations when both were recorded, and otherwise what the jobs asked for. */
+export function nodeDifferences(baseline: VariantOfRun, candidate: VariantOfRun): SettingDifference[] {
   const sides = [baseline, candidate];
   const asked = sides.map(({ run, variant }) =>
     flatten(run.variants.find(({ name }) => name === variant)?.kubelet),
   );
   const effective = sides.map(({ run, variant }) => run.fingerprint.variants?.[variant]?.kubeletConfig);
   const [first, second] = effective.every(Boolean) ? effective.map((config) => flatten(config)) : asked;
-  const settings = distinct([...first!.keys(), ...second!.keys()]).flatMap((key) => {
-    const [before, after] = [first!.get(key) ?? UNSET, second!.get(key) ?? UNSET];
-    const difference = { key, before, after, asked: asked[0]!.get(key) !== asked[1]!.get(key) };
-    return before === after || isPlumbing(difference) ? [] : difference;
-  });
-  return [...settings, ...addonDifferences(sides)];
+  const settings = changedFacts(first!, second!)
+    .map((change) => ({ ...change, asked: asked[0]!.get(change.key) !== asked[1]!.get(change.key) }))
+    .filter((difference) => !isPlumbing(difference));
+  const addons = addonDifferences(sides);
+  const [was, is] = sides.map(({ run, variant }) => run.experiment && nodeFacts(run.experiment, variant));
+  const planned = (was && is ? changedFacts(was, is) : [])
+    .filter(({ key }) => !addons.some((addon) => addon.key === key))
+    .map((change) => ({ ...change, asked: true }));
+  return [...settings, ...addons, ...planned];
 }
 
 /** An add-on whose objects or images changed under the same version is told apart by its digest. */
@@ -52,7 +95,7 @@ function addonDifferences(sides: readonly VariantOfRun[]): SettingDifference[] {
   });
 }
 
-export function describeSetting({ key, before, after }: SettingDifference): string {
+export function describeSetting({ key, before, after }: FactChange): string {
   return `${key}: ${before} → ${after}`;
 }
 
@@ -61,16 +104,6 @@ function isPlumbing({ key, before, after, asked }: SettingDifference): boolean {
   if (asked) return false;
   if (/(^p|P)ort$/.test(key)) return Number(before) > 0 && Number(after) > 0;
   return LOCATION.test(before) && LOCATION.test(after);
-}
-
-export function flatten(settings: object | undefined, prefix = ''): Map<string, string> {
-  return new Map(
-    Object.entries(settings ?? {}).flatMap(([name, value]: [string, unknown]): [string, string][] => {
-      if (value === null || value === undefined) return [];
-      if (typeof value === 'object' && !Array.isArray(value)) return [...flatten(value, `${prefix}${name}.`)];
-      return [[prefix + name, typeof value === 'string' && value !== '' ? value : JSON.stringify(value)]];
-    }),
-  );
 }
 
 /** In a fixed order, so that equal parameters read alike. */
@@ -84,8 +117,4 @@ export function describeParams(params: WorkloadInfo['params']): string {
 /** The digest tells a patched build from the release that it claims to be. */
 export function describeComponent({ version, digest }: Component): string {
   return digest ? `${version} (${shortDigest(digest)})` : version;
-}
-
-export function shortDigest(digest: string): string {
-  return digest.replace(/^(?:sha256:)?([\da-f]{12})[\da-f]{20,}$/, '$1');
 }

@@ -12,3 +12,7 @@ export async function digestOfFile(path: string): Promise<string> {
   await pipeline(createReadStream(path, { highWaterMark: 1 << 20 }), hash);
   return `sha256:${(hash.read() as Buffer).toString('hex')}`;
 }
+
+export function shortDigest(digest: string): string {
+  return digest.replace(/^(?:sha256:)?([\da-f]{12})[\da-f]{20,}$/, '$1');
+}

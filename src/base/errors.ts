@@ -1,3 +1,5 @@
+import { hideSecretsInText } from './secrets.js';
+
 /** `input`: the user can fix a file or an argument. `run`: the run failed, or the data cannot answer. */
 export type ErrorCode = 'input' | 'run';
 
@@ -13,7 +15,7 @@ export class NodebenchError extends Error {
   readonly hint: string | undefined;
 
   constructor(code: ErrorCode, message: string, { hint, cause }: ErrorDetails = {}) {
-    super(message, { cause });
+    super(hideSecretsInText(message), { cause });
     this.code = code;
     this.hint = hint;
   }

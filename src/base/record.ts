@@ -20,3 +20,14 @@ export function mergeRecords(
   });
   return Object.fromEntries(Object.entries({ ...base, ...merged }).filter(([, value]) => value !== null));
 }
+
+/** Dotted keys, and values as text. */
+export function flatten(settings: object | undefined, prefix = ''): Map<string, string> {
+  return new Map(
+    Object.entries(settings ?? {}).flatMap(([name, value]: [string, unknown]): [string, string][] => {
+      if (value === null || value === undefined) return [];
+      if (typeof value === 'object' && !Array.isArray(value)) return [...flatten(value, `${prefix}${name}.`)];
+      return [[prefix + name, typeof value === 'string' && value !== '' ? value : JSON.stringify(value)]];
+    }),
+  );
+}

@@ -23,8 +23,9 @@ async function cleanup(
   const job = jobName === undefined ? undefined : await loadJobOrFleetWithFlags(jobName, { target });
   const jobs = job && 'targets' in job ? job.targets.map((target) => target.job) : job ? [job] : [];
   const { cleanUp } = await import('../provider/cleanup.js');
+  const { providerOptionsOf } = await import('../experiment/target.js');
   let foundAnything = false;
-  await cleanUp(jobs, {
+  await cleanUp(jobs.map(providerOptionsOf), {
     dryRun,
     signal: interruptSignal(),
     onProgress: printNote,

@@ -19,7 +19,8 @@ export function doctorCommand(): Command {
 async function doctor(jobName: string, flags: JobFlags): Promise<void> {
   const job = await loadJobWithFlags(jobName, flags);
   const { examineTarget } = await import('../doctor/examine.js');
-  const findings = await examineTarget(job, {
+  const { providerOptionsOf } = await import('../experiment/target.js');
+  const findings = await examineTarget(providerOptionsOf(job), {
     signal: new AbortController().signal,
     onProgress: printNote,
     onWarning: (warning) => printWarnings([warning]),

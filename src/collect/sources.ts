@@ -2,28 +2,18 @@ import { parseDurationMs } from '../base/duration.js';
 import { isLoopback } from '../base/http.js';
 import { suggest } from '../base/suggestion.js';
 import { pathFrom, type Job } from '../job/load.js';
-import type { ScrapedMetric, SourceSpec } from '../job/metric-sources.js';
+import type { MetricSource, SourceSpec } from '../job/metric-sources.js';
 import type { MetricInfo } from '../result/format.js';
-import { CONTAINERD_METRICS_PORT } from '../cluster/layout.js';
 import { STANDARD_SOURCES } from './standard-sources.js';
 
 /** How the kubelet's pod-resources API is listed among a trial's sources. */
 export const POD_RESOURCES = 'pod-resources';
 export const DEFAULT_TIMEOUT_MS = 10_000;
 
-export interface Source extends Omit<SourceSpec, 'timeout' | 'delay'> {
-  name: string;
-  path: string;
-  timeoutMs: number;
-  delayMs: number;
-  /** By their names in results. */
-  metrics: Record<string, ScrapedMetric>;
-}
-
 type Objection = [key: keyof SourceSpec, message: string, hint: string];
 
 /** The job's sources with their defaults. Throws an input error for one that could never be scraped. */
-export function sourcesOf({ spec, file }: Job): Source[] {
+export function sourcesOf({ spec, file }: Job): MetricSource[] {
   return Object.entries(spec.metricSources ?? {}).map(([name, given]) => {
     const standard = Object.hasOwn(STANDARD_SOURCES, name) ? STANDARD_SOURCES[name] : undefined;
     const { timeout, delay, tls, tokenFile, ...source } = { ...standard, ...given };
@@ -57,14 +47,6 @@ export function describeScrapedMetrics(job: Job): Record<string, MetricInfo> {
 
 export function needsPodResources({ spec }: Job): boolean {
   return spec.podResources ?? Object.values(spec.metricSources ?? {}).some((source) => source?.deviceLabel);
-}
-
-export function scrapesContainerd(job: Job): boolean {
-  return sourcesOf(job).some(({ url, pod, port }) => !url && !pod && port === CONTAINERD_METRICS_PORT);
-}
-
-export function usesMetricSources(job: Job): boolean {
-  return needsPodResources(job) || Object.keys(job.spec.metricSources ?? {}).length > 0;
 }
 
 /** For a provider without Kubernetes, where only a `url` can be scraped. */

@@ -2,7 +2,7 @@ import type { Machine } from '../base/machine.js';
 import type { Host } from '../host/host.js';
 import { inspectMachine } from '../host/inspect.js';
 import { localHost } from '../host/local.js';
-import type { Job } from '../job/load.js';
+import type { ProviderOptions } from '../experiment/target.js';
 import { targetSchema, type Target } from '../job/target.js';
 import { requireSshClient } from '../provider/cloud/keys.js';
 import {
@@ -14,7 +14,8 @@ import {
 import { refuseOtherNodes } from '../provider/kind/cluster.js';
 import { findEngine } from '../provider/kind/engine.js';
 import { obstacleToKind } from '../provider/kind/provider.js';
-import type { ExistingNode, Reporter } from '../provider/provider.js';
+import type { ExistingNode } from '../experiment/target.js';
+import type { Reporter } from '../base/reporter.js';
 import { selectProvider } from '../provider/select.js';
 import { withSshHost } from '../provider/ssh/provider.js';
 import { orProblem, warningIf, type Finding } from './finding.js';
@@ -23,11 +24,11 @@ import { noiseFindings } from './noise.js';
 import { binaryFindings, tryCompiler } from './programs.js';
 import { readinessFindings } from './readiness.js';
 
-type Examination = (job: Job, reporter: Reporter) => Promise<Finding[]>;
+type Examination = (options: ProviderOptions, reporter: Reporter) => Promise<Finding[]>;
 
 const EXAMINATIONS: Record<Target['provider'], Examination> = {
-  local: (job, reporter) =>
-    examineHost(localHost, job, reporter, () => thisMachinesCompiler(job.spec.compiler)),
+  local: (options, reporter) =>
+    examineHost(localHost, options, reporter, () => thisMachinesCompiler(options.compiler)),
   ssh: examineSshHost,
   gce: examineCloud,
   ec2: examineCloud,
@@ -38,12 +39,12 @@ const EXAMINATIONS: Record<Target['provider'], Examination> = {
 };
 
 /** Checks the job's target. Changes nothing, and asks for no password. */
-export function examineTarget(job: Job, reporter: Reporter): Promise<Finding[]> {
-  return orProblem('target', () => EXAMINATIONS[job.spec.target.provider](job, reporter));
+export function examineTarget(options: ProviderOptions, reporter: Reporter): Promise<Finding[]> {
+  return orProblem('target', () => EXAMINATIONS[options.target.provider](options, reporter));
 }
 
-async function inspect(job: Job, reporter: Reporter): Promise<Machine> {
-  return (await selectProvider(job.spec.target, reporter)).inspect(job, reporter);
+async function inspect(options: ProviderOptions, reporter: Reporter): Promise<Machine> {
+  return (await selectProvider(options.target, reporter)).inspect(options, reporter);
 }
 
 function machineFindings(machine: Machine): Finding[] {
@@ -53,7 +54,7 @@ function machineFindings(machine: Machine): Finding[] {
 // One check after another, so that the load is not our own.
 async function examineHost(
   host: Host,
-  job: Job,
+  options: ProviderOptions,
   reporter: Reporter,
   findCompiler: (architecture: string) => Promise<CompilerChoice>,
 ): Promise<Finding[]> {
@@ -63,29 +64,31 @@ async function examineHost(
     ...(await noiseFindings(host)),
     ...(await readinessFindings(host)),
     ...(await orProblem('compiler', async () => tryCompiler(await findCompiler(machine.architecture)))),
-    ...(await binaryFindings(job, machine.architecture, reporter)),
+    ...(await binaryFindings(options, machine.architecture, reporter)),
   ];
 }
 
-function examineSshHost(job: Job, reporter: Reporter): Promise<Finding[]> {
-  return withSshHost(job, reporter.signal, (host) =>
-    examineHost(host, job, reporter, (architecture) => chooseCompiler(host, architecture, job.spec.compiler)),
+function examineSshHost(options: ProviderOptions, reporter: Reporter): Promise<Finding[]> {
+  return withSshHost(options, reporter.signal, (host) =>
+    examineHost(host, options, reporter, (architecture) =>
+      chooseCompiler(host, architecture, options.compiler),
+    ),
   );
 }
 
-async function examineCloud(job: Job, reporter: Reporter): Promise<Finding[]> {
+async function examineCloud(options: ProviderOptions, reporter: Reporter): Promise<Finding[]> {
   await requireSshClient();
-  const machine = await inspect(job, reporter);
+  const machine = await inspect(options, reporter);
   const meaning = "Quota, the right to create a VM, and the VM's topology and noise show only in a run.";
   return [
     { topic: 'account', level: 'ok', found: 'the CLI has working credentials', meaning },
     ...shapeFindings(machine),
-    ...(await compilerBeforeStart(job, machine, 'on the VM, which installs gcc')),
-    ...(await binaryFindings(job, machine.architecture, reporter)),
+    ...(await compilerBeforeStart(options, machine, 'on the VM, which installs gcc')),
+    ...(await binaryFindings(options, machine.architecture, reporter)),
   ];
 }
 
-async function examineKind(job: Job, { signal }: Reporter): Promise<Finding[]> {
+async function examineKind(options: ProviderOptions, { signal }: Reporter): Promise<Finding[]> {
   const engine = await findEngine(signal);
   const { machine, command, isOnThisMachine } = engine;
   const unseen = "Its VM's topology and noise cannot be seen from here, and the VM's CPUs are not exclusive.";
@@ -97,14 +100,17 @@ async function examineKind(job: Job, { signal }: Reporter): Promise<Finding[]> {
     ...(isOnThisMachine
       ? [...machineFindings(machine), ...(await noiseFindings(localHost))]
       : shapeFindings(machine).slice(0, 1)),
-    ...(await compilerBeforeStart(job, machine, 'in a container')),
+    ...(await compilerBeforeStart(options, machine, 'in a container')),
     { topic: 'binaries', level: 'ok', found: "from kind's node image, but for kubelets of other versions" },
   ];
 }
 
-async function examineCluster(job: Job, reporter: Reporter): Promise<Finding[]> {
-  const nodes = await (await selectProvider(job.spec.target, reporter)).inspectNodes!(job, reporter);
-  return [...[...new Set(nodes)].map(nodeFinding), ...(await compilerBeforeStart(job, nodes[0]!.machine))];
+async function examineCluster(options: ProviderOptions, reporter: Reporter): Promise<Finding[]> {
+  const nodes = await (await selectProvider(options.target, reporter)).inspectNodes!(options, reporter);
+  return [
+    ...[...new Set(nodes)].map(nodeFinding),
+    ...(await compilerBeforeStart(options, nodes[0]!.machine)),
+  ];
 }
 
 function nodeFinding({
@@ -124,9 +130,13 @@ function nodeFinding({
 }
 
 /** `there` says where a run would build if this machine cannot. */
-function compilerBeforeStart(job: Job, { architecture }: Machine, there?: string): Promise<Finding[]> {
+function compilerBeforeStart(
+  options: ProviderOptions,
+  { architecture }: Machine,
+  there?: string,
+): Promise<Finding[]> {
   return orProblem('compiler', async () => {
-    const choice = await compilerHere(architecture, job.spec.compiler);
+    const choice = await compilerHere(architecture, options.compiler);
     if (choice) return tryCompiler(choice);
     if (there) return [{ topic: 'compiler', level: 'ok', found: `programs are built ${there}` }];
     const meaning = 'Install gcc, or name a cross-compiler with `compiler` in the job.';
@@ -134,18 +144,18 @@ function compilerBeforeStart(job: Job, { architecture }: Machine, there?: string
   });
 }
 
-async function examineProcesses(job: Job, reporter: Reporter): Promise<Finding[]> {
+async function examineProcesses(options: ProviderOptions, reporter: Reporter): Promise<Finding[]> {
   return [
-    ...machineFindings(await inspect(job, reporter)).filter(({ topic }) => topic !== 'cgroups'),
+    ...machineFindings(await inspect(options, reporter)).filter(({ topic }) => topic !== 'cgroups'),
     ...(await noiseFindings(localHost)),
-    ...(await orProblem('compiler', async () => tryCompiler(await thisMachinesCompiler(job.spec.compiler)))),
+    ...(await orProblem('compiler', async () => tryCompiler(await thisMachinesCompiler(options.compiler)))),
   ];
 }
 
 // As selectProvider decides, which cannot be asked because it may prompt for a password.
-async function examineAuto(job: Job, reporter: Reporter): Promise<Finding[]> {
+async function examineAuto(options: ProviderOptions, reporter: Reporter): Promise<Finding[]> {
   const examineAs = (provider: 'local' | 'kind' | 'process'): Promise<Finding[]> =>
-    examineTarget({ ...job, spec: { ...job.spec, target: targetSchema.parse({ provider }) } }, reporter);
+    examineTarget({ ...options, target: targetSchema.parse({ provider }) }, reporter);
   const local = await examineAs('local');
   const problems = local.filter(({ level }) => level === 'problem');
   const obstacles = problems.filter(({ topic }) => ['target', 'tools', 'root'].includes(topic));

@@ -4,11 +4,11 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { kubernetesComponent, NODE_COMPONENTS } from '../cluster/binaries/components.js';
 import { describeOrigin } from '../cluster/binaries/origin.js';
-import { pathFrom, type Job } from '../job/load.js';
+import type { ProviderOptions } from '../experiment/target.js';
 import { PROBE } from '../workload/compile.js';
 import type { CompilerChoice } from '../provider/compiler.js';
 import { binaryOptions } from '../testbed/embedded/node-programs.js';
-import type { Reporter } from '../provider/provider.js';
+import type { Reporter } from '../base/reporter.js';
 import { orProblem, type Finding } from './finding.js';
 
 /** Builds the probe and throws it away, since a compiler that runs may still lack the static C library. */
@@ -19,26 +19,26 @@ export async function tryCompiler({ description, compiler }: CompilerChoice): Pr
 }
 
 /** Where each of the node's programs would come from. */
-export function binaryFindings(job: Job, architecture: string, reporter: Reporter): Promise<Finding[]> {
+export function binaryFindings(
+  options: ProviderOptions,
+  architecture: string,
+  reporter: Reporter,
+): Promise<Finding[]> {
   return orProblem('binaries', async () => {
-    const options = binaryOptions(job, architecture, reporter);
-    const { variants, kubernetes } = job.spec;
-    const releases = variants.filter(({ kubeletBinary }) => !kubeletBinary);
-    const versions = [...new Set(releases.map((variant) => variant.kubernetes ?? kubernetes))];
-    const newest = versions.toSorted((a, b) => b.localeCompare(a, 'en', { numeric: true }))[0] ?? kubernetes;
+    const finding = binaryOptions(architecture, { ...options, ...reporter });
+    const kubelets = options.nodes.map(({ kubelet }) => kubelet);
+    const versions = [...new Set(kubelets.flatMap(({ binary, version }) => (binary ? [] : version)))];
     const components = [
       ...versions.map((version) => kubernetesComponent('kubelet', version)),
-      kubernetesComponent('kube-apiserver', newest),
+      kubernetesComponent('kube-apiserver', options.apiServer),
       ...NODE_COMPONENTS,
     ];
     const origins = components.map(async (component): Promise<Finding> => ({
       topic: component.name,
       level: 'ok',
-      found: await describeOrigin(component, options),
+      found: await describeOrigin(component, finding),
     }));
-    const patched = variants.flatMap(({ kubeletBinary }) =>
-      kubeletBinary ? [pathFrom(job.file, kubeletBinary)] : [],
-    );
+    const patched = kubelets.flatMap(({ binary }) => binary ?? []);
     return [...patched.map(ownKubeletFinding), ...(await Promise.all(origins))];
   });
 }

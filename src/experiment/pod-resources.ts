@@ -5,15 +5,24 @@ export type Resource = 'cpu' | 'memory';
 
 type Amounts = Partial<Record<Resource, string | null>> | null;
 
-interface Container {
+export interface Container {
+  name?: string;
   resources?: { requests?: Amounts; limits?: Amounts } | null;
   restartPolicy?: string | null;
 }
 
-interface PodSpec extends Pick<Container, 'resources'> {
+export interface PodSpec extends Pick<Container, 'resources'> {
   containers: readonly Container[];
   initContainers?: readonly Container[] | null;
   overhead?: Amounts;
+}
+
+/** In the order that they start. */
+export function containersOf<Each>(spec: {
+  containers: readonly Each[];
+  initContainers?: readonly Each[] | null;
+}): Each[] {
+  return [...(spec.initContainers ?? []), ...spec.containers];
 }
 
 /** What the scheduler and the kubelet count against the node, in millicores or bytes. */
@@ -26,9 +35,10 @@ export function podRequestOf(spec: PodSpec, resource: Resource): number {
     if (container.restartPolicy === 'Always') sidecars += requestOf(container, resource);
   }
   const lasting = sidecars + sum(spec.containers.map((container) => requestOf(container, resource)));
-  return (
-    Math.max(initPeak, lasting, requestOf(spec, resource)) + amountOf(spec.overhead?.[resource], resource)
-  );
+  // A pod-level limit stands in only where no container has a request.
+  const ofPod = amountOf(spec.resources?.requests?.[resource], resource);
+  const requested = Math.max(initPeak, lasting, ofPod) || limitOf(spec, resource);
+  return requested + amountOf(spec.overhead?.[resource], resource);
 }
 
 /** A limit stands in for a missing request, as the API server has it. */

@@ -85,3 +85,13 @@ export const metricSourceFields = {
 
 export type SourceSpec = z.infer<typeof sourceSchema>;
 export type ScrapedMetric = z.infer<typeof scrapedMetricSchema>;
+
+/** A source with its defaults. */
+export interface MetricSource extends Omit<SourceSpec, 'timeout' | 'delay'> {
+  name: string;
+  path: string;
+  timeoutMs: number;
+  delayMs: number;
+  /** By their names in results. */
+  metrics: Record<string, ScrapedMetric>;
+}

@@ -1,7 +1,7 @@
 import { sum } from 'simple-statistics';
 import type { Warning } from '../base/warning.js';
 import type { Job } from '../job/load.js';
-import type { AddonSet } from '../addons/addon.js';
+import type { AddonSet } from '../experiment/addon.js';
 import type { PlannedVariant } from './variants.js';
 
 /** Gives each variant its add-ons, and takes their requests from what trial pods may ask for. */
@@ -20,23 +20,23 @@ export function withAddonSets(
         'Request a fraction of a CPU, or less than the limit.',
       );
     }
-    const allocatableMillicores = variant.reservation.allocatableMillicores - addonSet.millicores;
-    return { ...variant, addonSet, reservation: { ...variant.reservation, allocatableMillicores } };
+    const allocatableMillicores = variant.allocatableMillicores - addonSet.millicores;
+    return { ...variant, node: { ...variant.node, addons: addonSet }, allocatableMillicores };
   });
 }
 
 export function addonAdvice(variants: readonly PlannedVariant[]): Warning[] {
   const warnings: Warning[] = [];
-  const all = variants.flatMap(({ addonSet }) => addonSet?.addons ?? []);
+  const all = variants.flatMap(({ node }) => node.addons?.addons ?? []);
   for (const name of new Set(all.filter(({ reachesHost }) => reachesHost).map((addon) => addon.name))) {
     const message = `Add-on ${name} is privileged or writes to the host. What it changes and does not undo as it stops carries into the other variants, and outlasts the run.`;
     warnings.push({ code: 'addon-reaches-host', message });
   }
   const [baseline, ...others] = variants;
-  for (const { name, kubernetes, addonSet } of others) {
-    if (kubernetes === baseline?.kubernetes) continue;
-    for (const addon of addonSet?.addons ?? []) {
-      const before = baseline?.addonSet?.addons.find((each) => each.name === addon.name);
+  for (const { name, node } of others) {
+    if (node.kubelet.version === baseline?.node.kubelet.version) continue;
+    for (const addon of node.addons?.addons ?? []) {
+      const before = baseline?.node.addons?.addons.find((each) => each.name === addon.name);
       if (!before || before.version === addon.version) continue;
       const message = `Variant ${name} changes add-on ${addon.name} from ${before.version} to ${addon.version} along with the release, so a change may come from either. To hold it still, give it a \`version\` that supports both.`;
       warnings.push({ code: 'addon-changes-with-release', message });
@@ -50,14 +50,14 @@ export function addonAdvice(variants: readonly PlannedVariant[]): Warning[] {
 }
 
 /** What add-ons add to one round, for estimates only. */
-export function addonSeconds(variants: readonly PlannedVariant[], cellCount: number): number {
+export function addonSeconds(variants: readonly PlannedVariant[], caseCount: number): number {
   return sum(
     variants.map(
-      (variant) => (variant.addonSet?.pods ? 4 : 0) + (waitsForReconcile(variant) ? 8 * cellCount : 0),
+      (variant) => (variant.node.addons?.pods ? 4 : 0) + (waitsForReconcile(variant) ? 8 * caseCount : 0),
     ),
   );
 }
 
-function waitsForReconcile({ pins, addonSet, kubelet }: PlannedVariant): boolean {
-  return pins && Boolean(addonSet?.pods) && kubelet.cpuManagerReconcilePeriod === undefined;
+function waitsForReconcile({ pins, node }: PlannedVariant): boolean {
+  return pins && Boolean(node.addons?.pods) && node.kubelet.config.cpuManagerReconcilePeriod === undefined;
 }

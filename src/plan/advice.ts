@@ -3,10 +3,10 @@ import { formatCpuList, sameCpus } from '../base/cpuset.js';
 import { formatDuration, parseDurationMs } from '../base/duration.js';
 import { countDistinct, threadsPerCore, type Machine } from '../base/machine.js';
 import type { Warning } from '../base/warning.js';
+import type { Case } from '../experiment/experiment.js';
 import { hasCpuOption } from '../job/kubelet-settings.js';
 import type { Target } from '../job/target.js';
 import { minimumRounds } from '../stats/rounds.js';
-import { mustBePinned, type Cell } from './cases.js';
 import { nodeAdvice } from './existing-nodes.js';
 import type { PlannedVariant } from './variants.js';
 
@@ -22,12 +22,13 @@ const LACKS: Record<string, (machine: Machine) => string | undefined> = {
 
 /** Doubts about what the variants can show on this machine. */
 export function variantAdvice(variants: readonly PlannedVariant[]): Warning[] {
-  const hasKnownLayout = ({ node }: PlannedVariant): boolean => !node || node.sharedPool !== undefined;
+  const hasKnownLayout = ({ existing }: PlannedVariant): boolean =>
+    !existing || existing.sharedPool !== undefined;
   const warnings = [...variants.filter(hasKnownLayout).flatMap(idleSettings), ...nodeAdvice(variants)];
   const [baseline] = variants;
-  for (const { name, reservation, node } of variants) {
-    if (node || !baseline || sameCpus(reservation.cpus, baseline.reservation.cpus)) continue;
-    const message = `Variant ${name} reserves CPUs ${formatCpuList(reservation.cpus)}, but the node's daemons stay on the baseline's, ${formatCpuList(baseline.reservation.cpus)}.`;
+  for (const { name, reservedCpus, existing } of variants) {
+    if (existing || !baseline || sameCpus(reservedCpus, baseline.reservedCpus)) continue;
+    const message = `Variant ${name} reserves CPUs ${formatCpuList(reservedCpus)}, but the node's daemons stay on the baseline's, ${formatCpuList(baseline.reservedCpus)}.`;
     warnings.push({ code: 'reservation-differs', message });
   }
   for (const isolatedCpus of new Set(variants.map(({ machine }) => machine.isolatedCpus))) {
@@ -39,12 +40,14 @@ export function variantAdvice(variants: readonly PlannedVariant[]): Warning[] {
 }
 
 /** A pool that sizes itself sees the whole node in one variant and its own CPUs in another. */
-export function threadAdvice(cells: readonly Cell[], variants: readonly PlannedVariant[]): Warning[] {
-  const confounded = cells.filter(({ pod }) => {
-    const free = variants.filter(({ threads = pod.threads }) => threads === 'auto');
-    return new Set(free.map((variant) => mustBePinned(pod, variant))).size > 1;
+export function threadAdvice(cases: readonly Case[]): Warning[] {
+  const confounded = cases.filter(({ plans }) => {
+    const free = Object.values(plans)
+      .map(({ pods }) => pods[0]!)
+      .filter(({ program }) => program?.threads === 'auto');
+    return new Set(free.map(({ probed, program }) => probed[program!.container]!.exclusiveCpus > 0)).size > 1;
   });
-  return [...new Set(confounded.map(({ pod }) => pod.workload.name))].map((name) => ({
+  return [...new Set(confounded.map(({ workload }) => workload))].map((name) => ({
     code: 'threads-follow-cpuset',
     message: `${name} chooses its own thread count, and is pinned in only some variants, so a change may come from its threads. Give it \`threads\` to measure the pinning alone.`,
   }));
@@ -63,7 +66,8 @@ export function lifetimeAdvice(target: Target, estimatedMs: number): Warning[] {
   return [{ code: 'lifetime-too-short', message }];
 }
 
-function idleSettings({ name, kubelet, machine }: PlannedVariant): Warning[] {
+function idleSettings({ name, node, machine }: PlannedVariant): Warning[] {
+  const kubelet = node.kubelet.config;
   const lacks = Object.entries(LACKS).filter(([option]) => hasCpuOption(kubelet, option));
   if (kubelet.topologyManagerPolicy && kubelet.topologyManagerPolicy !== 'none')
     lacks.push(['topologyManagerPolicy', lacksNuma]);

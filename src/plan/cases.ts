@@ -1,27 +1,26 @@
 import { threadsPerCore, type Machine } from '../base/machine.js';
 import { MEBIBYTE, parseMillicores } from '../base/quantity.js';
+import type { Case, CasePlan, Experiment, PodPlan } from '../experiment/experiment.js';
+import { THREAD_VARIABLES } from '../experiment/facts.js';
+import { PAUSE_IMAGE } from '../experiment/image-recipe.js';
 import type { Job } from '../job/load.js';
 import type { Scenario } from '../job/values.js';
-import type { PodRequest } from '../testbed/testbed.js';
 import type { JobWorkloads, ListedWorkload, Workload } from '../workload/load.js';
+import { refuseMisfit } from './fit.js';
+import { expectedPlacements } from './placement.js';
+import { planPodStarts } from './pod-starts.js';
+import { CONTAINER_NAME, draftPod, type PodDraft } from './pods.js';
 import { MIN_NEIGHBOUR_MILLICORES } from './reservation.js';
 import type { PlannedVariant } from './variants.js';
 
-const THREAD_VARIABLES = ['OMP_NUM_THREADS', 'MKL_NUM_THREADS', 'OPENBLAS_NUM_THREADS', 'GOMAXPROCS'];
 // A memory aggressor's worker streams through 64 MiB.
 const AGGRESSOR_BYTES = { base: 32 * MEBIBYTE, cpu: MEBIBYTE, memory: 66 * MEBIBYTE };
 
-export interface PlannedPod extends Omit<PodRequest, 'env'> {
-  threads: number | 'auto';
-}
-
-/** One workload in one scenario. Each variant runs every cell once a round. */
-export interface Cell {
-  /** Its place in the job's `workloads`. */
-  index: number;
-  scenario: Scenario;
-  pod: PlannedPod;
-  neighbour?: PlannedPod | undefined;
+export interface CaseInput {
+  job: Job;
+  workloads: JobWorkloads;
+  variants: readonly PlannedVariant[];
+  hasCgroups: boolean;
 }
 
 /** Half the node, in whole cores where that leaves any. */
@@ -32,82 +31,105 @@ export function millicoresOf({ cpus, source }: Workload, machine: Machine): numb
   return Math.max(1, half - (half % threadsPerCore(machine))) * 1000;
 }
 
-export function planCells(
-  job: Job,
-  { listed, aggressor }: JobWorkloads,
-  machine: Machine,
-  allocatableMillicores: number,
-): Cell[] {
-  return listed.flatMap((item, index) => {
-    const { workload, entry } = item;
-    const millicores = millicoresOf(workload, machine);
-    const pod: PlannedPod = {
-      workload,
-      qos: 'Guaranteed',
-      millicores,
-      memoryBytes: workload.memoryBytes,
-      threads: threadsOf(workload, millicores),
-    };
-    const leftOver = Math.max(MIN_NEIGHBOUR_MILLICORES, allocatableMillicores - millicores);
-    const scenarios =
-      workload.source.kind === 'pod-starts' ? ['alone' as const] : (entry.scenarios ?? job.spec.scenarios);
-    return scenarios.map((scenario): Cell => {
-      if (scenario === 'alone') return { index, scenario, pod };
-      if (scenario === 'colocated') return { index, scenario, pod, neighbour: colocatedPod(item, leftOver) };
-      const { workers = machine.cpus.length, cpus } = job.spec.aggressor;
-      const mode = scenario === 'aggressor' ? 'cpu' : 'memory';
-      const neighbour: PlannedPod = {
-        workload: aggressor,
-        qos: 'Burstable',
-        millicores: cpus === undefined ? leftOver : parseMillicores(cpus)!,
-        memoryBytes: AGGRESSOR_BYTES.base + workers * AGGRESSOR_BYTES[mode],
-        threads: workers,
-        extraArgs: [mode, `${workers}`],
+/** Every workload in each of its scenarios, with the pods that each variant runs for it. */
+export function planCases(input: CaseInput): Pick<Experiment, 'cases' | 'images' | 'warmUp'> {
+  const { job, workloads, variants, hasCgroups } = input;
+  const images: Experiment['images'] = {};
+  const planOf = (drafts: readonly PodDraft[], variant: PlannedVariant): CasePlan => ({
+    objects: drafts.flatMap(({ objects }) => objects),
+    pods: drafts.map(({ name, role, spec, program, images: used }, index): PodPlan => {
+      Object.assign(images, used);
+      return {
+        name,
+        role,
+        spec,
+        program,
+        probed: expectedPlacements(spec, variant, { hasCgroups, isFirstPod: index === 0 }),
       };
-      return { index, scenario, pod, neighbour };
+    }),
+  });
+  const cases = workloads.listed.flatMap((listed, index): Case[] => {
+    const { workload, entry } = listed;
+    const { name, primary } = workload;
+    const byVariant = (plan: (variant: PlannedVariant) => CasePlan): Case['plans'] =>
+      Object.fromEntries(variants.map((variant) => [variant.name, plan(variant)]));
+    if (workload.source.kind === 'pod-starts') {
+      const spec = { containers: [{ name: CONTAINER_NAME, image: PAUSE_IMAGE }] };
+      const plans = byVariant(() => ({ objects: [], pods: [{ name, role: 'measured', spec, probed: {} }] }));
+      return [
+        {
+          workload: name,
+          scenario: 'alone',
+          primary,
+          driver: planPodStarts(job, index, workload, variants),
+          plans,
+        },
+      ];
+    }
+    for (const variant of variants) refuseOverruledEnv(job, index, workload, variant);
+    return (entry.scenarios ?? job.spec.scenarios).map((scenario) => {
+      const plans = byVariant((variant) => planOf(draftPods(input, listed, scenario, variant), variant));
+      const planned: Case = { workload: name, scenario, primary, driver: { kind: 'program' }, plans };
+      if (entry.expect === 'rejected') return { ...planned, expectsRejection: true };
+      refuseMisfit(job, index, planned, variants);
+      return planned;
     });
   });
+  const warmUp = draftPod(workloads.aggressor, {
+    role: 'neighbour',
+    qos: 'Burstable',
+    millicores: 10,
+    memoryBytes: 64 * MEBIBYTE,
+  });
+  return { cases, warmUp: planOf([warmUp], variants[0]!).pods[0]!, images };
 }
 
-/** Thread pools that size themselves see the cpuset, which differs between variants; so we size them. */
-export function podRequest({ threads: own, ...pod }: PlannedPod, variant?: PlannedVariant): PodRequest {
-  const threads = variant?.threads ?? own;
-  const threadEnv = threads === 'auto' ? [] : THREAD_VARIABLES.map((name) => [name, `${threads}`] as const);
-  return { ...pod, env: { ...Object.fromEntries(threadEnv), ...variant?.env } };
+function draftPods(
+  { job, workloads, variants }: CaseInput,
+  { workload, entry, neighbour }: ListedWorkload,
+  scenario: Scenario,
+  { spec: { threads, env } }: PlannedVariant,
+): PodDraft[] {
+  // Pods are the same size in every variant, so the smallest node sizes them.
+  const machine = variants
+    .map((variant) => variant.machine)
+    .sort((a, b) => a.cpus.length - b.cpus.length)[0]!;
+  const millicores = millicoresOf(workload, machine);
+  const measured = draftPod(workload, { role: 'measured', qos: 'Guaranteed', millicores, threads, env });
+  if (scenario === 'alone') return [measured];
+  const allocatable = Math.min(...variants.map(({ allocatableMillicores }) => allocatableMillicores));
+  const { workers = machine.cpus.length, cpus } = job.spec.aggressor;
+  const asked = scenario === 'colocated' ? entry.neighbour?.cpus : cpus;
+  const beside = {
+    role: 'neighbour',
+    qos: 'Burstable',
+    millicores:
+      asked === undefined
+        ? Math.max(MIN_NEIGHBOUR_MILLICORES, allocatable - millicores)
+        : parseMillicores(asked)!,
+  } as const;
+  if (scenario === 'colocated') return [measured, draftPod(neighbour, { ...beside, repeats: true })];
+  const mode = scenario === 'aggressor' ? 'cpu' : 'memory';
+  const memoryBytes = AGGRESSOR_BYTES.base + workers * AGGRESSOR_BYTES[mode];
+  return [
+    measured,
+    draftPod(workloads.aggressor, { ...beside, memoryBytes, threads: workers, args: [mode, `${workers}`] }),
+  ];
 }
 
 /** A workload's own `env` wins over its variant's, which would then silently change nothing. */
-export function refuseOverruledEnv({ file }: Job, { index, pod }: Cell, variant: PlannedVariant): void {
-  const asked = [...Object.keys(variant.env ?? {}), ...(variant.threads ? THREAD_VARIABLES : [])];
-  const overruled = asked.find((name) => Object.hasOwn(pod.workload.env, name));
+function refuseOverruledEnv(
+  { file }: Job,
+  index: number,
+  workload: Workload,
+  { name, spec }: PlannedVariant,
+): void {
+  const asked = [...Object.keys(spec.env ?? {}), ...(spec.threads ? THREAD_VARIABLES : [])];
+  const overruled = asked.find((variable) => Object.hasOwn(workload.env, variable));
   if (!overruled) return;
   throw file.errorAt(
     ['workloads', index, 'env', overruled],
-    `${pod.workload.name} sets ${overruled} itself, so variant ${variant.name} could not change it.`,
+    `${workload.name} sets ${overruled} itself, so variant ${name} could not change it.`,
     'Take it out of the workload, and set it in each variant.',
   );
-}
-
-export function warmUpRequest(workload: Workload): PodRequest {
-  return { workload, qos: 'Burstable', millicores: 10, memoryBytes: 64 * MEBIBYTE, env: {} };
-}
-
-export function mustBePinned({ millicores }: PlannedPod, variant: PlannedVariant): boolean {
-  return variant.pins && millicores > 0 && millicores % 1000 === 0;
-}
-
-function colocatedPod({ entry, neighbour }: ListedWorkload, leftOver: number): PlannedPod {
-  const millicores = entry.neighbour?.cpus === undefined ? leftOver : parseMillicores(entry.neighbour.cpus)!;
-  return {
-    workload: neighbour,
-    qos: 'Burstable',
-    millicores,
-    memoryBytes: neighbour.memoryBytes,
-    threads: threadsOf(neighbour, millicores),
-    repeat: true,
-  };
-}
-
-function threadsOf({ threads }: Workload, millicores: number): number | 'auto' {
-  return threads ?? Math.ceil(millicores / 1000);
 }

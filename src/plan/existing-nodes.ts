@@ -5,15 +5,19 @@ import { describeMachine } from '../base/machine.js';
 import type { Warning } from '../base/warning.js';
 import { kubeletSettingsOf } from '../job/kubelet-settings.js';
 import type { Job } from '../job/load.js';
-import type { ExistingNode } from '../provider/provider.js';
+import type { ExistingNode } from '../experiment/target.js';
 import { reservationOf } from './reservation.js';
-import { placementRules, type PlannedVariant } from './variants.js';
+import { variantOn, type PlannedVariant } from './variants.js';
 
 /** What the plan and the proofs depend on. Each is taken from the node, and checked again in every round. */
 const PLANNING_FIELDS = [
   'cpuManagerPolicy',
   'cpuManagerPolicyOptions',
   'cpuManagerReconcilePeriod',
+  'cpuCFSQuota',
+  'cpuCFSQuotaPeriod',
+  'seccompDefault',
+  'topologyManagerScope',
   'topologyManagerPolicy',
   'memoryManagerPolicy',
   'reservedSystemCPUs',
@@ -40,21 +44,24 @@ export function planOnNodes(job: Job, nodes: readonly ExistingNode[]): PlannedVa
     const refuse = (_: string, message: string): Error =>
       new NodebenchError('run', `On ${node.name}, ${message}`);
     const { cpus } = reservationOf(kubelet, node.machine, refuse);
-    const rules = placementRules(kubelet, node.machine, { cpus, allocatableMillicores: node.freeMillicores });
-    return {
-      ...job.spec.variants[index]!,
-      ...rules,
-      kubelet,
-      kubernetes: node.kubeletVersion,
-      sharedPool: node.sharedPool ?? rules.sharedPool,
-      node,
+    const config = {
+      name: node.name,
+      kubelet: { version: node.kubeletVersion, config: kubelet, args: [], env: {} },
+      runtime: {},
     };
+    const variant = variantOn(node.machine, job.spec.variants[index]!, config, {
+      cpus,
+      allocatableMillicores: node.freeMillicores,
+    });
+    return { ...variant, sharedPool: node.sharedPool ?? variant.sharedPool, existing: node };
   });
 }
 
 /** What else changes between variants that run on existing nodes. */
 export function nodeAdvice(variants: readonly PlannedVariant[]): Warning[] {
-  const onNodes = variants.flatMap(({ node, ...variant }) => (node ? [{ ...variant, node }] : []));
+  const onNodes = variants.flatMap((variant) =>
+    variant.existing ? [{ variant, node: variant.existing }] : [],
+  );
   const distinct = onNodes.filter(
     ({ node }, index) => onNodes.findIndex((other) => other.node.name === node.name) === index,
   );
@@ -62,8 +69,12 @@ export function nodeAdvice(variants: readonly PlannedVariant[]): Warning[] {
   if (!baseline) return [];
   return [
     ...others.flatMap(({ node }) => comparisonAdvice(baseline.node, node)),
-    ...distinct.flatMap(({ node, kubelet, machine, reservation, sharedPool }) => {
-      const taken = cpusWithout(placementRules(kubelet, machine, reservation).sharedPool, sharedPool);
+    ...distinct.flatMap(({ node, variant }) => {
+      const whenEmpty = variantOn(variant.machine, variant.spec, variant.node, {
+        ...variant,
+        cpus: variant.reservedCpus,
+      });
+      const taken = cpusWithout(whenEmpty.sharedPool, variant.sharedPool);
       const message = `Shared pods on node ${node.name} do not get CPUs ${formatCpuList(taken)}, which other pods may hold. Trials are invalid if that changes during the run.`;
       return taken.length > 0 ? [{ code: 'cpus-taken', message }] : [];
     }),

@@ -1,27 +1,28 @@
 import { sum } from 'simple-statistics';
 import { criterionFor } from '../analysis/rules.js';
-import type { CpuSet } from '../base/cpuset.js';
 import type { Machine } from '../base/machine.js';
 import { mapValues } from '../base/record.js';
 import type { Warning } from '../base/warning.js';
-import { describeScrapedMetrics } from '../collect/sources.js';
+import { describeScrapedMetrics, needsPodResources, sourcesOf } from '../collect/sources.js';
 import type { Job } from '../job/load.js';
-import type { AddonSet } from '../addons/addon.js';
-import type { ExistingNode, Provider } from '../provider/provider.js';
+import type { AddonSet } from '../experiment/addon.js';
+import type { Capabilities, ExistingNode } from '../experiment/target.js';
+import type { Case, CollectorSpec, Experiment, Variant } from '../experiment/experiment.js';
+import { requestOf } from '../experiment/pod-resources.js';
+import { apiServerVersion } from '../experiment/versions.js';
 import type { Gate, WorkloadInfo } from '../result/format.js';
 import { STANDARD_METRICS } from '../result/standard-metrics.js';
 import { defaultRounds } from '../stats/rounds.js';
 import type { JobWorkloads, Workload } from '../workload/load.js';
 import { addonAdvice, addonSeconds, withAddonSets } from './addons.js';
 import { lifetimeAdvice, roundsAdvice, threadAdvice, variantAdvice } from './advice.js';
-import { millicoresOf, planCells, refuseOverruledEnv, type Cell } from './cases.js';
+import { millicoresOf, planCases } from './cases.js';
 import { planOnNodes } from './existing-nodes.js';
-import { refuseMisfit } from './fit.js';
 import { planGate } from './gate.js';
-import { podStartsOf, podStartsSeconds, refuseImpossibleStarts } from './pod-starts.js';
+import { podStartsSeconds } from './pod-starts.js';
 import { scheduleRounds, type Round } from './schedule.js';
 import { refuseUnsupported } from './support.js';
-import { planVariants, type PlannedVariant } from './variants.js';
+import { planVariants } from './variants.js';
 
 const MAX_TRIALS = 100_000;
 
@@ -32,7 +33,7 @@ export interface PlanInput {
   job: Job;
   workloads: JobWorkloads;
   machine: Machine;
-  provider: Pick<Provider, 'name' | 'capabilities'>;
+  provider: { name: string; capabilities: Capabilities };
   /** By variant, where variants choose among existing nodes. `machine` is then the baseline's. */
   nodes?: readonly ExistingNode[] | undefined;
   /** By variant. Absent when the job has none. */
@@ -42,15 +43,12 @@ export interface PlanInput {
 }
 
 export interface Plan extends Omit<PlanInput, 'workloads' | 'nodes' | 'addons'> {
-  variants: PlannedVariant[];
-  cells: Cell[];
-  schedule: Round<PlannedVariant, Cell>[];
+  experiment: Experiment;
+  schedule: Round<Variant, Case>[];
   trialCount: number;
-  /** Where the harness and the node's daemons stay, in every variant. */
-  reservedCpus: CpuSet;
+  /** As results describe them, in the order of `loaded.listed`. */
   workloads: WorkloadInfo[];
-  /** Its pod is started and discarded after each kubelet start. */
-  warmUp: Workload;
+  loaded: JobWorkloads;
   gate: Gate | undefined;
   estimatedMs: number;
   warnings: Warning[];
@@ -65,31 +63,29 @@ export function makePlan(input: PlanInput): Plan {
     ? planOnNodes(job, nodes)
     : planVariants(job, machine, provider.capabilities, largestPod);
   const variants = addons ? withAddonSets(job, bare, addons) : bare;
-  // Pods are the same size in every variant, so the smallest node sizes them.
-  const [smallest] = variants.map((variant) => variant.machine).sort((a, b) => a.cpus.length - b.cpus.length);
-  const cells = planCells(
-    job,
-    loaded,
-    smallest!,
-    Math.min(...variants.map(({ reservation }) => reservation.allocatableMillicores)),
-  );
-  for (const cell of cells) {
-    for (const variant of variants) {
-      refuseMisfit(job, cell, variant);
-      refuseOverruledEnv(job, cell, variant);
-      refuseImpossibleStarts(job, cell, variant);
-    }
-  }
-  const workloads = loaded.listed.map((_, index) =>
-    describeWorkload(
-      job,
-      cells.filter((cell) => cell.index === index),
+  const experiment: Experiment = {
+    variants: variants.map(({ name, node, machine: own, sharedPool, reservedCpus }) => ({
+      name,
+      node,
+      machine: own,
+      sharedPool,
+      reservedCpus,
+    })),
+    apiServer: apiServerVersion(
+      variants.map(({ node }) => node.kubelet),
+      job.spec.kubernetes,
     ),
-  );
+    ...planCases({ job, workloads: loaded, variants, hasCgroups: provider.capabilities.kubernetes }),
+    collectors: planCollectors(input),
+    reservedCpus: variants[0]!.reservedCpus,
+  };
+  const { cases } = experiment;
+  const casesOf = ({ name }: Workload): Case[] => cases.filter(({ workload }) => workload === name);
+  const workloads = loaded.listed.map(({ workload }) => describeWorkload(job, workload, casesOf(workload)));
   const gate = planGate(job, workloads);
   const comparisons = countGatingMetrics(workloads, gate) * (variants.length - 1);
   const { rounds = defaultRounds(comparisons), seed = fallbackSeed } = job.spec;
-  const trialCount = rounds * variants.length * cells.length;
+  const trialCount = rounds * variants.length * cases.length;
   if (trialCount > MAX_TRIALS) {
     throw job.file.errorAt(
       ['rounds'],
@@ -99,53 +95,71 @@ export function makePlan(input: PlanInput): Plan {
   }
   const passSeconds =
     OVERHEAD_S.variant +
-    sum(cells.map(({ pod, neighbour }) => secondsOf(pod.workload) + OVERHEAD_S.pod * (neighbour ? 2 : 1)));
+    sum(loaded.listed.flatMap(({ workload }) => casesOf(workload).map((each) => secondsOf(each, workload))));
   const estimatedMs =
     1000 *
-    (OVERHEAD_S.start + rounds * (variants.length * passSeconds + addonSeconds(variants, cells.length)));
+    (OVERHEAD_S.start + rounds * (variants.length * passSeconds + addonSeconds(variants, cases.length)));
   return {
     job,
     machine,
     provider,
     seed,
-    variants,
-    cells,
+    experiment,
+    loaded,
     trialCount,
     workloads,
     gate,
-    schedule: scheduleRounds(variants, cells, rounds, seed),
-    reservedCpus: variants[0]!.reservation.cpus,
-    warmUp: loaded.aggressor,
+    schedule: scheduleRounds(experiment.variants, cases, rounds, seed),
     estimatedMs,
     warnings: [
       ...variantAdvice(variants),
       ...addonAdvice(variants),
-      ...threadAdvice(cells, variants),
+      ...threadAdvice(cases),
       ...roundsAdvice(rounds, comparisons),
       ...lifetimeAdvice(job.spec.target, estimatedMs),
     ],
   };
 }
 
-function secondsOf({ source, params, estimatedSeconds }: Workload): number {
-  return source.kind === 'pod-starts' ? podStartsSeconds(podStartsOf(params)) : estimatedSeconds;
+function planCollectors({ job, addons }: PlanInput): CollectorSpec[] {
+  const scrape = { kind: 'scrape', sources: sourcesOf(job), podResources: needsPodResources(job) } as const;
+  return [
+    ...(scrape.podResources || scrape.sources.length > 0 ? [scrape] : []),
+    ...(addons ? [{ kind: 'addons' } as const] : []),
+    { kind: 'probe' },
+    { kind: 'daemons' },
+  ];
 }
 
-function describeWorkload(job: Job, cells: readonly Cell[]): WorkloadInfo {
-  const { workload, millicores, memoryBytes, threads } = cells[0]!.pod;
-  const { name, primary, params, owners, definition, source } = workload;
+function secondsOf({ driver, plans }: Case, { estimatedSeconds }: Workload): number {
+  const podSeconds = OVERHEAD_S.pod * Object.values(plans)[0]!.pods.length;
+  return podSeconds + (driver.kind === 'pod-starts' ? podStartsSeconds(driver) : estimatedSeconds);
+}
+
+function describeWorkload(job: Job, workload: Workload, cases: readonly Case[]): WorkloadInfo {
+  const { name, primary, params, owners, definition } = workload;
   const metrics = {
     ...mapValues(definition.metrics, ({ unit, better }) => ({ unit, better })),
     ...STANDARD_METRICS,
     ...describeScrapedMetrics(job),
   };
-  const size =
-    source.kind === 'pod-starts'
-      ? {}
-      : { cpus: millicores / 1000, memoryBytes, threads: threads === 'auto' ? undefined : threads };
+  const sizes = Object.values(cases[0]!.plans).flatMap(({ pods: [pod] }) => {
+    const container = pod!.spec.containers.find((each) => each.name === pod!.program?.container);
+    const { threads } = pod!.program ?? {};
+    return container
+      ? {
+          cpus: requestOf(container, 'cpu') / 1000,
+          memoryBytes: requestOf(container, 'memory'),
+          threads: threads === 'auto' ? undefined : threads,
+        }
+      : [];
+  });
+  const size = mapValues(sizes[0] ?? {}, (value: number | undefined, key) =>
+    sizes.every((other) => other[key as keyof typeof other] === value) ? value : undefined,
+  );
   return {
     name,
-    scenarios: cells.map(({ scenario }) => scenario),
+    scenarios: cases.map(({ scenario }) => scenario),
     primary,
     metrics,
     params,

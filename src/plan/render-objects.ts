@@ -1,20 +1,15 @@
 import { Document } from 'yaml';
 import { mapValues } from '../base/record.js';
-import { NODE_NAME, TRIAL_NAMESPACE } from '../cluster/layout.js';
-import type { AddonImage } from '../addons/addon.js';
-import type { KubeObject } from '../addons/manifests.js';
-import { withoutSecretValues } from '../addons/secrets.js';
-import { barePod, idlePodSpec, probeConfigMap, probedPodSpec } from '../pods/pod-spec.js';
-import { objectManifest, withObjects } from '../pods/workload-objects.js';
-import type { PodRequest } from '../testbed/testbed.js';
-import type { Workload } from '../workload/load.js';
-import { fillIn } from '../workload/params.js';
-import type { Runnable } from '../workload/prepare.js';
-import { podRequest, warmUpRequest } from './cases.js';
+import { hideSecrets } from '../base/secrets.js';
+import { NODE_NAME } from '../cluster/layout.js';
+import type { AddonImage } from '../experiment/addon.js';
+import type { PodPlan, Variant } from '../experiment/experiment.js';
+import { PAUSE_IMAGE } from '../experiment/image-recipe.js';
+import { ownObject, podObject, probeConfigMap } from '../pods/pod-spec.js';
+import type { PodImage } from '../workload/prepare.js';
 import type { Plan } from './plan.js';
-import type { PlannedVariant } from './variants.js';
 
-const SANDBOX_IMAGE = '<sandbox image>';
+const ROLES = { measured: 'Workload', load: 'Load of', neighbour: 'Neighbour of' };
 
 interface Use {
   object: object;
@@ -25,12 +20,15 @@ interface Use {
 
 /** A YAML stream of the run's objects, after a comment that lists its images. It builds and pulls nothing. */
 export function renderObjects(plan: Plan): string {
-  const { provider, variants } = plan;
+  const { provider } = plan;
+  const { variants } = plan.experiment;
   if (!provider.capabilities.kubernetes)
     return `# The ${provider.name} provider uses no objects and no images.`;
   // An object that several variants use unchanged is printed once.
   const uses = new Map<string, Use[]>();
-  for (const use of variants.flatMap((variant) => usesOf(plan, variant))) {
+  // With the job, which names the parameters whose values are secret.
+  const [all] = hideSecrets([variants.flatMap((variant) => usesOf(plan, variant)), plan.job.spec] as const);
+  for (const use of all) {
     const key = JSON.stringify([use.role, use.object]);
     uses.set(key, [...(uses.get(key) ?? []), use]);
   }
@@ -50,79 +48,58 @@ export function renderObjects(plan: Plan): string {
   return `${comment(heading.join('\n'))}\n${documents.join('')}`.trimEnd();
 }
 
-function usesOf({ cells, warmUp, provider: { capabilities } }: Plan, variant: PlannedVariant): Use[] {
-  const namespace = capabilities.configuresKubelet ? TRIAL_NAMESPACE : '<namespace>';
-  const nodeName = variant.node?.name ?? (capabilities.appliesAddons ? NODE_NAME : '<node>');
+function usesOf({ experiment, provider: { capabilities } }: Plan, variant: Variant): Use[] {
+  const { namespace = '<namespace>', ownsNode, loadsImages = true } = capabilities;
+  const sketchOf = (reference: string): PodImage => ({
+    reference,
+    archive: loadsImages ? { path: '', digest: '' } : undefined,
+    config: { Entrypoint: ['<entry point>'] },
+    digest: '',
+  });
+  const node = {
+    name: variant.node.name ?? (ownsNode ? NODE_NAME : '<node>'),
+    images: mapValues({ ...experiment.images, [PAUSE_IMAGE]: {} }, (_, name) => sketchOf(name)),
+  };
   const use = (role: string, object: object): Use => ({ role, object, variant: variant.name });
   const placed = (role: string, object: { metadata?: object }): Use =>
-    use(role, withoutSecretValues({ ...object, metadata: { ...object.metadata, namespace } } as KubeObject));
-  const launching = (role: string, request: PodRequest): Use[] => {
-    const { workload } = request;
-    const objects = workload.objects.map((object) => ({ object, name: `nodebench-<number>-${object.name}` }));
-    const spec =
-      workload.source.kind === 'pod-starts'
-        ? idlePodSpec(SANDBOX_IMAGE)
-        : withObjects(
-            probedPodSpec(request, sketchOf(workload, capabilities.loadsImages !== false)),
-            objects,
-          );
-    return [
-      ...objects.map((object) => placed(`For workload ${workload.name}`, objectManifest(object))),
-      placed(role, barePod('pod-<number>', nodeName, spec)),
-    ];
-  };
-  const { addons = [], manifests = [] } = variant.addonSet ?? {};
+    use(role, { ...object, metadata: { ...object.metadata, namespace } });
+  const launched = (role: string, pod: PodPlan): Use => placed(role, podObject(pod, 'pod-<number>', node));
+  const { addons = [], manifests = [] } = variant.node.addons ?? {};
   const probe = Object.assign(probeConfigMap(Buffer.alloc(0)), { binaryData: { probe: '<the probe>' } });
+  const hasOwnNamespace = namespace !== 'default';
   return [
-    use('For the trials', { apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } }),
-    ...(capabilities.loadsImages === false ? [placed('The probe', probe)] : []),
+    ...(hasOwnNamespace
+      ? [use('For the trials', { apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } })]
+      : []),
+    ...(loadsImages ? [] : [placed('The probe', probe)]),
     ...manifests.map((manifest) => {
       const { name, version } = addons.find((addon) => addon.manifests.includes(manifest))!;
-      return use(`Add-on ${name} (${version}), from ${manifest.place}`, withoutSecretValues(manifest.object));
+      return use(`Add-on ${name} (${version}), from ${manifest.place}`, manifest.object);
     }),
-    ...launching('Started and discarded before the trials', warmUpRequest(warmUp)),
-    ...cells.flatMap(({ pod, neighbour, scenario }) => [
-      ...launching(`Workload ${pod.workload.name}`, podRequest(pod, variant)),
-      ...(neighbour
-        ? launching(`Neighbour of ${pod.workload.name}, ${scenario}`, podRequest(neighbour))
-        : []),
-    ]),
+    launched('Started and discarded before the trials', experiment.warmUp),
+    ...experiment.cases.flatMap(({ workload, scenario, plans }) => {
+      const { objects, pods } = plans[variant.name]!;
+      return [
+        ...objects.map((object) => placed(`For workload ${workload}`, ownObject(object))),
+        ...pods.map((pod) =>
+          launched(`${ROLES[pod.role]} ${workload}${pod.role === 'neighbour' ? `, ${scenario}` : ''}`, pod),
+        ),
+      ];
+    }),
   ];
 }
 
-function sketchOf(
-  { name, definition, command, args = [], env, params }: Workload,
-  isLoaded: boolean,
-): Runnable {
-  const folders = Object.keys(params).filter(
-    (key) => definition.params[key]?.type === 'folder' && params[key],
-  );
-  const values = { ...params, ...Object.fromEntries(folders.map((key) => [key, `/data/${key}`])) };
-  const fill = (template: string): string => fillIn(template, values);
-  return {
-    image: { reference: `<image of ${name}>`, archive: isLoaded ? { path: '', digest: '' } : undefined },
-    command: [...(command ?? ['<entry point>']), ...args].map(fill),
-    env: mapValues(env, fill),
-    digest: '',
-  };
-}
-
-function imageLines({ cells, warmUp, variants }: Plan): string[] {
-  const workloads = [
-    ...cells.flatMap(({ pod, neighbour }) => [pod.workload, neighbour?.workload ?? warmUp]),
-    warmUp,
-  ];
+function imageLines({ experiment: { images, variants } }: Plan): string[] {
   const addonImages = variants
-    .flatMap(({ addonSet }) => addonSet?.addons ?? [])
-    .flatMap(({ images }) => images);
+    .flatMap(({ node }) => node.addons?.addons ?? [])
+    .flatMap((addon) => addon.images);
   const lines = [
     ...addonImages.map(describeAddonImage),
-    ...workloads.flatMap(({ name, source }) => {
-      if (source.kind === 'pod-starts') return [];
-      if (source.kind === 'image') return `<image of ${name}>: pulled from ${source.reference}`;
-      return `<image of ${name}>: ${source.kind === 'build' ? `built from ${source.folder}` : `made from ${source.path}`}`;
+    ...Object.entries(images).map(([name, { source }]) => {
+      if (source.kind === 'image') return `${name}: pulled from ${source.reference}`;
+      return `${name}: ${source.kind === 'build' ? `built from ${source.folder}` : `made from ${source.path}`}`;
     }),
-    `${SANDBOX_IMAGE}: a program that only waits`,
+    `${PAUSE_IMAGE}: a program that only waits`,
   ];
   return [...new Set(lines)];
 }

@@ -1,83 +1,110 @@
-import { flatten } from '../analysis/settings.js';
 import { plural } from '../analysis/wording.js';
 import { cpusWithout, formatCpuList } from '../base/cpuset.js';
 import { formatDuration } from '../base/duration.js';
 import { describeMachine } from '../base/machine.js';
 import { formatCpus, formatMebibytes } from '../base/quantity.js';
-import { mustBePinned, type Cell, type PlannedPod } from './cases.js';
+import { flatten } from '../base/record.js';
+import { hideSecrets } from '../base/secrets.js';
+import type { Case, ExpectedPlacement, PodPlan, Variant } from '../experiment/experiment.js';
+import { caseFacts, nodeFacts, type Facts } from '../experiment/facts.js';
+import { qosClassOf } from '../experiment/pinning.js';
+import { podRequestOf } from '../experiment/pod-resources.js';
+import { storedForm, type StoredExperiment } from '../experiment/stored.js';
 import type { Plan } from './plan.js';
-import { podStartsOf } from './pod-starts.js';
-import type { PlannedVariant } from './variants.js';
 
 export function renderPlan(plan: Plan): string {
-  const { job, provider, machine, variants, cells, schedule, trialCount } = plan;
-  const settings = variants.map((variant) => settingsOf(variant, plan));
-  const keys = [...new Set(settings.flatMap((values) => [...values.keys()]))];
-  const differing = keys.filter((key) =>
-    settings.some((values) => values.get(key) !== settings[0]?.get(key)),
-  );
-  const list = (values: Map<string, string> | undefined, shown: string[]): string =>
-    shown.map((key) => `${key}: ${values?.get(key) ?? 'default'}`).join(', ');
+  const { job, provider, machine, experiment, schedule, trialCount } = plan;
+  const { variants, cases } = experiment;
+  const shown = hideSecrets(storedForm(experiment));
+  const nodes = variants.map(({ name }) => nodeSettings(shown, name, plan));
+  const pods = shown.cases.map((each) => variants.map(({ name }) => caseFacts(shown, each, name)));
+  const differences = variants.map((_, index) => {
+    const listed = [nodes, ...pods].flatMap((facts) => list(facts[index]!, differingKeys(facts)));
+    return [...new Set(listed)].join(', ') || 'no difference';
+  });
   const common = list(
-    settings[0],
-    keys.filter((key) => !differing.includes(key)),
+    nodes[0]!,
+    [...nodes[0]!.keys()].filter((key) => !differingKeys(nodes).includes(key)),
   );
   return [
     `Job ${job.spec.name}, provider ${provider.name}${provider.capabilities.kubernetes ? '' : ' (no Kubernetes)'}`,
     `Node: ${describeMachine(machine)}`,
-    `Harness and daemons: on CPU ${formatCpuList(plan.reservedCpus)}`,
+    `Harness and daemons: on CPU ${formatCpuList(experiment.reservedCpus)}`,
     '',
     'Variants (the first is the baseline)',
-    ...variants.map(({ name }, index) => `  ${name}: ${list(settings[index], differing) || 'no difference'}`),
-    ...(common ? [`  in all: ${common}`] : []),
+    ...variants.map(({ name }, index) => `  ${name}: ${differences[index]}`),
+    ...(common.length > 0 ? [`  in all: ${common.join(', ')}`] : []),
     '',
     'Trials',
-    ...cells.flatMap((cell) => describeCell(cell, variants)),
+    ...cases.flatMap((each) => describeCase(each, variants)),
     '',
     `Rounds: ${schedule.length}. Trials: ${trialCount}. Time: about ${formatDuration(plan.estimatedMs)}.`,
   ].join('\n');
 }
 
-function settingsOf(
-  { kubelet, kubernetes, kubeletBinary, threads, env, addonSet }: PlannedVariant,
-  { provider, variants }: Plan,
-): Map<string, string> {
-  const runsOwnKubelet = provider.capabilities.kubernetes && provider.capabilities.configuresKubelet;
-  const own = { kubernetes: runsOwnKubelet ? (kubeletBinary ?? kubernetes) : undefined, threads, env };
-  const addons = variants
-    .flatMap((variant) => variant.addonSet?.addons ?? [])
-    .map(
-      ({ name }) =>
-        [
-          `add-on ${name}`,
-          addonSet?.addons.find((addon) => addon.name === name)?.version ?? 'absent',
-        ] as const,
-    );
-  return flatten({
-    ...Object.fromEntries(addons),
-    ...kubelet,
-    ...Object.fromEntries(Object.entries(own).filter(([, value]) => value !== undefined)),
-  });
+function nodeSettings(shown: StoredExperiment, variant: string, { provider: { capabilities } }: Plan): Facts {
+  const { kubelet } = shown.variants.find(({ name }) => name === variant)!.node as unknown as Variant['node'];
+  const runsOwnKubelet = capabilities.kubernetes && capabilities.configuresKubelet;
+  const kubernetes = runsOwnKubelet ? (kubelet.binary ?? kubelet.version) : undefined;
+  return new Map([...nodeFacts(shown, variant), ...flatten({ ...kubelet.config, kubernetes })]);
 }
 
-function describeCell({ pod, neighbour, scenario }: Cell, variants: readonly PlannedVariant[]): string[] {
-  const { name, source, params } = pod.workload;
-  if (source.kind === 'pod-starts') {
-    const { pods, batch, background } = podStartsOf(params);
-    return [`  ${name}: ${pods} idle pods, ${batch} at a time, beside ${background} others`];
-  }
-  const beside = neighbour ? `, beside ${neighbour.workload.name} (${describePod(neighbour)})` : '';
+function differingKeys(facts: readonly Facts[]): string[] {
+  const keys = new Set(facts.flatMap((values) => [...values.keys()]));
+  return [...keys].filter((key) => facts.some((values) => values.get(key) !== facts[0]!.get(key)));
+}
+
+function list(facts: Facts, keys: readonly string[]): string[] {
+  const absent = (key: string): string =>
+    /^(add-on|resources\.|pod\.|env\.)/.test(key) ? 'absent' : 'default';
+  return keys.map((key) => `${key}: ${facts.get(key) ?? absent(key)}`);
+}
+
+function describeCase({ workload, scenario, driver, plans }: Case, variants: readonly Variant[]): string[] {
+  if (driver.kind === 'pod-starts')
+    return [
+      `  ${workload}: ${driver.pods} idle pods, ${driver.batch} at a time, beside ${driver.background} others`,
+    ];
+  const podsIn = ({ name }: Variant): string =>
+    plans[name]!.pods.map((pod) =>
+      pod.role === 'measured'
+        ? describePod(pod)
+        : `${pod.role === 'load' ? 'under' : 'beside'} ${pod.name} (${describePod(pod)})`,
+    ).join(', ');
+  const isAlike = new Set(variants.map(podsIn)).size === 1;
   return [
-    `  ${name}, ${scenario}: ${describePod(pod)}${beside}`,
-    ...variants.map((variant) => `    ${variant.name}: ${expectedPlacement(pod, variant)}`),
+    `  ${workload}, ${scenario}:${isAlike ? ` ${podsIn(variants[0]!)}` : ''}`,
+    ...variants.flatMap((variant) => {
+      const { probed, program } = plans[variant.name]!.pods[0]!;
+      const others = Object.entries(probed).filter(([container]) => container !== program!.container);
+      return [
+        `    ${variant.name}: ${isAlike ? '' : `${podsIn(variant)}; `}${describePlacement(probed[program!.container]!, variant)}`,
+        ...others.map(
+          ([container, expected]) => `      container ${container} ${describePlacement(expected, variant)}`,
+        ),
+      ];
+    }),
   ];
 }
 
-function describePod({ qos, millicores, memoryBytes, threads }: PlannedPod): string {
-  return `${qos}, cpu ${formatCpus(millicores)}, memory ${formatMebibytes(memoryBytes)}, threads ${threads}`;
+function describePod({ spec, program }: PodPlan): string {
+  const size = `cpu ${formatCpus(podRequestOf(spec, 'cpu'))}, memory ${formatMebibytes(podRequestOf(spec, 'memory'))}`;
+  return `${qosClassOf(spec)}, ${size}${program?.threads ? `, threads ${program.threads}` : ''}`;
 }
 
-function expectedPlacement(pod: PlannedPod, variant: PlannedVariant): string {
-  if (!mustBePinned(pod, variant)) return `must share CPUs ${formatCpuList(variant.sharedPool)}`;
-  return `must have ${plural(pod.millicores / 1000, 'exclusive CPU')}, chosen from CPU ${formatCpuList(cpusWithout(variant.sharedPool, variant.reservation.cpus))}`;
+function describePlacement(expected: ExpectedPlacement, { sharedPool, reservedCpus }: Variant): string {
+  const { exclusiveCpus, wholeCores, numaNodes, memoryNodes, quota, seccomp } = expected;
+  const parts = [
+    exclusiveCpus === 0
+      ? `must share CPUs ${formatCpuList(sharedPool)}`
+      : `must have ${plural(exclusiveCpus, 'exclusive CPU')}, chosen from CPU ${formatCpuList(cpusWithout(sharedPool, reservedCpus))}`,
+    wholeCores && 'in whole cores',
+    numaNodes && `on ${plural(numaNodes, 'NUMA node')}`,
+    memoryNodes && `with memory from ${plural(memoryNodes, 'NUMA node')}`,
+    quota === null
+      ? 'with no quota'
+      : quota && `with a quota of ${quota.cpus * quota.periodMs}ms in ${quota.periodMs}ms`,
+    seccomp && 'under seccomp',
+  ];
+  return parts.filter(Boolean).join(', ');
 }

@@ -2,7 +2,7 @@ import { refuseClusterSources } from '../collect/sources.js';
 import { settingPath } from '../job/kubelet-settings.js';
 import type { Job } from '../job/load.js';
 import type { KeyPath } from '../job/yaml-file.js';
-import type { Provider } from '../provider/provider.js';
+import type { Capabilities } from '../experiment/target.js';
 import { OWN_REGISTRY } from '../workload/image/oci.js';
 import { parseReference } from '../workload/image/reference.js';
 import type { JobWorkloads, Workload } from '../workload/load.js';
@@ -11,7 +11,7 @@ import type { JobWorkloads, Workload } from '../workload/load.js';
 export function refuseUnsupported(
   job: Job,
   workloads: JobWorkloads,
-  { name, capabilities }: Pick<Provider, 'name' | 'capabilities'>,
+  { name, capabilities }: { name: string; capabilities: Capabilities },
 ): void {
   job.spec.variants.forEach(({ nodeSelector, kubeletBinary }, index) => {
     if (capabilities.configuresKubelet && nodeSelector)

@@ -1,7 +1,7 @@
 import { countDistinct } from '../base/machine.js';
 import { hasCpuOption, keysOf, settingRefusal, type RefuseSetting } from '../job/kubelet-settings.js';
 import type { Job } from '../job/load.js';
-import { isWithinSkew, MAX_KUBELET_SKEW, minorOf } from '../experiment/versions.js';
+import { apiServerVersion, isWithinSkew, MAX_KUBELET_SKEW, minorOf } from '../experiment/versions.js';
 import { reservesNothing } from './reservation.js';
 import type { PlannedVariant } from './variants.js';
 
@@ -17,10 +17,13 @@ const CONFLICTING_OPTIONS = [
 
 /** Refuses a released kubelet that is known not to start. A patched one has the last word itself. */
 export function refuseUnstartable(job: Job, variants: readonly PlannedVariant[]): void {
-  const releases = variants.filter(({ kubeletBinary }) => !kubeletBinary);
-  const [newest = ''] = releases.map(({ kubernetes }) => kubernetes).sort((a, b) => minorOf(b) - minorOf(a));
-  for (const variant of releases) {
-    const { name, kubernetes, kubelet, machine, pins } = variant;
+  const newest = apiServerVersion(
+    variants.map(({ node }) => node.kubelet),
+    job.spec.kubernetes,
+  );
+  for (const variant of variants.filter(({ node }) => !node.kubelet.binary)) {
+    const { name, machine, pins } = variant;
+    const { version: kubernetes, config: kubelet } = variant.node.kubelet;
     const index = variants.indexOf(variant);
     const path = job.spec.variants[index]!.kubernetes ? ['variants', index, 'kubernetes'] : ['kubernetes'];
     if (!isWithinSkew(kubernetes, newest)) {
@@ -50,7 +53,8 @@ export function refuseUnstartable(job: Job, variants: readonly PlannedVariant[])
   }
 }
 
-function refuseOptions({ name, kubelet, machine, pins }: PlannedVariant, refuse: RefuseSetting): void {
+function refuseOptions({ name, node, machine, pins }: PlannedVariant, refuse: RefuseSetting): void {
+  const kubelet = node.kubelet.config;
   const field = 'cpuManagerPolicyOptions';
   const refusal = (cause: string, hint: string): Error =>
     refuse(field, `the kubelet of variant ${name} would not start: ${cause}.`, hint);

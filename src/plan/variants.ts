@@ -1,30 +1,26 @@
-import { cpusWithout, type CpuSet } from '../base/cpuset.js';
+import { cpusWithout } from '../base/cpuset.js';
 import type { Machine } from '../base/machine.js';
 import { mergeRecords } from '../base/record.js';
-import {
-  hasCpuOption,
-  kubeletSettingsOf,
-  settingRefusal,
-  type KubeletSettings,
-} from '../job/kubelet-settings.js';
+import { hasCpuOption, kubeletSettingsOf, settingRefusal } from '../job/kubelet-settings.js';
 import type { Job } from '../job/load.js';
 import type { VariantSpec } from '../job/schema.js';
-import type { Capabilities, ExistingNode } from '../provider/provider.js';
-import type { VariantSetup } from '../testbed/testbed.js';
+import type { Capabilities, ExistingNode } from '../experiment/target.js';
+import type { NodeConfig, Variant } from '../experiment/experiment.js';
 import { existingPath } from '../workload/source.js';
 import { withReservedMemory } from './memory-reservation.js';
 import { defaultReservation, reservationOf, reservationSettings, type Reservation } from './reservation.js';
 import { refuseUnstartable } from './unstartable.js';
 
-export interface PlannedVariant extends VariantSetup, Pick<VariantSpec, 'threads' | 'env'> {
+/** A variant, with what planning its pods needs. */
+export interface PlannedVariant extends Variant {
+  /** As the job has it. */
+  spec: VariantSpec;
   /** Whether Guaranteed pods with whole CPUs must get them to themselves. */
   pins: boolean;
-  reservation: Reservation;
-  /** Where pods run while no CPU is exclusive. */
-  sharedPool: CpuSet;
-  machine: Machine;
+  /** What trial pods may request. */
+  allocatableMillicores: number;
   /** The node that it chose, in an existing cluster. */
-  node?: ExistingNode;
+  existing?: ExistingNode;
 }
 
 export function planVariants(
@@ -45,31 +41,38 @@ export function planVariants(
     const reserving = Object.keys(reservationSettings(own)).length > 0 ? own : mergeRecords(common, own);
     const kubelet = withReservedMemory(reserving, machine, refuse);
     const reservation = reservationOf(kubelet, machine, refuse);
-    return {
-      ...variant,
-      kubelet: capabilities.kubernetes ? kubelet : own,
-      kubernetes: variant.kubernetes ?? job.spec.kubernetes,
-      kubeletBinary:
-        variant.kubeletBinary &&
-        existingPath(job.file, ['variants', index, 'kubeletBinary'], variant.kubeletBinary, 'file'),
-      ...placementRules(kubelet, machine, {
+    const version = variant.kubernetes ?? job.spec.kubernetes;
+    const binary =
+      variant.kubeletBinary &&
+      existingPath(job.file, ['variants', index, 'kubeletBinary'], variant.kubeletBinary, 'file');
+    const config = capabilities.kubernetes ? kubelet : own;
+    return variantOn(
+      machine,
+      variant,
+      { kubelet: { version, binary, config, args: [], env: {} }, runtime: {} },
+      {
         ...reservation,
         allocatableMillicores: reservation.allocatableMillicores - systemPodMillicores,
-      }),
-    };
+      },
+    );
   });
   if (capabilities.kubernetes) refuseUnstartable(job, variants);
   return variants;
 }
 
-/** Where a kubelet with these settings must put pods on an otherwise empty node. */
-export function placementRules(
-  kubelet: KubeletSettings,
+/** Works out where this node's kubelet must put pods, when it is otherwise empty. */
+export function variantOn(
   machine: Machine,
-  reservation: Reservation,
-): Pick<PlannedVariant, 'pins' | 'reservation' | 'sharedPool' | 'machine'> {
-  const pins = kubelet.cpuManagerPolicy === 'static';
-  const withheld = pins && hasCpuOption(kubelet, 'strict-cpu-reservation') ? reservation.cpus : [];
-  const online = machine.cpus.map(({ id }) => id);
-  return { pins, reservation, sharedPool: cpusWithout(online, withheld), machine };
+  spec: VariantSpec,
+  node: NodeConfig,
+  { cpus: reservedCpus, allocatableMillicores }: Reservation,
+): PlannedVariant {
+  const { config } = node.kubelet;
+  const pins = config.cpuManagerPolicy === 'static';
+  const withheld = pins && hasCpuOption(config, 'strict-cpu-reservation') ? reservedCpus : [];
+  const sharedPool = cpusWithout(
+    machine.cpus.map(({ id }) => id),
+    withheld,
+  );
+  return { name: spec.name, spec, node, machine, pins, sharedPool, reservedCpus, allocatableMillicores };
 }

@@ -1,7 +1,7 @@
 import type { V1Node } from '@kubernetes/client-node';
 import type { KubeClient } from '../kube/client.js';
 import type { Component } from '../result/format.js';
-import { withoutV } from './versions.js';
+import { withoutV } from '../experiment/versions.js';
 
 /** The API server and the node's runtime, as they name themselves. */
 export async function readComponents(client: KubeClient, node: V1Node): Promise<Record<string, Component>> {

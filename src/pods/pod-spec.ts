@@ -1,8 +1,9 @@
 import type { V1ConfigMap, V1Container, V1Pod, V1PodSpec, V1Volume } from '@kubernetes/client-node';
-import { PROBE_FOLDER, type Runnable } from '../workload/prepare.js';
-import type { PodRequest } from '../testbed/testbed.js';
+import type { PodPlan } from '../experiment/experiment.js';
+import { containersOf } from '../experiment/pod-resources.js';
+import { commandLine, literal } from '../workload/command-line.js';
+import { PROBE_FOLDER, type PodImage, type PodImages } from '../workload/prepare.js';
 
-export const CONTAINER_NAME = 'main';
 export const OWNER_LABELS = {
   'app.kubernetes.io/managed-by': 'nodebench',
   'app.kubernetes.io/component': 'trial',
@@ -11,9 +12,51 @@ const PROBE_CONFIG_MAP = 'nodebench-probe';
 const PIECES_FOLDER = '/.nodebench-pieces';
 export const PROGRAM_FOLDER = '/.nodebench-program';
 
-export interface PodRunnable extends Runnable {
-  /** The ConfigMaps of the `join` program and of its pieces, when the command's program is not in the image. */
-  shipment?: { joiner: string; pieces: string[] };
+/** A node, and what stands there behind each image name of the plan. */
+export interface PodNode {
+  name: string;
+  images: PodImages;
+}
+
+/** The planned pod as it is created: bound to its node, with its images filled in and its commands under the probe. */
+export function podObject(plan: PodPlan, name: string, node: PodNode): V1Pod {
+  const spec = structuredClone(plan.spec);
+  for (const container of containersOf(spec)) {
+    const image = node.images[container.image!]!;
+    container.image = image.reference;
+    container.imagePullPolicy = image.archive ? 'Never' : 'IfNotPresent';
+    if (Object.hasOwn(plan.probed, container.name)) addProbe(spec, container, image, probeFlags(plan));
+  }
+  return barePod(name, node.name, spec);
+}
+
+export function probeFlags({ program }: PodPlan): string[] {
+  return program?.repeats ? ['--repeat'] : [];
+}
+
+/** In the container itself: a sidecar or init container of ours would change the QoS class and take CPUs. */
+function addProbe(spec: V1PodSpec, container: V1Container, image: PodImage, flags: string[]): void {
+  const mount = (mountPath: string, volume: V1Volume): void => {
+    (container.volumeMounts ??= []).push({ name: volume.name, mountPath, readOnly: !volume.emptyDir });
+    if (!spec.volumes?.some(({ name }) => name === volume.name)) (spec.volumes ??= []).push(volume);
+  };
+  container.command = [`${PROBE_FOLDER}/probe`, ...flags, '--', ...commandLine(container, image)];
+  delete container.args;
+  // The probe ends when its stdin closes, so a harness that dies leaves nothing running.
+  Object.assign(container, { stdin: true, stdinOnce: true });
+  if (image.archive) return;
+  mount(PROBE_FOLDER, { name: 'nodebench-probe', configMap: { name: PROBE_CONFIG_MAP, defaultMode: 0o755 } });
+  if (!image.upload) return;
+  // The program is put together before the probe starts, so none of that work is measured.
+  const files = [image.upload.joiner, ...image.upload.pieces];
+  const [joiner = '', ...pieces] = files.map((name) => `${PIECES_FOLDER}/${name}`);
+  container.command.unshift(joiner, literal(image.config.Entrypoint![0]!), ...pieces, '--');
+  const sources = [...new Set(files)].map((name) => ({ configMap: { name } }));
+  mount(PIECES_FOLDER, {
+    name: `nodebench-pieces-${image.digest.slice(-8)}`,
+    projected: { sources, defaultMode: 0o755 },
+  });
+  mount(PROGRAM_FOLDER, { name: 'nodebench-program', emptyDir: {} });
 }
 
 export function probeConfigMap(probe: Buffer): V1ConfigMap {
@@ -21,77 +64,13 @@ export function probeConfigMap(probe: Buffer): V1ConfigMap {
 }
 
 export function fileConfigMap(name: string, file: string, content: Buffer): V1ConfigMap {
-  return {
-    apiVersion: 'v1',
-    kind: 'ConfigMap',
-    metadata: { name, labels: OWNER_LABELS },
-    immutable: true,
-    binaryData: { [file]: content.toString('base64') },
-  };
+  const binaryData = { [file]: content.toString('base64') };
+  return ownObject({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name }, binaryData });
 }
 
-/** One container and nothing else: a sidecar or init container would change the QoS class and take CPUs. */
-export function probedPodSpec(request: PodRequest, runnable: PodRunnable): V1PodSpec {
-  const { image, command, env } = runnable;
-  const { workload, qos, millicores, memoryBytes, extraArgs = [], repeat } = request;
-  const cpu = `${millicores}m`;
-  const fixed = { memory: `${memoryBytes}`, ...workload.resources };
-  const container: V1Container = {
-    name: CONTAINER_NAME,
-    image: image?.reference,
-    imagePullPolicy: image?.archive ? 'Never' : 'IfNotPresent',
-    command: [`${PROBE_FOLDER}/probe`, ...(repeat ? ['--repeat'] : []), '--', ...command, ...extraArgs].map(
-      literal,
-    ),
-    env: Object.entries({ ...request.env, ...env }).map(([name, value]) => ({ name, value: literal(value) })),
-    resources: { requests: { cpu, ...fixed }, limits: qos === 'Guaranteed' ? { cpu, ...fixed } : fixed },
-    // The probe ends when its stdin closes, so a harness that dies leaves nothing running.
-    stdin: true,
-    stdinOnce: true,
-  };
-  if (image?.archive) return { containers: [container] };
-  container.volumeMounts = [{ name: 'probe', mountPath: PROBE_FOLDER, readOnly: true }];
-  const volumes = [{ name: 'probe', configMap: { name: PROBE_CONFIG_MAP, defaultMode: 0o755 } }];
-  return withShipment(container, volumes, runnable);
-}
-
-// The program is put together before the probe starts, so none of that work is measured.
-function withShipment(
-  container: Readonly<V1Container>,
-  volumes: V1Volume[],
-  { shipment, command }: PodRunnable,
-): V1PodSpec {
-  if (!shipment) return { containers: [container], volumes };
-  const files = [shipment.joiner, ...shipment.pieces];
-  const [joiner = '', ...pieces] = files.map((name) => `${PIECES_FOLDER}/${name}`);
-  return {
-    containers: [
-      {
-        ...container,
-        command: [joiner, literal(command[0]!), ...pieces, '--', ...container.command!],
-        volumeMounts: [
-          ...container.volumeMounts!,
-          { name: 'pieces', mountPath: PIECES_FOLDER, readOnly: true },
-          { name: 'program', mountPath: PROGRAM_FOLDER },
-        ],
-      },
-    ],
-    volumes: [
-      ...volumes,
-      {
-        name: 'pieces',
-        projected: {
-          sources: [...new Set(files)].map((name) => ({ configMap: { name } })),
-          defaultMode: 0o755,
-        },
-      },
-      { name: 'program', emptyDir: {} },
-    ],
-  };
-}
-
-export function idlePodSpec(image: string): V1PodSpec {
-  return { containers: [{ name: CONTAINER_NAME, image, imagePullPolicy: 'IfNotPresent' }] };
+/** Labelled for the sweep, and immutable, which spares the kubelet a watch. */
+export function ownObject<Object extends { metadata: object }>(object: Object): Object {
+  return { ...object, metadata: { ...object.metadata, labels: OWNER_LABELS }, immutable: true };
 }
 
 /** A bare pod that is never restarted or rescheduled, so a rejection happens once. */
@@ -109,9 +88,4 @@ export function barePod(name: string, nodeName: string, spec: Readonly<V1PodSpec
       enableServiceLinks: false,
     },
   };
-}
-
-// The kubelet expands $(NAME) and turns $$ into $.
-function literal(text: string): string {
-  return text.replaceAll('$', () => '$$');
 }

@@ -1,5 +1,5 @@
 import type { V1Pod } from '@kubernetes/client-node';
-import { TrialFault } from '../testbed/testbed.js';
+import { TrialFault } from './bench-node.js';
 
 const STUCK = /^(ErrImage|ImagePullBackOff|InvalidImageName|CreateContainer|RunContainerError)/;
 

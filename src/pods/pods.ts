@@ -1,17 +1,15 @@
 import { readFile } from 'node:fs/promises';
 import { PassThrough } from 'node:stream';
-import type { V1Pod, V1PodSpec } from '@kubernetes/client-node';
+import type { V1Pod } from '@kubernetes/client-node';
 import { DeadlineError, pollUntil, withDeadline } from '../base/waiting.js';
-import { ProbeSession } from './probe-session.js';
+import type { PodPlan } from '../experiment/experiment.js';
 import type { Attachment, KubeClient } from '../kube/client.js';
 import { PodWatch } from '../kube/pod-watch.js';
-import type { Runnable } from '../workload/prepare.js';
-import { NodeStall, TrialFault, type HeldPod, type PodRequest } from '../testbed/testbed.js';
+import { NodeStall, TrialFault, type HeldPod } from './bench-node.js';
 import type { ContainerWatcher, PodIdentity } from './container-watcher.js';
-import { ObjectStore } from './object-store.js';
-import { barePod, CONTAINER_NAME, idlePodSpec, probeConfigMap, probedPodSpec } from './pod-spec.js';
+import { podObject, probeConfigMap, type PodNode } from './pod-spec.js';
 import { faultOf } from './pod-status.js';
-import { withObjects } from './workload-objects.js';
+import { ProbeSession } from './probe-session.js';
 
 const ATTACH_RETRY_MS = 25;
 const STATUS_DELAY_MS = 10_000;
@@ -27,7 +25,6 @@ export interface PodsOptions {
 export class Pods {
   readonly #options: PodsOptions;
   readonly #watch: PodWatch;
-  readonly #objects: ObjectStore;
   readonly #path: string;
   #live: PodIdentity[] = [];
   #attachments: Attachment[] = [];
@@ -36,7 +33,6 @@ export class Pods {
   constructor(options: PodsOptions) {
     this.#options = options;
     this.#watch = new PodWatch(options.client, options.namespace);
-    this.#objects = new ObjectStore(options.client, options.namespace);
     this.#path = `/api/v1/namespaces/${options.namespace}`;
   }
 
@@ -49,56 +45,27 @@ export class Pods {
     await this.#watch.start();
   }
 
-  /** A dry run of what `launch` would create, or of what `startIdle` would for an image. */
-  async validate(
-    nodeName: string,
-    request: PodRequest,
-    program: Runnable | string,
-    signal: AbortSignal,
-  ): Promise<void> {
-    const objects = this.#objects.named(request.workload.objects);
-    await this.#objects.validate(objects, signal);
-    const spec =
-      typeof program === 'string'
-        ? idlePodSpec(program)
-        : withObjects(probedPodSpec(request, program), objects);
-    await this.#objects.validatePod(
-      `the pod of ${request.workload.name}`,
-      barePod('pod-0', nodeName, spec),
-      signal,
-    );
-  }
-
-  async launch(
-    nodeName: string,
-    request: PodRequest,
-    runnable: Runnable,
-    signal: AbortSignal,
-  ): Promise<HeldPod> {
+  async launch(plan: PodPlan, node: PodNode, signal: AbortSignal): Promise<HeldPod> {
     const { watcher } = this.#options;
-    const objects = this.#objects.named(request.workload.objects);
-    await this.#objects.create(objects, signal);
-    const requestedAtMs = performance.now();
-    const pod = await this.#create(nodeName, withObjects(probedPodSpec(request, runnable), objects), signal);
-    const probe = await this.#unlessFaulty(pod, signal, async (waiting) => {
-      await (watcher ? watcher.probeStarted(pod, waiting) : this.#running(pod, waiting));
-      return this.#attach(pod, waiting);
-    });
-    return {
-      name: pod.name,
-      probe,
-      requestedAtMs,
-      explainSilence: (explaining) => this.#explainSilence(pod, explaining),
-      ...(watcher && { readPodCpu: () => watcher.readPodCpu(pod) }),
-    };
-  }
-
-  async startIdle(nodeName: string, image: string, signal: AbortSignal): Promise<number> {
     const { reconnects } = this.#watch;
     const requestedAtMs = performance.now();
-    const pod = await this.#create(nodeName, idlePodSpec(image), signal);
-    const runningAtMs = await this.#unlessFaulty(pod, signal, (waiting) => this.#running(pod, waiting));
-    if (this.#watch.reconnects === reconnects) return runningAtMs - requestedAtMs;
+    const pod = await this.#create(podObject(plan, `pod-${++this.#count}`, node), signal);
+    const held: HeldPod = {
+      plan,
+      name: pod.name,
+      probes: {},
+      requestedAtMs,
+      explainSilence: (explaining) => this.#explainSilence(pod, explaining),
+      readPodCpu: watcher && (() => watcher.readPodCpu(pod)),
+    };
+    const containers = Object.keys(plan.probed);
+    await this.#unlessFaulty(pod, signal, async (waiting) => {
+      if (watcher && containers.length > 0) await watcher.probeStarted(pod, waiting);
+      else held.runningAtMs = await this.#running(pod, waiting);
+      for (const container of containers)
+        held.probes[container] = await this.#attach(pod, container, waiting);
+    });
+    if (containers.length > 0 || this.#watch.reconnects === reconnects) return held;
     throw new TrialFault('invalid', 'node', 'the watch on pods dropped, so a start may have been seen late');
   }
 
@@ -137,15 +104,13 @@ export class Pods {
     this.#watch.stop();
   }
 
-  async #create(nodeName: string, spec: V1PodSpec, signal: AbortSignal): Promise<PodIdentity> {
-    const { client } = this.#options;
-    const name = `pod-${++this.#count}`;
-    const { metadata } = await client.json<V1Pod>(`${this.#path}/pods`, {
+  async #create(body: V1Pod, signal: AbortSignal): Promise<PodIdentity> {
+    const { metadata } = await this.#options.client.json<V1Pod>(`${this.#path}/pods`, {
       method: 'POST',
-      body: barePod(name, nodeName, spec),
+      body,
       signal,
     });
-    const pod = { name, uid: metadata?.uid ?? '' };
+    const pod = { name: body.metadata!.name!, uid: metadata?.uid ?? '' };
     this.#live.push(pod);
     return pod;
   }
@@ -185,7 +150,7 @@ export class Pods {
     }
   }
 
-  #attach({ name }: PodIdentity, signal: AbortSignal): Promise<ProbeSession> {
+  #attach({ name }: PodIdentity, container: string, signal: AbortSignal): Promise<ProbeSession> {
     const { client, namespace, timeoutMs } = this.#options;
     return pollUntil(
       { what: 'the pod to accept an attach', timeoutMs, intervalMs: ATTACH_RETRY_MS, signal },
@@ -193,7 +158,7 @@ export class Pods {
         const stdin = new PassThrough();
         const probe = new ProbeSession((command) => stdin.write(command));
         const attachment = await client
-          .attach({ namespace, pod: name, name: CONTAINER_NAME }, { stdin, stdout: probe.receiver })
+          .attach({ namespace, pod: name, name: container }, { stdin, stdout: probe.receiver })
           .catch(() => undefined);
         if (!attachment) return undefined;
         this.#attachments.push(attachment);

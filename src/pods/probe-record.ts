@@ -11,6 +11,9 @@ const placementFields = {
   memory_nodes: z.string(),
   /** 0 means no quota. */
   quota_cpus: figure,
+  quota_period_ms: figure,
+  /** The mode in /proc/self/status. */
+  seccomp: figure,
 };
 
 const placementSchema = z.object({ kind: z.literal('placement'), ...placementFields, age_s: z.number() });
@@ -25,7 +28,7 @@ const measurementSchema = z.object({
   runs: z.number(),
   oom_kills: figure,
   wall_s: z.number(),
-  cpu_s: z.number(),
+  cpu_s: figure,
   counted_cpu_s: figure,
   runqueue_wait_s: figure,
   migrations_count: figure,
@@ -42,6 +45,7 @@ const measurementSchema = z.object({
   probe_cpu_s: z.number(),
 });
 
+export type PlacementFields = z.infer<z.ZodObject<typeof placementFields>>;
 export type PlacementRecord = z.infer<typeof placementSchema>;
 export type MeasurementRecord = z.infer<typeof measurementSchema>;
 export type ProbeRecord = PlacementRecord | MeasurementRecord;

@@ -4,14 +4,14 @@ import { findNodes, removeNode } from '../cluster/leftovers.js';
 import { runOrThrow, type Host } from '../host/host.js';
 import { localHost } from '../host/local.js';
 import { SshHost } from '../host/ssh.js';
-import type { Job } from '../job/load.js';
+import type { ProviderOptions } from '../experiment/target.js';
 import type { CloudAccount, CloudPlace } from './cloud/cloud.js';
 import { ec2Account, locateEc2 } from './cloud/ec2-account.js';
 import { gceAccount, locateGce } from './cloud/gce-account.js';
 import { deleteVm } from './cloud/life-cycle.js';
 import { readJournal, type JournalEntry, type Resource } from './journal.js';
 import { stateOf, stateOfLabel, type OwnerState } from './owner.js';
-import type { Reporter } from './provider.js';
+import type { Reporter } from '../base/reporter.js';
 import { sshAddressOf } from './ssh/provider.js';
 
 const REMOVAL_TIMEOUT_MS = 10 * 60_000;
@@ -42,7 +42,7 @@ const KEPT_BECAUSE: Record<OwnerState, string | undefined> = {
 };
 
 /** Looks in the journal, on this machine, and at each job's target. One failure does not stop the rest. */
-export async function cleanUp(jobs: readonly Job[], options: CleanupOptions): Promise<void> {
+export async function cleanUp(targets: readonly ProviderOptions[], options: CleanupOptions): Promise<void> {
   const { dryRun, signal, onEvent } = options;
   async function attempt(work: () => Promise<void>): Promise<void> {
     signal.throwIfAborted();
@@ -63,21 +63,21 @@ export async function cleanUp(jobs: readonly Job[], options: CleanupOptions): Pr
       else await attempt(() => leftover.remove().then(() => onEvent({ outcome: 'removed', what })));
     }
   }
-  async function sweepTarget(job: Job): Promise<void> {
-    const { target } = job.spec;
+  async function sweepTarget(place: ProviderOptions): Promise<void> {
+    const { target } = place;
     if (target.provider === 'gce')
       await sweep(labelledIn(gceAccount(await locateGce(target, signal)), signal));
     if (target.provider === 'ec2')
       await sweep(labelledIn(ec2Account(await locateEc2(target, signal)), signal));
     if (target.provider === 'ssh') {
-      const host = await SshHost.connect(sshAddressOf(job), { signal });
+      const host = await SshHost.connect(sshAddressOf(place), { signal });
       await sweep(nodesOn(host)).finally(() => host.close());
     }
   }
 
   await attempt(() => sweep(inJournal(options)));
   if (process.platform === 'linux') await attempt(() => sweep(nodesOn(localHost)));
-  for (const job of jobs) await attempt(() => sweepTarget(job));
+  for (const place of targets) await attempt(() => sweepTarget(place));
 }
 
 let lastSweep: Promise<unknown> = Promise.resolve();

@@ -2,14 +2,14 @@ import { requireUsableHost } from '../cluster/preflight.js';
 import { inspectMachine } from '../host/inspect.js';
 import { localHost } from '../host/local.js';
 import { localCompiler } from '../workload/compile.js';
-import type { Provider } from './provider.js';
+import { EMBEDDED, type Provider } from './provider.js';
 import { withHarnessConfined } from './this-machine.js';
 
 export const localProvider: Provider = {
   name: 'local',
-  capabilities: { kubernetes: true, configuresKubelet: true, appliesAddons: true },
+  capabilities: EMBEDDED,
   inspect: () => inspectMachine(localHost),
-  async acquire(job, reporter) {
+  async acquire(options) {
     const [machine, { openEmbeddedTestbed }] = await Promise.all([
       inspectMachine(localHost),
       import('../testbed/embedded/testbed.js'),
@@ -17,16 +17,13 @@ export const localProvider: Provider = {
     ]);
     return {
       machine,
-      async open(setup) {
+      async open(experiment, context) {
         const target = {
           host: localHost,
           architecture: machine.architecture,
-          compiler: await localCompiler(job.spec.compiler, reporter.signal),
+          compiler: await localCompiler(options.compiler, context.signal),
         };
-        return withHarnessConfined(
-          await openEmbeddedTestbed(target, job, setup, reporter),
-          setup.reservedCpus,
-        );
+        return withHarnessConfined(await openEmbeddedTestbed(target, experiment, context), experiment);
       },
       release: () => Promise.resolve(),
     };

@@ -3,7 +3,8 @@ import { findOtherKubelets, requireUsableHost } from '../cluster/preflight.js';
 import { localHost } from '../host/local.js';
 import type { Target } from '../job/target.js';
 import { localProvider } from './local.js';
-import type { Provider, Reporter } from './provider.js';
+import type { Provider } from './provider.js';
+import type { Reporter } from '../base/reporter.js';
 
 // Loaded on demand, so that a run pays only for the provider that it uses.
 const PROVIDERS: Record<Exclude<Target['provider'], 'auto'>, () => Promise<Provider>> = {
@@ -17,9 +18,13 @@ const PROVIDERS: Record<Exclude<Target['provider'], 'auto'>, () => Promise<Provi
 };
 
 /** Only `auto` falls back, and it says so. */
-export async function selectProvider({ provider }: Target, reporter: Reporter): Promise<Provider> {
+export async function selectProvider(
+  { provider }: Target,
+  reporter: Reporter,
+  { startsNode = true } = {},
+): Promise<Provider> {
   if (provider !== 'auto') return PROVIDERS[provider]();
-  const noLocal = await obstacleToLocal();
+  const noLocal = await obstacleToLocal(startsNode);
   if (noLocal === undefined) {
     reporter.onProgress('Using the local provider: this machine can run a real kubelet.');
     return localProvider;
@@ -33,14 +38,16 @@ export async function selectProvider({ provider }: Target, reporter: Reporter): 
   return PROVIDERS[noKind === undefined ? 'kind' : 'process']();
 }
 
-async function obstacleToLocal(): Promise<string | undefined> {
+async function obstacleToLocal(startsNode: boolean): Promise<string | undefined> {
   if (process.platform !== 'linux') return 'A node needs Linux.';
   try {
     await requireUsableHost(localHost);
     return undefined;
   } catch (error) {
-    // Plain processes beside another kubelet's pods would be no better.
-    if (!(error instanceof NodebenchError) || (await findOtherKubelets(localHost)).length > 0) throw error;
-    return messageOf(error);
+    if (!(error instanceof NodebenchError)) throw error;
+    if ((await findOtherKubelets(localHost)).length === 0) return messageOf(error);
+    // Plain processes beside another kubelet's pods would be no better. A plan starts nothing.
+    if (startsNode) throw error;
+    return undefined;
   }
 }

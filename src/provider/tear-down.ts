@@ -1,5 +1,5 @@
 import { messageOf, NodebenchError } from '../base/errors.js';
-import type { Reporter } from './provider.js';
+import type { Reporter } from '../base/reporter.js';
 
 /** An interrupted run ends on the interruption, so what it could not remove must be said separately. */
 export async function tearDown(

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { machineSchema } from '../base/machine.js';
 import type { Warning } from '../base/warning.js';
+import { storedExperimentSchema } from '../experiment/stored.js';
 
 export const FORMAT_VERSION = 1;
 export const RUN_FILE = 'run.json';
@@ -24,6 +25,7 @@ const workloadSchema = z.object({
   /** Covers the program, its arguments and its size: equal digests mean equal work. */
   digest: z.string().optional(),
   params: settingsSchema.optional(),
+  /** These three are the measured container's, and absent where variants differ in them. */
   cpus: z.number().optional(),
   memoryBytes: z.number().optional(),
   threads: z.number().optional(),
@@ -57,7 +59,12 @@ const fingerprintSchema = z.object({
   variants: z
     .record(
       z.string(),
-      z.object({ kubelet: componentSchema.optional(), kubeletConfig: settingsSchema.optional() }),
+      z.object({
+        kubelet: componentSchema.optional(),
+        kubeletConfig: settingsSchema.optional(),
+        /** By workload: how many it said that it used. */
+        threads: z.record(z.string(), z.string()).optional(),
+      }),
     )
     .optional(),
 });
@@ -83,6 +90,9 @@ export const runSchema = z.object({
   /** The CI job and build that made it. */
   ci: z.object({ job: z.string().optional(), build: z.string().optional() }).optional(),
   job: settingsSchema.optional(),
+  /** The job's file, which its paths are relative to, as seen from where nodebench was started. */
+  jobFile: z.string().optional(),
+  experiment: storedExperimentSchema.optional(),
   gate: gateSchema.optional(),
   /** The first is the baseline. `kubelet` holds the settings that the job asked for. */
   variants: z.array(

@@ -3,6 +3,7 @@ import { appendFile, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { isDiskFull } from '../base/disk-full.js';
 import { hasErrno, messageOf, NodebenchError } from '../base/errors.js';
+import { hideSecrets } from '../base/secrets.js';
 import { partialPath, writeWhole } from '../base/write-whole.js';
 import { RUN_FILE, TRIALS_FILE, type Run, type Trial } from './format.js';
 
@@ -42,7 +43,7 @@ export function unusableFolder(directory: string, cause: unknown): NodebenchErro
 }
 
 export async function writeRun(directory: string, run: Run): Promise<void> {
-  await replaceFile(join(directory, RUN_FILE), `${JSON.stringify(run, null, 2)}\n`);
+  await replaceFile(join(directory, RUN_FILE), `${JSON.stringify(hideSecrets(run), null, 2)}\n`);
 }
 
 export async function writeTrials(directory: string, trials: readonly Trial[]): Promise<void> {
@@ -63,11 +64,16 @@ export async function keepSuperseded(directory: string, trials: readonly Trial[]
 }
 
 /** Returns the log's path within the result set. */
-export async function writeLog(directory: string, name: string, text: string): Promise<string> {
-  const log = `logs/${name}.log`;
+export async function writeLog(
+  directory: string,
+  name: string,
+  text: string | Uint8Array,
+  flag: 'w' | 'a' = 'w',
+): Promise<string> {
+  const log = `logs/${name}`;
   await writing(join(directory, log), async (path) => {
     await mkdir(dirname(path), { recursive: true });
-    await writeFile(path, text);
+    await writeFile(path, text, { flag });
   });
   return log;
 }

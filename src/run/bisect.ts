@@ -66,8 +66,8 @@ async function refuseUnrunnable(
   kubelets.forEach(requireKubeletFile);
   const reporter = reporterFor(options);
   const singles = kubelets.map((kubelet) => jobComparing(job, settings, [kubelet]));
-  const survey = await gatherPlanInput(singles[0]!, reporter);
-  for (const single of singles) makePlan({ ...survey, job: single });
+  const input = await gatherPlanInput(singles[0]!, reporter);
+  for (const single of singles) makePlan({ ...input, job: single });
   if (job.spec.variants.length > 1)
     reporter.onProgress(`Every kubelet gets the settings of variant ${settings.name}.`);
 }

@@ -1,5 +1,5 @@
 import type { Warning } from '../base/warning.js';
-import type { Reporter } from '../provider/provider.js';
+import type { Reporter } from '../base/reporter.js';
 import type { Trial } from '../result/format.js';
 
 export type RunEvent =

@@ -6,7 +6,7 @@ import type { Job } from '../job/load.js';
 import { makePlan } from '../plan/plan.js';
 import { proveConfig } from './config-proof.js';
 import { reporterFor, type Observer } from './events.js';
-import { gatherPlanInput, withTestbed } from './planning.js';
+import { gatherPlanInput, withBench } from './planning.js';
 
 export interface HoldOptions extends Observer {
   /** Default: the baseline. */
@@ -18,24 +18,26 @@ export interface HoldOptions extends Observer {
 /** Keeps a node running under one of the job's variants, until the signal aborts. */
 export async function holdNode(job: Job, options: HoldOptions): Promise<void> {
   const reporter = reporterFor(options);
-  const survey = await gatherPlanInput(job, reporter);
-  const names = makePlan(survey).variants.map(({ name }) => name);
+  const input = await gatherPlanInput(job, reporter);
+  const names = makePlan(input).experiment.variants.map(({ name }) => name);
   const { variant: name = names[0]!, kubeconfigPath } = options;
   if (!names.includes(name))
     throw new NodebenchError('input', `The job has no variant ${name}.`, { hint: suggest(name, names) });
 
-  await withTestbed(survey, reporter, async (testbed, plan) => {
-    if (!testbed.kubeconfig) {
+  await withBench(input, reporter, async ({ testbed, plan, signal }) => {
+    const variant = plan.experiment.variants[names.indexOf(name)]!;
+    const { cluster, facts } = await testbed.activate(variant, { signal, saveLog: () => Promise.resolve() });
+    if (!cluster?.kubeconfig) {
       throw new NodebenchError(
         'input',
         `The ${plan.provider.name} provider has no cluster of its own to hold open.`,
-        { hint: 'Use --provider local.' },
+        {
+          hint: 'Use --provider local.',
+        },
       );
     }
-    const signal = AbortSignal.any([reporter.signal, testbed.lost]);
-    const variant = plan.variants[names.indexOf(name)]!;
-    proveConfig(name, variant.kubelet, (await testbed.switchTo(variant, signal)) ?? {});
-    await writeKubeconfig(kubeconfigPath, testbed.kubeconfig);
+    proveConfig(name, variant.node.kubelet.config, facts.kubeletConfig ?? {});
+    await writeKubeconfig(kubeconfigPath, cluster.kubeconfig);
     try {
       options.onReady(name);
       if (!signal.aborted) await once(signal, 'abort');

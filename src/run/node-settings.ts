@@ -1,8 +1,8 @@
 import { isRecord } from '../base/record.js';
 import { kubeletSettingsOf, settingPath } from '../job/kubelet-settings.js';
 import type { Job } from '../job/load.js';
-import { isRelease } from '../pods/versions.js';
-import type { ExistingNode } from '../provider/provider.js';
+import { isRelease } from '../experiment/versions.js';
+import type { ExistingNode } from '../experiment/target.js';
 import { configMismatches } from './config-proof.js';
 
 const HINT =

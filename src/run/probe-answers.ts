@@ -4,7 +4,7 @@ import { DeadlineError, withDeadline } from '../base/waiting.js';
 import type { MeasurementRecord } from '../pods/probe-record.js';
 import { ProbeSilenced } from '../pods/probe-session.js';
 import { oomFault } from '../pods/pod-status.js';
-import { TrialFault, type HeldPod } from '../testbed/testbed.js';
+import { TrialFault, type HeldPod } from '../pods/bench-node.js';
 
 /** Waits for something from a pod's probe, and turns silence or delay into the trial's fault. */
 export async function awaitProbe<T>(

@@ -13,8 +13,9 @@ const KUBELET_PACKAGE = 'k8s.io/kubernetes/cmd/kubelet/app';
 const BUILD_HERE = ['local', 'process'];
 
 /** Looks at the programs that a job names, without running any: planning someone's job must be harmless. */
-export async function checkPrograms({ job, variants, provider }: Plan): Promise<Warning[]> {
-  for (const [index, { kubeletBinary, machine }] of variants.entries()) {
+export async function checkPrograms({ job, experiment, provider }: Plan): Promise<Warning[]> {
+  for (const [index, { node, machine }] of experiment.variants.entries()) {
+    const kubeletBinary = node.kubelet.binary;
     if (!kubeletBinary) continue;
     await requireKubelet(kubeletBinary, machine.architecture).catch((error: unknown) => {
       throw job.file.errorAt(

@@ -1,92 +1,113 @@
-import { formatCpuList } from '../base/cpuset.js';
-import { addProbeMetrics } from '../collect/probe-metrics.js';
+import { collecting } from '../collect/collector.js';
+import type { Evidence } from '../collect/evidence.js';
+import type { PodPlan } from '../experiment/experiment.js';
+import { NodeStall, programProbe, TrialFault, type HeldPod } from '../pods/bench-node.js';
 import type { MeasurementRecord, PlacementRecord } from '../pods/probe-record.js';
-import { mustBePinned, podRequest } from '../plan/cases.js';
-import { TrialFault, type HeldPod } from '../testbed/testbed.js';
-import type { Workload } from '../workload/load.js';
 import { parseOutput } from '../workload/output.js';
-import { requireProof, withDaemonUsage, type Evidence, type TrialContext } from './evidence.js';
-import { startNeighbour } from './neighbour.js';
-import { movementProblem, placementProblem } from './placement-proof.js';
+import { movementProblem } from './placement-proof.js';
+import { Placements } from './placements.js';
 import { awaitProbe, exitFault } from './probe-answers.js';
+import type { TrialContext } from './trial-context.js';
 
-/** Holds the workload, starts its neighbour, proves where both are, releases the workload, and proves it again. */
-export async function measureProgram(context: TrialContext, evidence: Evidence): Promise<void> {
-  const { testbed, variant, cell, signal } = context;
-  const { workload } = cell.pod;
-  const { pod, start } = await holdWorkload(context, evidence);
-  const podCpuBefore = await pod.readPodCpu?.();
-  if (evidence.placement) evidence.placement.podQuotaCpus = podCpuBefore?.quotaCpus;
-  requireProof(placementProblem(start.cpus, cell.pod, variant));
-  await testbed.proveAddons?.(mustBePinned(cell.pod, variant) ? start.cpus : [], signal);
+/** Holds every pod, proves where they are, sets the neighbours to work, releases the workload, and proves it all again. */
+export async function measureProgram(context: TrialContext): Promise<void> {
+  const { plan, pods, evidence, signal } = context;
+  const placements = new Placements(context);
+  const [first, ...others] = plan.pods;
+  const measured = await launch(context, first!);
+  addStartTime(evidence, measured, await placements.look(measured));
+  placements.prove();
+  // Started later, they are born with the shrunken shared pool.
+  for (const pod of others) await blaming(pod, async () => placements.look(await launch(context, pod)));
+  await placements.proveOnceReconciled();
+  const neighbours = pods.filter((pod) => pod.plan.role === 'neighbour');
 
-  // Started second, the neighbour is born with the shrunken shared pool and needs no reconciliation.
-  const neighbour = cell.neighbour && (await startNeighbour(context, cell.neighbour, start.cpus, evidence));
-  const record = await withDaemonUsage(testbed, evidence, () => {
-    pod.probe.release();
-    return awaitProbe(pod, pod.probe.measurement, workload.timeoutMs, signal);
+  await collecting('placed', context, async () => {
+    for (const pod of neighbours) await blaming(pod.plan, () => startNeighbour(context, pod));
+    const atStart = await placements.look(measured);
+    const probe = programProbe(measured);
+    const record = await collecting('work', context, () => {
+      probe.release();
+      return awaitProbe(measured, probe.measurement, first!.program!.timeoutMs, signal);
+    });
+    const outputFault = judgeOutput(measured, record, evidence);
+    const movement = movementProblem(atStart, record);
+    if (movement) throw new TrialFault('invalid', 'placement', movement);
+    if (outputFault) throw outputFault;
+    for (const pod of neighbours) {
+      const end = await blaming(pod.plan, () => stopNeighbour(context, pod));
+      placements.note(pod, pod.plan.program!.container, end);
+    }
+    placements.prove();
   });
-  addProbeMetrics(evidence, record);
-  const podThrottledSeconds =
-    ((await pod.readPodCpu?.())?.throttledSeconds ?? NaN) - (podCpuBefore?.throttledSeconds ?? NaN);
-  evidence.add('pod_throttled_s', podThrottledSeconds, "this provider cannot see the pod's cgroup");
-
-  const outputFault = judgeOutput(workload, record, pod.probe.output, evidence);
-  requireProof(movementProblem(start.cpus, record.cpus));
-  if (evidence.placement?.exclusive && record.each_busy_s.length > 0)
-    evidence.placement.busySeconds = record.each_busy_s;
-  if (outputFault) throw outputFault;
-  if (record.quota_cpus !== start.quota_cpus)
-    throw new TrialFault('invalid', 'placement', 'its CFS quota changed while it ran');
-  await neighbour?.finish();
 }
 
-async function holdWorkload(
-  context: TrialContext,
-  evidence: Evidence,
-): Promise<{ pod: HeldPod; start: PlacementRecord }> {
-  const { testbed, variant, cell, podTimeoutMs, signal } = context;
-  const pod = await testbed.launch(podRequest(cell.pod, variant), signal);
-  evidence.probes.workload = pod.probe;
-  evidence.podNames.workload = pod.name;
-  const start = await awaitProbe(pod, pod.probe.askPlacement(), podTimeoutMs, signal);
+async function launch({ node, pods, signal }: TrialContext, plan: PodPlan): Promise<HeldPod> {
+  const pod = await node.launch(plan, signal);
+  pods.push(pod);
+  return pod;
+}
+
+function addStartTime(evidence: Evidence, { requestedAtMs }: HeldPod, { age_s }: PlacementRecord): void {
   // The probe says how long it has been up, so the time that we took to reach it does not count.
-  const startSeconds = (performance.now() - pod.requestedAtMs) / 1000 - start.age_s;
-  evidence.add(
-    'pod_start_s',
-    startSeconds >= 0 ? startSeconds : undefined,
-    "the node's clock runs faster than ours",
-  );
-  evidence.placement = {
-    cpus: formatCpuList(start.cpus),
-    exclusive: mustBePinned(cell.pod, variant) && !placementProblem(start.cpus, cell.pod, variant),
-    quotaCpus: start.quota_cpus === 0 ? null : (start.quota_cpus ?? undefined),
-    memoryNodes: start.memory_nodes || undefined,
-  };
-  return { pod, start };
+  const seconds = (performance.now() - requestedAtMs) / 1000 - age_s;
+  evidence.add('pod_start_s', seconds >= 0 ? seconds : undefined, "the node's clock runs faster than ours");
 }
 
-function judgeOutput(
-  { definition }: Workload,
-  record: MeasurementRecord,
-  output: string,
-  evidence: Evidence,
-): TrialFault | undefined {
-  const { metrics, labels, answer } = parseOutput(definition, output);
+function judgeOutput(pod: HeldPod, record: MeasurementRecord, evidence: Evidence): TrialFault | undefined {
+  const { output } = programProbe(pod);
+  const { metrics, missing, metricProblem, labels, answer, warnings } = parseOutput(
+    pod.plan.program!.output,
+    output,
+  );
   if (Object.keys(labels).length > 0) evidence.labels = labels;
-  for (const [name, value] of Object.entries(metrics))
-    evidence.add(name, value, 'the workload did not print it');
+  for (const [name, value] of Object.entries(metrics)) evidence.add(name, value, missing[name]);
+  evidence.warnings.push(...warnings);
   const wrongAnswer =
     answer && new TrialFault('invalid', 'answer', `its answer check failed: ${answer.problem}`);
   // A program that says its answer is wrong also exits non-zero; one that crashes states no answer at all.
   const fault = (answer?.stated ? wrongAnswer : undefined) ?? exitFault(record, output) ?? wrongAnswer;
-  const absent = Object.keys(metrics).filter(
-    (name) => metrics[name] === undefined && !definition.metrics[name]?.optional,
+  return fault ?? (metricProblem ? new TrialFault('invalid', 'metric', metricProblem) : undefined);
+}
+
+async function startNeighbour({ podTimeoutMs, signal }: TrialContext, pod: HeldPod): Promise<void> {
+  const probe = programProbe(pod);
+  probe.release();
+  // An aggressor says when its workers are up. For any other program, the probe answers only after its exec.
+  await awaitProbe<unknown>(
+    pod,
+    pod.plan.program!.repeats ? probe.askPlacement() : probe.firstLine,
+    podTimeoutMs,
+    signal,
   );
-  return (
-    fault ??
-    (absent.length > 0
-      ? new TrialFault('invalid', 'metric', `its output lacks ${absent.join(', ')}`)
-      : undefined)
-  );
+}
+
+/** Proves that it worked throughout, and adds what it got done. */
+async function stopNeighbour(
+  { evidence, podTimeoutMs, signal }: TrialContext,
+  pod: HeldPod,
+): Promise<MeasurementRecord> {
+  const { repeats, timeoutMs, output } = pod.plan.program!;
+  const probe = programProbe(pod);
+  probe.stop();
+  // A repeated workload finishes its current run first. An aggressor stops at once.
+  const record = await awaitProbe(pod, probe.measurement, repeats ? timeoutMs : podTimeoutMs, signal);
+  const fault = exitFault(record, probe.output);
+  if (fault) throw fault;
+  if (!record.stopped) throw new TrialFault('invalid', 'neighbour', 'it ended before the workload did');
+  const { metrics, answer } = parseOutput(output, probe.output);
+  if (answer) throw new TrialFault('invalid', 'neighbour', answer.problem);
+  evidence.add('neighbour_work_per_s', repeats ? record.runs / record.wall_s : metrics.work_per_s);
+  evidence.add('neighbour_cpu_ratio', (record.cpu_s ?? NaN) / record.wall_s);
+  return record;
+}
+
+/** Another pod's trouble says nothing against the workload. */
+async function blaming<T>({ role }: PodPlan, work: () => Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    if (!(error instanceof TrialFault) || error instanceof NodeStall) throw error;
+    throw new TrialFault('invalid', role, `its ${role} failed: ${error.message}`);
+  }
 }

@@ -1,80 +1,92 @@
-import { formatCpuList } from '../base/cpuset.js';
-import { packageVersion } from '../base/package.js';
-import { mapValues } from '../base/record.js';
 import type { Warning } from '../base/warning.js';
-import type { Plan } from '../plan/plan.js';
-import type { Testbed } from '../testbed/testbed.js';
-import { FORMAT_VERSION, type Run } from '../result/format.js';
-import { writeRun, writeTrials } from '../result/writer.js';
-import { digestWithObjects } from '../workload/objects.js';
+import type { KubeletSettings } from '../job/kubelet-settings.js';
+import type { Run, Trial } from '../result/format.js';
+import { appendTrial, writeLog, writeRun, writeTrials } from '../result/writer.js';
 import { removeArtefacts } from './artefacts.js';
-import type { Recording } from './rounds.js';
+import type { Observer } from './events.js';
+import type { TrialOutcome } from './trial.js';
 
-export function describeRun(
-  plan: Plan,
-  testbed: Testbed,
-  command: readonly string[] | undefined,
-  warnings: Warning[],
-): Run {
-  const { job, seed, cells } = plan;
-  const { JOB_NAME, BUILD_ID, GITHUB_WORKFLOW, GITHUB_RUN_ID } = process.env;
-  const ci = { job: JOB_NAME ?? GITHUB_WORKFLOW, build: BUILD_ID ?? GITHUB_RUN_ID };
-  return {
-    formatVersion: FORMAT_VERSION,
-    status: 'running',
-    name: job.spec.name,
-    provider: plan.provider.name,
-    nodebenchVersion: packageVersion(),
-    startedAt: new Date().toISOString(),
-    rounds: plan.schedule.length,
-    seed,
-    command: command && [...command, '--seed', `${seed}`],
-    ci: ci.job || ci.build ? ci : undefined,
-    job: storedJob(plan),
-    gate: plan.gate,
-    variants: plan.variants.map(({ name, kubelet }) => ({ name, kubelet, addons: testbed.addons?.[name] })),
-    workloads: plan.workloads.map((workload, index) => {
-      const loaded = cells.find((cell) => cell.index === index)!.pod.workload;
-      return { ...workload, digest: digestWithObjects(testbed.workloadDigest(loaded), loaded.objects) };
-    }),
-    fingerprint: {
-      machine: plan.machine,
-      reservedCpus: formatCpuList(plan.reservedCpus),
-      components: testbed.components,
-      variants: mapValues(testbed.kubelets, (kubelet) => ({ kubelet })),
-    },
-    warnings,
-  };
-}
+/** A result set while it is being written. */
+export class Recording {
+  run: Run;
+  /** Rounds that an earlier attempt finished. */
+  readonly finishedRounds: ReadonlySet<number>;
+  readonly #directory: string;
+  readonly #observer: Observer;
+  readonly #begunLogs = new Set<string>();
 
-export async function startRecording(directory: string, run: Run): Promise<Recording> {
-  await removeArtefacts(directory);
-  await writeTrials(directory, []);
-  await writeRun(directory, run);
-  return { directory, run, finishedRounds: new Set() };
-}
+  /** Replaces whatever the folder holds with this run and these trials. */
+  static async start(
+    directory: string,
+    run: Run,
+    observer: Observer,
+    trials: readonly Trial[] = [],
+  ): Promise<Recording> {
+    await removeArtefacts(directory);
+    await writeTrials(directory, trials);
+    await writeRun(directory, run);
+    return new Recording(directory, run, observer, trials);
+  }
 
-/** The recording changes only once its file has. */
-export async function endRecording(
-  recording: Recording,
-  ending: Pick<Run, 'status' | 'reason'>,
-): Promise<void> {
-  const run = { ...recording.run, ...ending, finishedAt: new Date().toISOString() };
-  await writeRun(recording.directory, run);
-  recording.run = run;
-}
+  private constructor(directory: string, run: Run, observer: Observer, trials: readonly Trial[]) {
+    this.#directory = directory;
+    this.#observer = observer;
+    this.run = run;
+    this.finishedRounds = new Set(trials.flatMap(({ round }) => round ?? []));
+  }
 
-export function storedJob({ job, seed, schedule }: Plan): Record<string, unknown> {
-  return withoutSecrets({ ...job.spec, seed, rounds: schedule.length });
-}
+  async addTrial(trial: Trial, files: TrialOutcome['files']): Promise<void> {
+    const { round, variant, workload, scenario, labels, sources = {} } = trial;
+    for (const [ending, content] of Object.entries(files)) {
+      if (content.length === 0) continue;
+      const path = await writeLog(
+        this.#directory,
+        `round-${round}/${variant}/${workload}.${scenario}.${ending}`,
+        content,
+      );
+      if (ending === 'log') trial.log = path;
+      if (ending === 'series.log') trial.seriesLog = path;
+    }
+    await appendTrial(this.#directory, trial);
+    const { threads = {} } = this.#fingerprintOf(variant);
+    if (labels?.threads && !Object.hasOwn(threads, workload)) {
+      this.#fingerprintOf(variant).threads = { ...threads, [workload]: labels.threads };
+      await writeRun(this.#directory, this.run);
+    }
+    // Once for each source; the trials say when else it failed.
+    for (const [name, { status, reason }] of Object.entries(sources)) {
+      const opening = `Metric source ${name} failed`;
+      if (status === 'ok' || this.run.warnings.some(({ message }) => message.startsWith(opening))) continue;
+      await this.warn({ code: 'metric-source-failed', message: `${opening}: ${reason}` });
+    }
+  }
 
-// Results get published, and a job may hold a token in an environment variable or a mirror's address.
-export function withoutSecrets(job: object): Record<string, unknown> {
-  const hide = (key: string, item: unknown): unknown => {
-    if (typeof item !== 'string') return item;
-    return /token|secret|passw|credential|(api|access|private)_?key/i.test(key)
-      ? '(hidden)'
-      : item.replace(/(?<=:\/\/)[^/@\s]+@/g, '');
-  };
-  return JSON.parse(JSON.stringify(job, hide)) as Record<string, unknown>;
+  async addKubeletConfig(variant: string, config: KubeletSettings): Promise<void> {
+    if (this.#fingerprintOf(variant).kubeletConfig) return;
+    this.#fingerprintOf(variant).kubeletConfig = config;
+    await writeRun(this.#directory, this.run);
+  }
+
+  /** The first part replaces what a broken attempt left. */
+  async addDaemonLog(name: string, text: string): Promise<void> {
+    await writeLog(this.#directory, `${name}.log`, text, this.#begunLogs.has(name) ? 'a' : 'w');
+    this.#begunLogs.add(name);
+  }
+
+  async warn(warning: Warning): Promise<void> {
+    this.run.warnings.push(warning);
+    this.#observer.onEvent?.({ type: 'warning', warning });
+    await writeRun(this.#directory, this.run);
+  }
+
+  /** `run` changes only once its file has. */
+  async end(ending: Pick<Run, 'status' | 'reason'>): Promise<void> {
+    const run = { ...this.run, ...ending, finishedAt: new Date().toISOString() };
+    await writeRun(this.#directory, run);
+    this.run = run;
+  }
+
+  #fingerprintOf(variant: string): NonNullable<Run['fingerprint']['variants']>[string] {
+    return ((this.run.fingerprint.variants ??= {})[variant] ??= {});
+  }
 }

@@ -1,102 +1,67 @@
 import { setMaxListeners } from 'node:events';
-import type { Warning } from '../base/warning.js';
-import type { KubeletSettings } from '../job/kubelet-settings.js';
-import type { Plan } from '../plan/plan.js';
-import type { Testbed } from '../testbed/testbed.js';
-import type { Run, Trial } from '../result/format.js';
-import { appendTrial, writeLog, writeRun } from '../result/writer.js';
+import { secretHider } from '../base/secret-hider.js';
+import { createCollector } from '../collect/collectors.js';
 import type { Observer } from './events.js';
-import type { TrialOutcome } from './trial.js';
+import type { Bench } from './planning.js';
+import type { Recording } from './recording.js';
 import { Turn } from './turn.js';
-
-export interface Recording {
-  directory: string;
-  run: Run;
-  /** Rounds that an earlier attempt finished. */
-  finishedRounds: ReadonlySet<number>;
-}
 
 /** Runs the plan's remaining rounds, storing each trial as it ends. */
 export async function runRounds(
-  plan: Plan,
-  testbed: Testbed,
-  { directory, run, finishedRounds }: Recording,
-  observer: Observer,
+  { plan, testbed, signal, podTimeoutMs }: Bench,
+  recording: Recording,
+  { onEvent }: Observer,
 ): Promise<void> {
-  const signal = AbortSignal.any([testbed.lost, ...(observer.signal ? [observer.signal] : [])]);
+  const { experiment, schedule, trialCount: total, provider } = plan;
   // Each pod of a batch waits on it.
   setMaxListeners(0, signal);
-  const doneBefore = finishedRounds.size * plan.variants.length * plan.cells.length;
+  const collectors = await Promise.all(experiment.collectors.map(createCollector));
+  const hide = secretHider([plan.job.spec, experiment]);
+  const canReset = provider.capabilities.kubernetes && provider.capabilities.configuresKubelet;
+  const doneBefore = recording.finishedRounds.size * experiment.variants.length * experiment.cases.length;
   const startedAtMs = performance.now();
   let done = doneBefore;
+  // A node that the next variant shares must not pass a broken add-on on to it.
+  let isSuspect = false;
 
-  async function recordKubeletConfig(variant: string, kubeletConfig: KubeletSettings): Promise<void> {
-    const recorded = (run.fingerprint.variants ??= {});
-    if (recorded[variant]?.kubeletConfig) return;
-    recorded[variant] = { kubelet: testbed.kubelets[variant], kubeletConfig };
-    await writeRun(directory, run);
-  }
-
-  async function recordTrial({ trial, log, seriesLog }: TrialOutcome, primary: string): Promise<void> {
-    const logName = `round-${trial.round}/${trial.variant}/${trial.workload}.${trial.scenario}`;
-    if (log) trial.log = await writeLog(directory, logName, log);
-    if (seriesLog) trial.seriesLog = await writeLog(directory, `${logName}.series`, seriesLog);
-    await appendTrial(directory, trial);
-    await warnOfFailedSources(trial);
-    const remainingMs =
-      ((performance.now() - startedAtMs) / (++done - doneBefore)) * (plan.trialCount - done);
-    observer.onEvent?.({ type: 'trial', trial, primary, done, total: plan.trialCount, remainingMs });
-  }
-
-  /** Once for each source; the trials say when else it failed. */
-  async function warnOfFailedSources({ sources = {} }: Trial): Promise<void> {
-    for (const [name, { status, reason }] of Object.entries(sources)) {
-      const opening = `Metric source ${name} failed`;
-      if (status === 'ok' || run.warnings.some(({ message }) => message.startsWith(opening))) continue;
-      await warn({ code: 'metric-source-failed', message: `${opening}: ${reason}` });
-    }
-  }
-
-  async function warn(warning: Warning): Promise<void> {
-    run.warnings.push(warning);
-    observer.onEvent?.({ type: 'warning', warning });
-    await writeRun(directory, run);
-  }
-
-  async function keepDaemonLogs(folder: string): Promise<void> {
-    for (const [name, log] of Object.entries((await testbed.takeLogs?.()) ?? {}))
-      await writeLog(directory, `${folder}/node/${name}`, log);
-  }
-
-  for (const { number: round, variants, cells } of plan.schedule) {
-    if (finishedRounds.has(round)) continue;
+  for (const { number: round, variants, cases } of schedule) {
+    if (recording.finishedRounds.has(round)) continue;
     for (const variant of variants) {
       const { name } = variant;
-      observer.onEvent?.({ type: 'variant', round, rounds: plan.schedule.length, variant: name });
+      onEvent?.({ type: 'variant', round, rounds: schedule.length, variant: name });
       const turn = new Turn({
-        plan,
         testbed,
         round,
         variant,
         signal,
-        onKubeletConfig: (config) => recordKubeletConfig(name, config),
+        collectors,
+        hide,
+        podTimeoutMs,
+        canReset,
+        warmUp: experiment.warmUp,
+        saveLog: (daemon, text) =>
+          recording.addDaemonLog(`round-${round}/${name}/node/${daemon}`, hide(text)),
+        onKubeletConfig: (config) => recording.addKubeletConfig(name, config),
         onReset: (cause) =>
-          warn({
+          recording.warn({
             code: 'node-reset',
             message: `The kubelet of ${name} was reset in round ${round}: ${cause}.`,
           }),
       });
       try {
-        await turn.start();
-        for (const cell of cells) {
-          await recordTrial(await turn.runTrial(cell), cell.pod.workload.primary);
+        await turn.start(isSuspect);
+        isSuspect = false;
+        for (const each of cases) {
+          const { trial, files } = await turn.runTrial(each);
+          await recording.addTrial(trial, files);
+          isSuspect ||= trial.cause === 'addon';
+          const remainingMs = ((performance.now() - startedAtMs) / (++done - doneBefore)) * (total - done);
+          onEvent?.({ type: 'trial', trial, primary: each.primary, done, total, remainingMs });
           await turn.clear();
         }
       } catch (error) {
         // The cause is worth more than the first call that it broke.
         throw signal.aborted ? signal.reason : error;
-      } finally {
-        await keepDaemonLogs(`round-${round}/${name}`);
       }
     }
   }

@@ -6,13 +6,13 @@ import { RUN_FILE, type ResultSet } from '../result/format.js';
 import { holdsFleet, holdsRun, readResultSet } from '../result/reader.js';
 import { claimResultFolder, requireWritable } from '../result/writer.js';
 import { writeArtefacts } from './artefacts.js';
-import { validatePlan } from './dry-run.js';
+import { describeRun } from './describe-run.js';
 import { reporterFor, type Observer } from './events.js';
 import { defaultDirectory, newestDirectory, OTHER_FOLDER_HINT, withOwnFolder } from './folder.js';
-import { gatherPlanInput, withTestbed, type Survey } from './planning.js';
-import { describeRun, endRecording, startRecording } from './recording.js';
+import { gatherPlanInput, withBench, type Bench, type GatheredInput } from './planning.js';
+import { Recording } from './recording.js';
 import { refuseChangedJob, refuseChangedPlan, resumeRecording } from './resume.js';
-import { runRounds, type Recording } from './rounds.js';
+import { runRounds } from './rounds.js';
 
 export interface RunOptions extends Observer {
   /** The result set's folder. Default: a new one under results/. */
@@ -56,9 +56,9 @@ export function requireValidTrial({ trials, directory }: ResultSet): void {
 
 async function beginRun(attempt: Attempt): Promise<ResultSet> {
   const { job, directory, options, reporter } = attempt;
-  const survey = await gatherPlanInput(job, reporter);
+  const input = await gatherPlanInput(job, reporter);
   // Bad input is refused here, before anything is written or started.
-  makePlan(survey);
+  makePlan(input);
   return withOwnFolder(directory, async () => {
     if (holdsFleet(directory)) {
       throw new NodebenchError('input', `${directory} already holds the result sets of several targets.`, {
@@ -69,7 +69,7 @@ async function beginRun(attempt: Attempt): Promise<ResultSet> {
       directory,
       options.resume ? `It has no ${RUN_FILE} to resume from, so choose another --out.` : OTHER_FOLDER_HINT,
     );
-    return measure(attempt, survey);
+    return measure(attempt, input);
   });
 }
 
@@ -82,27 +82,29 @@ function resumeRun(attempt: Attempt): Promise<ResultSet> {
       reporter.onProgress(`The run in ${directory} is complete already, so nothing is measured.`);
       return finishResultSet(attempt);
     }
-    const survey = await gatherPlanInput(job, reporter, earlier.run.seed);
-    makePlan(survey);
-    return measure(attempt, survey, earlier);
+    const input = await gatherPlanInput(job, reporter, { seed: earlier.run.seed });
+    makePlan(input);
+    return measure(attempt, input, earlier);
   });
 }
 
-async function measure(attempt: Attempt, survey: Survey, earlier?: ResultSet): Promise<ResultSet> {
+async function measure(attempt: Attempt, input: GatheredInput, earlier?: ResultSet): Promise<ResultSet> {
   const { directory, options, reporter } = attempt;
   const { signal } = reporter;
   await requireWritable(directory);
   let recording: Recording | undefined;
   try {
-    await withTestbed(survey, reporter, async (testbed, plan) => {
-      if (earlier) refuseChangedPlan(earlier, plan);
-      await validatePlan(plan, testbed, signal);
+    const use = async (bench: Bench): Promise<void> => {
+      const { plan, inventory } = bench;
       signal.throwIfAborted();
-      const run = describeRun(plan, testbed, options.command, reporter.warnings);
-      recording = earlier ? await resumeRecording(earlier, run, plan) : await startRecording(directory, run);
-      await runRounds(plan, testbed, recording, options);
-      await endRecording(recording, { status: 'complete' });
-    });
+      const run = describeRun(plan, inventory, { command: options.command, warnings: reporter.warnings });
+      recording = await (earlier
+        ? resumeRecording(earlier, run, plan, options)
+        : Recording.start(directory, run, options));
+      await runRounds(bench, recording, options);
+      await recording.end({ status: 'complete' });
+    };
+    await withBench(input, reporter, use, (plan) => earlier && refuseChangedPlan(earlier, plan));
   } catch (error) {
     if (recording) await recordFailure(attempt, recording, signal.aborted ? signal.reason : error);
     throw error;
@@ -117,7 +119,7 @@ async function measure(attempt: Attempt, survey: Survey, earlier?: ResultSet): P
 async function recordFailure(attempt: Attempt, recording: Recording, error: unknown): Promise<void> {
   const { directory, reporter } = attempt;
   if (recording.run.status === 'running') {
-    await endRecording(recording, { status: 'incomplete', reason: messageOf(error) }).catch(() => undefined);
+    await recording.end({ status: 'incomplete', reason: messageOf(error) }).catch(() => undefined);
     reporter.onProgress(
       `The run in ${directory} is incomplete. With the job unchanged, --resume finishes it.`,
     );

@@ -1,66 +1,85 @@
 import { printable } from '../base/printable.js';
 import { mapValues } from '../base/record.js';
-import { usesMetricSources } from '../collect/sources.js';
-import { NodeStall, TrialFault } from '../testbed/testbed.js';
+import { collecting } from '../collect/collector.js';
+import { Evidence } from '../collect/evidence.js';
+import { NodeStall, TrialFault, type HeldPod } from '../pods/bench-node.js';
 import type { Trial } from '../result/format.js';
-import { secretHider } from '../workload/hide-secrets.js';
-import { Evidence, type TrialContext } from './evidence.js';
 import { measurePodStarts } from './pod-starts-trial.js';
 import { measureProgram } from './program-trial.js';
+import type { TrialContext } from './trial-context.js';
 
 export interface TrialOutcome {
   trial: Trial;
-  log: string;
-  seriesLog: string;
+  /** By the ending of their names. */
+  files: Evidence['files'];
   stalled: boolean;
 }
 
+export interface TrialSetting extends Omit<TrialContext, 'plan' | 'pods' | 'evidence'> {
+  /** Takes the experiment's secrets out of text. */
+  hide: (text: string) => string;
+}
+
 /** Runs one trial and leaves its pods for the caller to remove. A fault of the trial is a result, not an error. */
-export async function runTrial(context: TrialContext, round: number): Promise<TrialOutcome> {
-  const { variant, cell, signal, job } = context;
-  const { workload } = cell.pod;
+export async function runTrial(setting: TrialSetting, round: number): Promise<TrialOutcome> {
+  const { variant, node, signal, hide } = setting;
+  const { workload, scenario, driver, plans } = setting.case;
   const startedAt = new Date().toISOString();
   const evidence = new Evidence();
-  const measure = (): Promise<void> =>
-    (workload.source.kind === 'pod-starts' ? measurePodStarts : measureProgram)(context, evidence);
+  const context: TrialContext = { ...setting, plan: plans[variant.name]!, pods: [], evidence };
   let fault: TrialFault | undefined;
   try {
-    if (job && usesMetricSources(job)) {
-      const { withSourceReadings } = await import('./source-readings.js');
-      await withSourceReadings(job, context, evidence, measure);
-    } else await measure();
-    await context.testbed.proveAddons?.([], signal);
+    await collecting('trial', context, () =>
+      driver.kind === 'pod-starts' ? measurePodStarts(context, driver) : measureProgram(context),
+    );
   } catch (error) {
     if (!(error instanceof TrialFault)) throw error;
     fault = error;
     // The stream runs through the API server. If that hangs, this ends the run and the workload is not blamed.
-    if (fault.kind === 'timeout') await context.testbed.cluster?.client.text('/version', { signal });
+    if (fault.kind === 'timeout') await node.cluster?.client.text('/version', { signal });
   }
   // Whatever it measured, a trial during which the node failed counts for nothing.
   signal.throwIfAborted();
-  const { metrics, missing, lowerBounds, placement, neighbour, labels, sources } = evidence;
-  const hide = secretHider([...workload.objects, ...(cell.neighbour?.workload.objects ?? [])]);
+  const { metrics, missing, lowerBounds, placement, containers, neighbour, labels, sources, warnings } =
+    evidence;
   const trial: Trial = {
     round,
     variant: variant.name,
-    scenario: cell.scenario,
-    workload: workload.name,
+    scenario,
+    workload,
     ...(fault
       ? { status: fault.status, reason: printable(hide(fault.message)).slice(0, 1000), cause: fault.kind }
       : { status: 'ok' }),
     metrics,
-    ...(Object.keys(missing).length > 0 && { missing }),
+    ...(Object.keys(missing).length > 0 && { missing: mapValues(missing, hide) }),
     ...(lowerBounds.length > 0 && { lowerBounds }),
     placement,
+    ...(containers.length > 0 && { containers }),
+    ...(warnings.length > 0 && { warnings }),
     neighbour,
     labels: labels && mapValues(labels, hide),
     sources,
     startedAt,
   };
+  const files = { log: logOf(context.pods), ...evidence.files };
   return {
     trial,
-    log: hide(evidence.log),
-    seriesLog: evidence.seriesLog,
+    files: mapValues(files, (content) => (typeof content === 'string' ? hide(content) : content)),
     stalled: fault instanceof NodeStall,
   };
+}
+
+function logOf(pods: readonly HeldPod[]): string {
+  const parts = pods.flatMap(({ plan: { role, program }, probes }) =>
+    Object.entries(probes).map(([container, { output }]) => {
+      const title = [
+        role !== 'measured' && role,
+        container !== program?.container && `container ${container}`,
+      ].filter(Boolean);
+      return { title: title.join(', '), output };
+    }),
+  );
+  // The workload's own output has no title, so it comes first.
+  parts.sort((a, b) => Number(a.title !== '') - Number(b.title !== ''));
+  return parts.map(({ title, output }) => (title ? `--- ${title} ---\n${output}` : output)).join('');
 }

@@ -1,64 +1,65 @@
-import { parseDurationMs } from '../base/duration.js';
 import { NodebenchError } from '../base/errors.js';
 import { DeadlineError } from '../base/waiting.js';
+import type { Case, PodPlan } from '../experiment/experiment.js';
 import type { KubeletSettings } from '../job/kubelet-settings.js';
-import { warmUpRequest, type Cell } from '../plan/cases.js';
-import type { Plan } from '../plan/plan.js';
-import type { PlannedVariant } from '../plan/variants.js';
-import { TrialFault, type Testbed } from '../testbed/testbed.js';
+import { TrialFault, type BenchNode } from '../pods/bench-node.js';
+import type { Activation, Testbed } from '../testbed/testbed.js';
 import { proveConfig } from './config-proof.js';
-import { awaitProbe } from './probe-answers.js';
-import { runTrial, type TrialOutcome } from './trial.js';
+import { runTrial, type TrialOutcome, type TrialSetting } from './trial.js';
 
 // The kubelet's reasons for a pod that does not fit. Ours are planned to fit, unless an earlier one is still counted.
 const NO_ROOM = /^(UnexpectedAdmissionError|OutOf)/;
 
-export interface TurnOptions {
-  plan: Plan;
+export interface TurnOptions extends Omit<TrialSetting, 'node' | 'case'>, Pick<Activation, 'saveLog'> {
   testbed: Testbed;
   round: number;
-  variant: PlannedVariant;
-  signal: AbortSignal;
+  warmUp: PodPlan;
+  /** False where the kubelet is not ours to restart. */
+  canReset: boolean;
   /** Called before the configuration is proved, so that a wrong one is on record too. */
   onKubeletConfig: (config: KubeletSettings) => Promise<void>;
   onReset: (cause: string) => Promise<void>;
 }
 
-/** One variant's turn in one round: a fresh kubelet, and a node that is empty before each trial. */
+/** One variant's turn on the machine: its kubelet, and a node that is empty before each trial. */
 export class Turn {
   readonly #options: TurnOptions;
-  readonly #podTimeoutMs: number;
+  #node!: BenchNode;
   #hasRunTrial = false;
   #hasStalled = false;
 
   constructor(options: TurnOptions) {
     this.#options = options;
-    this.#podTimeoutMs = parseDurationMs(options.plan.job.spec.timeouts.pod)!;
   }
 
-  async start(): Promise<void> {
-    const { testbed, variant, signal, onKubeletConfig } = this.#options;
-    this.#hasRunTrial = false;
+  async start(reset = false): Promise<void> {
+    const { testbed, variant, signal, saveLog, onKubeletConfig } = this.#options;
+    this.#node = await testbed.activate(variant, { signal, reset, saveLog });
+    const { kubeletConfig, isCold } = this.#node.facts;
+    this.#hasRunTrial = !isCold;
     this.#hasStalled = false;
-    const kubeletConfig = await testbed.switchTo(variant, signal);
     if (!kubeletConfig) return;
     await onKubeletConfig(kubeletConfig);
-    proveConfig(variant.name, variant.kubelet, kubeletConfig);
-    await this.#warmUp();
+    proveConfig(variant.name, variant.node.kubelet.config, kubeletConfig);
+    if (isCold) await this.#warmUp();
   }
 
   /** Leaves the trial's pods for `clear`, so that its result can be stored first. */
-  async runTrial(cell: Cell): Promise<TrialOutcome> {
-    const { plan, testbed, round, variant, signal } = this.#options;
-    const context = { job: plan.job, testbed, variant, cell, podTimeoutMs: this.#podTimeoutMs, signal };
-    const outcome = await runTrial(context, round);
+  async runTrial(each: Case): Promise<TrialOutcome> {
+    const { round, signal, canReset } = this.#options;
+    const outcome = await runTrial({ ...this.#options, node: this.#node, case: each }, round);
     const { status, reason = '' } = outcome.trial;
     // Some kubelets keep a deleted pod's CPUs. Only a fresh one tells that from a real rejection.
-    const isPlanned = plan.job.spec.workloads[cell.index]!.expect === 'rejected';
-    if (status === 'rejected' && !isPlanned && NO_ROOM.test(reason) && this.#hasRunTrial && this.#canReset) {
-      await testbed.removePods(signal);
+    if (
+      status === 'rejected' &&
+      !each.expectsRejection &&
+      NO_ROOM.test(reason) &&
+      this.#hasRunTrial &&
+      canReset
+    ) {
+      await this.#node.clear(signal);
       await this.#reset(`the kubelet had no room for a pod after the last one had gone (${reason})`);
-      return this.runTrial(cell);
+      return this.runTrial(each);
     }
     this.#hasRunTrial = true;
     this.#hasStalled = outcome.stalled;
@@ -66,33 +67,26 @@ export class Turn {
   }
 
   async clear(): Promise<void> {
-    const { testbed, signal } = this.#options;
+    const { signal, canReset } = this.#options;
     try {
-      await testbed.removePods(signal);
+      await this.#node.clear(signal);
     } catch (error) {
-      if (!(error instanceof DeadlineError) || signal.aborted || !this.#canReset) throw error;
+      if (!(error instanceof DeadlineError) || signal.aborted || !canReset) throw error;
       await this.#reset("a trial's containers did not go in time");
     }
     // Or a kubelet that hangs would cost every later trial of the turn.
-    if (this.#hasStalled && this.#canReset) await this.#reset('a pod did not start in time');
-  }
-
-  get #canReset(): boolean {
-    const { kubernetes, configuresKubelet } = this.#options.plan.provider.capabilities;
-    return kubernetes && configuresKubelet;
+    if (this.#hasStalled && canReset) await this.#reset('a pod did not start in time');
   }
 
   async #reset(cause: string): Promise<void> {
     await this.#options.onReset(cause);
-    await this.start();
+    await this.start(true);
   }
 
-  /** The first pod after a kubelet start is slower than the rest, so one is started and discarded. */
   async #warmUp(): Promise<void> {
-    const { plan, testbed, signal } = this.#options;
+    const { warmUp, signal } = this.#options;
     try {
-      const pod = await testbed.launch(warmUpRequest(plan.warmUp), signal);
-      await awaitProbe(pod, pod.probe.askPlacement(), this.#podTimeoutMs, signal);
+      await this.#node.launch(warmUp, signal);
     } catch (cause) {
       if (!(cause instanceof TrialFault)) throw cause;
       throw new NodebenchError('run', `The node cannot start a pod: ${cause.message}`, {
@@ -101,6 +95,6 @@ export class Turn {
       });
     }
     // After a reset this also waits for containers that would not go, and ends the run if they still stay.
-    await testbed.removePods(signal);
+    await this.#node.clear(signal);
   }
 }

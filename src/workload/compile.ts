@@ -7,7 +7,7 @@ import { NodebenchError } from '../base/errors.js';
 import { packagePath } from '../base/package.js';
 import type { LocalFile } from '../host/host.js';
 import { localHost } from '../host/local.js';
-import type { BuildRecipe } from './definition.js';
+import type { BuildRecipe } from '../experiment/image-recipe.js';
 
 const INCLUDE_FLAG = /(?:^|\0)-I\0?([^\0]+)/g;
 const INCLUDE_LINE = /#[ \t]*include[ \t]*["<]([^">\n]+)/g;

@@ -20,6 +20,8 @@ const AGGRESSOR = 'aggressor';
 /** A definition with a job's choices applied. Paths are absolute; `{{params}}` are not filled in yet. */
 export interface Workload extends Pick<Definition, 'command' | 'args' | 'cpus' | 'threads'> {
   name: string;
+  /** Unlike its name, no other workload of the job has it, not even as a neighbour. */
+  id: string;
   definition: Definition;
   source: Source;
   params: Record<string, string>;
@@ -57,15 +59,19 @@ export async function loadWorkloads({ spec, file }: Job): Promise<JobWorkloads> 
   const listed: ListedWorkload[] = [];
   for (const [index, entry] of spec.workloads.entries()) {
     const workload = await loadWorkload(entry, file, ['workloads', index]);
-    workload.name = entry.as ?? workload.name;
+    workload.id = workload.name = entry.as ?? workload.name;
     const neighbour = entry.neighbour
-      ? await loadWorkload(entry.neighbour, file, ['workloads', index, 'neighbour'])
+      ? {
+          ...(await loadWorkload(entry.neighbour, file, ['workloads', index, 'neighbour'])),
+          id: `${workload.id}'s neighbour`,
+        }
       : workload;
     listed.push({ entry, workload, neighbour });
   }
   const names = listed.map(({ workload }) => workload.name);
   requireDistinct(file, names, (index) => ['workloads', index], 'Tell them apart with `as: another-name`.');
-  return { listed, aggressor: await loadWorkload({ path: packagePath(`workloads/${AGGRESSOR}`) }, file, []) };
+  const aggressor = await loadWorkload({ path: packagePath(`workloads/${AGGRESSOR}`) }, file, []);
+  return { listed, aggressor: { ...aggressor, id: 'the aggressor' } };
 }
 
 async function loadWorkload(choice: WorkloadChoice, jobFile: YamlFile, path: KeyPath): Promise<Workload> {
@@ -96,6 +102,7 @@ async function loadWorkload(choice: WorkloadChoice, jobFile: YamlFile, path: Key
     >;
   return {
     name: choice.name ?? definition.name,
+    id: definition.name,
     definition,
     source,
     params,
@@ -143,6 +150,13 @@ async function findDefinition(
 }
 
 function primaryOf({ primary, metrics }: Definition, file: YamlFile): string {
+  const taken = Object.keys(metrics).find((name) => Object.hasOwn(STANDARD_METRICS, name));
+  if (taken)
+    throw file.errorAt(
+      ['metrics', taken],
+      `nodebench measures a metric of this name itself: ${taken}.`,
+      'Choose another.',
+    );
   const known = [...Object.keys(metrics), ...Object.keys(STANDARD_METRICS)];
   if (primary === undefined || known.includes(primary)) return primary ?? known[0]!;
   throw file.errorAt(['primary'], `there is no metric ${primary}.`, suggest(primary, known));

@@ -19,8 +19,7 @@ export interface WorkloadObject {
   name: string;
   /** Without it, each key is an environment variable. */
   mountPath: string | undefined;
-  /** A function, so that serialising a workload never shows a value. */
-  values(): Record<string, Buffer>;
+  values: Record<string, Buffer>;
 }
 
 interface ObjectSpec {
@@ -47,12 +46,12 @@ export function readObjects(listings: readonly ObjectListing[]): WorkloadObject[
     );
     return [...byName].map(([name, { spec, file, path }]) => {
       const values = readValues(spec, file, [...path, key, name, 'data']);
-      return { kind: KINDS[key], name, mountPath: spec.mountPath, values: () => values };
+      return { kind: KINDS[key], name, mountPath: spec.mountPath, values };
     });
   });
 }
 
-/** Settings are part of the work. Of a Secret only the keys count, since a digest would let a value be guessed. */
+/** Settings are part of the work. Of a Secret only the keys count here; the stored experiment marks its values. */
 export function digestWithObjects(
   digest: string | undefined,
   objects: readonly WorkloadObject[],
@@ -61,7 +60,7 @@ export function digestWithObjects(
   const contents = objects.map((object) => [
     object.kind,
     object.mountPath,
-    mapValues(object.values(), (value) => (object.kind === 'Secret' ? '' : digestOf(value))),
+    mapValues(object.values, (value) => (object.kind === 'Secret' ? '' : digestOf(value))),
   ]);
   return digestOf(JSON.stringify([digest, contents]));
 }

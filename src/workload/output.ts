@@ -2,7 +2,7 @@ import { printable } from '../base/printable.js';
 import { isRecord } from '../base/record.js';
 import type { Warning } from '../base/warning.js';
 import { cannotBeNegative } from '../result/units.js';
-import type { Definition } from './definition.js';
+import type { OutputRules } from '../job/output-rules.js';
 import { findJson, NOT_FINITE, own, valueAt, type PrintedJson } from './printed-json.js';
 
 const MAX_LABELS = 20;
@@ -33,10 +33,7 @@ class BrokenJson {
 }
 
 /** Where a metric is printed more than once, the last one counts. */
-export function parseOutput(
-  { metrics, check }: Pick<Definition, 'metrics' | 'check'>,
-  output: string,
-): WorkloadOutput {
+export function parseOutput({ metrics, check }: OutputRules, output: string): WorkloadOutput {
   const json = findJson(output);
   const result: WorkloadOutput = {
     metrics: {},
@@ -119,7 +116,7 @@ function quote(value: unknown): string {
 }
 
 /** A tool's long report holds dates and paths that differ in every trial, so only single lines give labels. */
-function readLabels(json: readonly PrintedJson[], metrics: Definition['metrics']): Record<string, string> {
+function readLabels(json: readonly PrintedJson[], metrics: OutputRules['metrics']): Record<string, string> {
   const fields = new Map(
     json.flatMap(({ value, text }) => (isRecord(value) && !text.includes('\n') ? Object.entries(value) : [])),
   );
@@ -140,7 +137,7 @@ function readLabels(json: readonly PrintedJson[], metrics: Definition['metrics']
 }
 
 function checkAnswer(
-  check: Definition['check'],
+  check: OutputRules['check'],
   json: readonly PrintedJson[],
   output: string,
 ): WorkloadOutput['answer'] {

@@ -3,18 +3,15 @@ import { messageOf, NodebenchError } from '../base/errors.js';
 import { mapValues } from '../base/record.js';
 import { pathFrom } from '../job/load.js';
 import type { KeyPath, YamlFile } from '../job/yaml-file.js';
-import { staticArchitecture } from './binary.js';
-import type { BuildRecipe, Definition } from './definition.js';
+import { programArchitecture } from './binary.js';
+import type { ImageSource } from '../experiment/image-recipe.js';
+import type { Definition } from './definition.js';
 import { parseReference } from './image/reference.js';
 
 const PATH_SOURCES = ['archive', 'rootfs', 'binary'] as const;
 type PathSource = (typeof PATH_SOURCES)[number];
 
-export type Source =
-  | { kind: 'build'; folder: string; recipe: BuildRecipe }
-  | { kind: 'image'; reference: string }
-  | { kind: PathSource; path: string }
-  | { kind: 'pod-starts' };
+export type Source = ImageSource | { kind: 'pod-starts' };
 
 /** What these keys of a file say to run, checked as far as it can be without knowing the node. */
 export async function sourceIn(
@@ -40,7 +37,7 @@ export async function sourceIn(
   const kind = PATH_SOURCES.find((key) => fields[key]);
   if (!kind) return undefined;
   const found = existingPath(file, [...path, kind], fields[kind]!, kind === 'rootfs' ? 'folder' : 'file');
-  if (kind === 'binary') await located(file, [...path, kind], () => staticArchitecture(found));
+  if (kind === 'binary') await located(file, [...path, kind], () => programArchitecture(found));
   return { kind, path: found };
 }
 

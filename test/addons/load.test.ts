@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { MAX_MANIFEST_BYTES } from '../../src/addons/manifests.js';
+import { MAX_MANIFEST_BYTES } from '../../src/job/manifests.js';
 import { CRD, daemonSet, objectOf, planWithAddons, RBAC, SECRET, tuning, yamlOf } from '../support/addons.js';
 import { EXCESSIVE_YAML } from '../support/excessive-yaml.js';
 import { refusalOf } from '../support/plans.js';

@@ -3,7 +3,7 @@ import { execa } from 'execa';
 import fc from 'fast-check';
 import { sum } from 'simple-statistics';
 import { beforeEach, expect, onTestFinished, test } from 'vitest';
-import { addProbeMetrics } from '../../src/collect/probe-metrics.js';
+import { addProbeMetrics } from '../../src/collect/probe.js';
 import { ProbeSession } from '../../src/pods/probe-session.js';
 import { Readings } from '../../src/collect/readings.js';
 import { ownCpus } from '../../src/host/affinity.js';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { DeadlineError } from '../../src/base/waiting.js';
-import { TrialFault } from '../../src/testbed/testbed.js';
+import { TrialFault } from '../../src/pods/bench-node.js';
 import { Turn } from '../../src/run/turn.js';
 import { STATIC } from '../support/node.js';
 import { planOf } from '../support/plans.js';

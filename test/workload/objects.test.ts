@@ -3,7 +3,7 @@ import { inspect } from 'node:util';
 import fc from 'fast-check';
 import { afterEach, expect, test, vi } from 'vitest';
 import { loadJob } from '../../src/job/load.js';
-import { secretHider } from '../../src/workload/hide-secrets.js';
+import { secretHider } from '../../src/base/secret-hider.js';
 import { loadWorkloads } from '../../src/workload/load.js';
 import { digestWithObjects } from '../../src/workload/objects.js';
 import { folderWith } from '../support/folder.js';

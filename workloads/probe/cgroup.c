@@ -15,8 +15,9 @@
 static CgroupFigures read_v1(void) {
   CgroupFigures figures;
   double quota = number_after(read_text(CGROUP_ROOT "/cpu/cpu.cfs_quota_us"), "");
-  figures.quota_cpus =
-      quota < 0 ? 0 : quota / number_after(read_text(CGROUP_ROOT "/cpu/cpu.cfs_period_us"), "");
+  double period = number_after(read_text(CGROUP_ROOT "/cpu/cpu.cfs_period_us"), "");
+  figures.quota_cpus = quota < 0 ? 0 : quota / period;
+  figures.quota_period_ms = period / 1e3;
   const char *stat = read_text(CGROUP_ROOT "/cpu/cpu.stat");
   figures.throttled_s = number_after(stat, "throttled_time ") / 1e9;
   figures.throttled_periods = number_after(stat, "nr_throttled ");
@@ -39,7 +40,9 @@ static CgroupFigures read_v2(void) {
   if (!*read_text(CGROUP_ROOT "%s/cgroup.controllers", path)) path[0] = '\0';
 
   CgroupFigures figures;
-  figures.quota_cpus = quota_v2(read_text(CGROUP_ROOT "%s/cpu.max", path));
+  const char *cpu_max = read_text(CGROUP_ROOT "%s/cpu.max", path);
+  figures.quota_cpus = quota_v2(cpu_max);
+  figures.quota_period_ms = number_after(cpu_max + strcspn(cpu_max, " "), "") / 1e3;
   const char *stat = read_text(CGROUP_ROOT "%s/cpu.stat", path);
   figures.throttled_s = number_after(stat, "throttled_usec ") / 1e6;
   figures.throttled_periods = number_after(stat, "nr_throttled ");

@@ -37,7 +37,7 @@ static double seconds_on(clockid_t clock) {
 static double seconds_of(struct timeval time) { return time.tv_sec + time.tv_usec / 1e6; }
 
 static CgroupFigures own_cgroup_figures(void) {
-  return own_cgroup ? read_cgroup() : (CgroupFigures){NAN, NAN, NAN, NAN, NAN};
+  return own_cgroup ? read_cgroup() : (CgroupFigures){NAN, NAN, NAN, NAN, NAN, NAN};
 }
 
 static CpuTimes times_of_allowed_cpus(double *each_busy_s) {
@@ -79,7 +79,9 @@ static void add_placement(CgroupFigures cgroup) {
   const char *status = read_text("/proc/self/status");
   add_list("cpus", text_after(status, "Cpus_allowed_list"));
   add_list("memory_nodes", text_after(status, "Mems_allowed_list"));
+  add_number("seccomp", number_after(status, "Seccomp:"));
   add_number("quota_cpus", cgroup.quota_cpus);
+  add_number("quota_period_ms", cgroup.quota_period_ms);
 }
 
 static void add_each_busy_time(int count) {

@@ -4,7 +4,7 @@ import { addAbortSignal, type Duplex, type Readable } from 'node:stream';
 import { checkServerIdentity, connect as connectTls } from 'node:tls';
 import type { V1Pod, V1PodList } from '@kubernetes/client-node';
 import type { KubeClient } from '../../kube/client.js';
-import type { Source } from '../sources.js';
+import type { MetricSource } from '../../job/metric-sources.js';
 import { PROCESS_START } from './differences.js';
 import { parseExposition, type Scrape } from './exposition.js';
 import { namesNeededBy } from './figures.js';
@@ -14,7 +14,7 @@ const MAX_SCRAPE_BYTES = 64 * 2 ** 20;
 
 export interface MeasuredNode {
   client: KubeClient;
-  nodeName(): string;
+  nodeName: string;
 }
 
 interface Address {
@@ -26,7 +26,7 @@ interface Address {
 
 /** What a source serves now, as far as its metrics need it. */
 export async function scrapeSource(
-  source: Source,
+  source: MetricSource,
   node: MeasuredNode | undefined,
   signal: AbortSignal,
 ): Promise<Scrape> {
@@ -36,7 +36,7 @@ export async function scrapeSource(
   return parseExposition(await readBounded(await body), (name) => wanted.has(name), secrets.token);
 }
 
-function fromUrl(source: Source, secrets: Secrets, signal: AbortSignal): Promise<Readable> {
+function fromUrl(source: MetricSource, secrets: Secrets, signal: AbortSignal): Promise<Readable> {
   const { protocol, host, hostname: bracketed, port, pathname, search } = new URL(source.url!);
   const secure = protocol === 'https:';
   const hostname = bracketed.replace(/^\[|\]$/g, '');
@@ -45,7 +45,7 @@ function fromUrl(source: Source, secrets: Secrets, signal: AbortSignal): Promise
 }
 
 async function fromNode(
-  source: Source,
+  source: MetricSource,
   node: MeasuredNode,
   secrets: Secrets,
   signal: AbortSignal,
@@ -53,7 +53,7 @@ async function fromNode(
   const { client } = node;
   const { pod, port, path, tls } = source;
   if (!pod)
-    return client.stream(`/api/v1/nodes/${node.nodeName()}${port ? `:${port}` : ''}/proxy${path}`, {
+    return client.stream(`/api/v1/nodes/${node.nodeName}${port ? `:${port}` : ''}/proxy${path}`, {
       signal,
     });
   const { namespace = '', name = '' } = (await findPod(pod, node, signal)).metadata ?? {};
@@ -72,14 +72,14 @@ async function fromNode(
 }
 
 async function findPod(
-  { namespace, labels }: NonNullable<Source['pod']>,
+  { namespace, labels }: NonNullable<MetricSource['pod']>,
   node: MeasuredNode,
   signal: AbortSignal,
 ): Promise<V1Pod> {
   const labelSelector = Object.entries(labels)
     .map(([name, value]) => `${name}=${value}`)
     .join(',');
-  const fieldSelector = `spec.nodeName=${node.nodeName()},status.phase=Running`;
+  const fieldSelector = `spec.nodeName=${node.nodeName},status.phase=Running`;
   const query = new URLSearchParams({ labelSelector, fieldSelector }).toString();
   const path = `/api/v1${namespace ? `/namespaces/${namespace}` : ''}/pods?${query}`;
   const { items } = await node.client.json<V1PodList>(path, { signal });
@@ -94,7 +94,7 @@ async function findPod(
 async function get(
   socket: Duplex,
   { host, hostname, path, secure }: Address,
-  { tls }: Source,
+  { tls }: MetricSource,
   { token, ca }: Secrets,
   signal: AbortSignal,
 ): Promise<Readable> {

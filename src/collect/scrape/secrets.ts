@@ -1,7 +1,7 @@
 import { X509Certificate } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { hasErrno, messageOf, NodebenchError } from '../../base/errors.js';
-import type { Source } from '../sources.js';
+import type { MetricSource } from '../../job/metric-sources.js';
 
 export interface Secrets {
   token?: string | undefined;
@@ -9,7 +9,7 @@ export interface Secrets {
 }
 
 /** Read for every scrape, since a service account's token is replaced while a long run goes on. */
-export async function readSecrets({ name, tokenFile, tokenEnv, tls }: Source): Promise<Secrets> {
+export async function readSecrets({ name, tokenFile, tokenEnv, tls }: MetricSource): Promise<Secrets> {
   const refusal = (problem: string, hint: string): NodebenchError =>
     new NodebenchError('input', `Metric source ${name}: ${problem}.`, { hint });
   // Someone may have written the token itself where its place belongs, so the messages repeat neither.

@@ -20,8 +20,8 @@ const instanceTypeSchema = z.object({
 });
 const imageSchema = z.object({ ImageId: z.string(), RootDeviceName: z.string() });
 
-export const ec2Provider = cloudProvider('ec2', async (job, signal) => {
-  const target = job.spec.target as Ec2Target;
+export const ec2Provider = cloudProvider('ec2', async (options, signal) => {
+  const target = options.target as Ec2Target;
   const place = await locateEc2(target, signal);
   return {
     ...ec2Account(place),

@@ -19,8 +19,8 @@ const interfaceSchema = z.object({ accessConfigs: z.tuple([z.object({ natIP: z.i
 const createdSchema = z.tuple([z.object({ networkInterfaces: z.tuple([interfaceSchema]) })]);
 const attributesSchema = z.array(z.object({ key: z.string(), value: z.string() })).nullable();
 
-export const gceProvider = cloudProvider('gce', async (job, signal) => {
-  const target = job.spec.target as GceTarget;
+export const gceProvider = cloudProvider('gce', async (options, signal) => {
+  const target = options.target as GceTarget;
   const place = await locateGce(target, signal);
   return {
     ...gceAccount(place),

@@ -2,11 +2,12 @@ import { randomBytes } from 'node:crypto';
 import { parseDurationMs } from '../../base/duration.js';
 import { messageOf, NodebenchError } from '../../base/errors.js';
 import type { Machine } from '../../base/machine.js';
-import type { Job } from '../../job/load.js';
+import type { ProviderOptions } from '../../experiment/target.js';
 import { compilerHere } from '../compiler.js';
 import { journalResource } from '../journal.js';
 import { ownerLabel } from '../owner.js';
-import type { Provider, Reporter, AcquiredMachine } from '../provider.js';
+import { EMBEDDED, type Provider, type AcquiredMachine } from '../provider.js';
+import type { Reporter } from '../../base/reporter.js';
 import { sketchCpus } from '../sketch.js';
 import { acquireOverSsh } from '../ssh/acquire.js';
 import { tearDown } from '../tear-down.js';
@@ -20,35 +21,35 @@ const BOOT_TIMEOUT_FACTOR = 5;
 /** A provider that rents one VM, and then works as `ssh` does. */
 export function cloudProvider(
   name: string,
-  open: (job: Job, signal: AbortSignal) => Promise<Cloud>,
+  open: (options: ProviderOptions, signal: AbortSignal) => Promise<Cloud>,
 ): Provider {
   // Each call of a vendor's CLI takes seconds, and a run inspects before it acquires.
-  const descriptions = new WeakMap<Job, { cloud: Cloud; machineType: MachineType }>();
+  const descriptions = new WeakMap<ProviderOptions, { cloud: Cloud; machineType: MachineType }>();
   async function describeVm(
-    job: Job,
+    options: ProviderOptions,
     reporter: Reporter,
   ): Promise<{ cloud: Cloud; machineType: MachineType }> {
-    if (!descriptions.has(job)) {
-      const cloud = await open(job, reporter.signal);
+    if (!descriptions.has(options)) {
+      const cloud = await open(options, reporter.signal);
       const machineType = await cloud.describe(reporter.signal);
-      checkMachineType(job, cloud, machineType, reporter);
-      descriptions.set(job, { cloud, machineType });
+      checkMachineType(options, cloud, machineType, reporter);
+      descriptions.set(options, { cloud, machineType });
     }
-    return descriptions.get(job)!;
+    return descriptions.get(options)!;
   }
   return {
     name,
-    capabilities: { kubernetes: true, configuresKubelet: true, appliesAddons: true },
-    async inspect(job, reporter) {
-      const { cloud, machineType } = await describeVm(job, reporter);
+    capabilities: EMBEDDED,
+    async inspect(options, reporter) {
+      const { cloud, machineType } = await describeVm(options, reporter);
       reporter.onProgress(
         `Assuming one socket and NUMA node: ${cloud.target.machineType} in ${cloud.where} shows its layout only once it runs.`,
       );
       return expectedMachine(cloud, machineType);
     },
-    async acquire(job, reporter) {
-      const { cloud, machineType } = await describeVm(job, reporter);
-      return rentVm(cloud, machineType, job, reporter);
+    async acquire(options, reporter) {
+      const { cloud, machineType } = await describeVm(options, reporter);
+      return rentVm(cloud, machineType, options, reporter);
     },
   };
 }
@@ -65,10 +66,15 @@ export async function deleteVm(account: CloudAccount, name: string): Promise<voi
   }
 }
 
-function checkMachineType(job: Job, { target }: Cloud, type: MachineType, { onWarning }: Reporter): void {
+function checkMachineType(
+  options: ProviderOptions,
+  { target }: Cloud,
+  type: MachineType,
+  { onWarning }: Reporter,
+): void {
   if ((target.threadsPerCore ?? 1) > type.threadsPerCore) {
     const message = `${target.machineType} has one thread per core.`;
-    throw job.file.errorAt(['target', 'threadsPerCore'], message, 'Remove this key, or choose another type.');
+    throw options.refuse('threadsPerCore', message, 'Remove this key, or choose another type.');
   }
   if (type.burstable) {
     const message = `${target.machineType} has shared or burstable CPUs, whose speed changes during a run. Choose a type with whole CPUs.`;
@@ -85,7 +91,7 @@ function expectedMachine({ target }: Cloud, type: MachineType): Machine {
 async function rentVm(
   cloud: Cloud,
   machineType: MachineType,
-  job: Job,
+  options: ProviderOptions,
   reporter: Reporter,
 ): Promise<AcquiredMachine> {
   const { signal, onProgress } = reporter;
@@ -93,7 +99,7 @@ async function rentVm(
   const name = VM_PREFIX + randomBytes(6).toString('hex');
   const lifetimeMs = parseDurationMs(target.maxLifetime)!;
   await requireSshClient();
-  const needsCompiler = !(await compilerHere(machineType.architecture, job.spec.compiler));
+  const needsCompiler = !(await compilerHere(machineType.architecture, options.compiler));
 
   const undo: (() => Promise<void>)[] = [];
   const release = (): Promise<void> => unwind(undo);
@@ -132,11 +138,11 @@ async function rentVm(
     };
     const vm = await cloud.create(order, signal);
     onProgress(`Waiting for SSH at ${vm.address}`);
-    const timeoutMs = Math.min(lifetimeMs, BOOT_TIMEOUT_FACTOR * parseDurationMs(job.spec.timeouts.node)!);
+    const timeoutMs = Math.min(lifetimeMs, BOOT_TIMEOUT_FACTOR * options.timeouts.nodeMs);
     const connection = await waitForBoot(vm, keys, { timeoutMs, hint: cloud.unreachableHint, signal });
-    const acquired = await acquireOverSsh(connection, job, reporter);
+    const acquired = await acquireOverSsh(connection, options, reporter);
     undo.push(() => acquired.release());
-    return { machine: acquired.machine, open: (setup) => acquired.open(setup), release };
+    return { machine: acquired.machine, open: (...given) => acquired.open(...given), release };
   } catch (error) {
     // A failed delete is the error to end on, but it must not hide what went wrong first.
     await release().catch((failure: unknown) => {

@@ -4,21 +4,13 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { NodebenchError } from '../../base/errors.js';
 import { findOtherKubelets } from '../../cluster/preflight.js';
-import { runOrThrow, type Host } from '../../host/host.js';
+import { runOrThrow } from '../../host/host.js';
 import { localHost } from '../../host/local.js';
 import { shellQuote } from '../../host/quote.js';
+import type { KindCluster } from '../../testbed/kind/cluster.js';
 import { journalResource } from '../journal.js';
-import type { Reporter } from '../provider.js';
+import type { Reporter } from '../../base/reporter.js';
 import { containerHost, type Engine } from './engine.js';
-
-/** A kind cluster of one node. The user's own kubeconfig never hears of it. */
-export interface KindCluster {
-  node: Pick<Host, 'name' | 'run'>;
-  kubeconfig: string;
-  loadImage(archivePath: string): Promise<void>;
-  copyIn(localPath: string, nodePath: string): Promise<void>;
-  delete(): Promise<void>;
-}
 
 /** Every kind node takes the whole machine for its own, so two would hand out the same exclusive CPUs. */
 export async function refuseOtherNodes(engine: Engine): Promise<void> {

@@ -1,15 +1,17 @@
-import { parseDurationMs } from '../../base/duration.js';
+import semver from 'semver';
 import { NodebenchError } from '../../base/errors.js';
+import { resolveKubernetesBinary } from '../../cluster/binaries/resolve.js';
 import { inspectMachine } from '../../host/inspect.js';
-import type { Job } from '../../job/load.js';
+import type { ProviderOptions } from '../../experiment/target.js';
 import type { KindTarget } from '../../job/targets/kind.js';
+import { KIND_NAMESPACE } from '../../testbed/kind/cluster.js';
 import { chooseCompiler } from '../compiler.js';
 import { binaryOptions } from '../../testbed/embedded/node-programs.js';
-import type { Provider, Reporter, AcquiredMachine } from '../provider.js';
+import type { Provider, AcquiredMachine } from '../provider.js';
+import type { Reporter } from '../../base/reporter.js';
 import { withHarnessConfined } from '../this-machine.js';
 import { createCluster, refuseOtherNodes } from './cluster.js';
 import { containerHost, findEngine } from './engine.js';
-import { defaultNodeImage } from '../../testbed/kind/kubelets.js';
 
 const DEFAULT_BUILD_IMAGE = 'docker.io/library/gcc:14';
 // kubeadm's API server, controller manager, scheduler and etcd, and kind's network plugin.
@@ -17,7 +19,12 @@ const SYSTEM_POD_MILLICORES = 250 + 200 + 100 + 100 + 100;
 
 export const kindProvider: Provider = {
   name: 'kind',
-  capabilities: { kubernetes: true, configuresKubelet: true, systemPodMillicores: SYSTEM_POD_MILLICORES },
+  capabilities: {
+    kubernetes: true,
+    configuresKubelet: true,
+    systemPodMillicores: SYSTEM_POD_MILLICORES,
+    namespace: KIND_NAMESPACE,
+  },
   inspect: async (_, { signal }) => (await findEngine(signal)).machine,
   acquire,
 };
@@ -33,10 +40,9 @@ export async function obstacleToKind(): Promise<string | undefined> {
   }
 }
 
-async function acquire(job: Job, reporter: Reporter): Promise<AcquiredMachine> {
-  const { spec } = job;
+async function acquire(options: ProviderOptions, reporter: Reporter): Promise<AcquiredMachine> {
   // Under `auto` the target has none of these keys.
-  const { image, buildImage = DEFAULT_BUILD_IMAGE } = spec.target as KindTarget;
+  const { image, buildImage = DEFAULT_BUILD_IMAGE } = options.target as KindTarget;
   const engine = await findEngine(reporter.signal);
   await refuseOtherNodes(engine);
   const { architecture } = engine.machine;
@@ -48,16 +54,16 @@ async function acquire(job: Job, reporter: Reporter): Promise<AcquiredMachine> {
     buildImage,
   ]);
   reporter.onProgress('Finding a C compiler for the node');
-  const { compiler } = await chooseCompiler(builder, architecture, spec.compiler);
-  const nodeImage = image ?? (await defaultNodeImage(spec, binaryOptions(job, architecture, reporter)));
-  const cluster = await createCluster(engine, nodeImage, parseDurationMs(spec.timeouts.node)!, reporter);
+  const { compiler } = await chooseCompiler(builder, architecture, options.compiler);
+  const nodeImage = image ?? (await defaultNodeImage(options, architecture, reporter));
+  const cluster = await createCluster(engine, nodeImage, options.timeouts.nodeMs, reporter);
   try {
     return {
       machine: await inspectMachine(cluster.node),
-      async open(setup) {
+      async open(experiment, context) {
         const { openKindTestbed } = await import('../../testbed/kind/testbed.js');
-        const testbed = await openKindTestbed(cluster, job, setup, { architecture, compiler, ...reporter });
-        return engine.isOnThisMachine ? withHarnessConfined(testbed, setup.reservedCpus) : testbed;
+        const opened = await openKindTestbed(cluster, experiment, { architecture, compiler, ...context });
+        return engine.isOnThisMachine ? withHarnessConfined(opened, experiment) : opened;
       },
       release: () => cluster.delete(),
     };
@@ -65,4 +71,15 @@ async function acquire(job: Job, reporter: Reporter): Promise<AcquiredMachine> {
     await cluster.delete();
     throw error;
   }
+}
+
+/** The image decides the API server. */
+export async function defaultNodeImage(
+  options: ProviderOptions,
+  architecture: string,
+  reporter: Reporter,
+): Promise<string> {
+  const { apiServer } = options;
+  const finding = binaryOptions(architecture, { ...options, ...reporter });
+  return `kindest/node:v${semver.valid(apiServer) ?? (await resolveKubernetesBinary('kubelet', apiServer, finding)).version}`;
 }

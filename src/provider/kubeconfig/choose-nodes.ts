@@ -1,5 +1,5 @@
 import type { V1Node } from '@kubernetes/client-node';
-import type { Job } from '../../job/load.js';
+import type { ProviderOptions } from '../../experiment/target.js';
 import { isReady } from '../../pods/components.js';
 
 const MAX_NAMES_SHOWN = 8;
@@ -9,13 +9,11 @@ export function nameOf({ metadata }: V1Node): string {
 }
 
 /** For each variant, the first usable node by name that its selector matches, so that a resumed run finds it again. */
-export function chooseNodes({ spec, file }: Job, all: readonly V1Node[]): V1Node[] {
+export function chooseNodes({ nodes }: ProviderOptions, all: readonly V1Node[]): V1Node[] {
   const sorted = all.toSorted((a, b) => (nameOf(a) < nameOf(b) ? -1 : 1));
   const names = `The nodes are: ${shortList(sorted.map(nameOf))}.`;
-  const chosen = spec.variants.map(({ name, nodeSelector = {} }, index) => {
-    const refuse = (message: string, hint?: string): Error =>
-      file.errorAt(['variants', index, 'nodeSelector'], message, hint);
-    const labels = Object.entries(nodeSelector);
+  const chosen = nodes.map(({ variant: name, selector, refuse }) => {
+    const labels = Object.entries(selector);
     if (labels.length === 0 && all.length > 1)
       throw refuse(
         `variant ${name} needs a nodeSelector, since the cluster has ${all.length} nodes.`,
@@ -34,8 +32,7 @@ export function chooseNodes({ spec, file }: Job, all: readonly V1Node[]): V1Node
   const architectures = chosen.map(({ status }) => status?.nodeInfo?.architecture);
   const odd = architectures.findIndex((architecture) => architecture !== architectures[0]);
   if (odd < 0) return chosen;
-  throw file.errorAt(
-    ['variants', odd, 'nodeSelector'],
+  throw nodes[odd]!.refuse(
     `node ${nameOf(chosen[odd]!)} is ${architectures[odd]} and the baseline's is ${architectures[0]}, so they cannot run the same programs.`,
     'Run one job for each architecture.',
   );

@@ -1,21 +1,21 @@
 import { existsSync } from 'node:fs';
-import { parseDurationMs } from '../../base/duration.js';
 import { messageOf, NodebenchError } from '../../base/errors.js';
-import { pathFrom, type Job } from '../../job/load.js';
+import type { ProviderOptions } from '../../experiment/target.js';
 import type { KubeconfigTarget } from '../../job/targets/kubeconfig.js';
 import { ApiError, KubeClient } from '../../kube/client.js';
 
 const SERVICE_ACCOUNT_TOKEN = '/var/run/secrets/kubernetes.io/serviceaccount/token';
 const FIRST_ANSWER_MS = 20_000;
 
-export function targetOf({ spec }: Job): KubeconfigTarget {
-  return spec.target as KubeconfigTarget;
-}
-
 /** A client that the job's cluster has answered and accepted. */
-export async function connect(job: Job, signal: AbortSignal): Promise<KubeClient> {
-  const timeoutMs = parseDurationMs(job.spec.timeouts.node)!;
-  const client = targetOf(job).inCluster ? clientInCluster(job, timeoutMs) : clientFromFile(job, timeoutMs);
+export async function connect(
+  options: ProviderOptions<KubeconfigTarget>,
+  signal: AbortSignal,
+): Promise<KubeClient> {
+  const timeoutMs = options.timeouts.nodeMs;
+  const client = options.target.inCluster
+    ? clientInCluster(options, timeoutMs)
+    : clientFromFile(options, timeoutMs);
   const patience = AbortSignal.timeout(Math.min(timeoutMs, FIRST_ANSWER_MS));
   try {
     await client.text('/version', { signal: AbortSignal.any([signal, patience]) });
@@ -36,32 +36,30 @@ export async function connect(job: Job, signal: AbortSignal): Promise<KubeClient
   }
 }
 
-function clientInCluster({ file }: Job, timeoutMs: number): KubeClient {
+function clientInCluster({ refuse }: ProviderOptions, timeoutMs: number): KubeClient {
   if (process.env.KUBERNETES_SERVICE_HOST && existsSync(SERVICE_ACCOUNT_TOKEN))
     return new KubeClient({ inCluster: true }, timeoutMs);
-  throw file.errorAt(
-    ['target', 'inCluster'],
+  throw refuse(
+    'inCluster',
     'this is not a pod with a service account token.',
     'Outside a cluster, use `path` and `context` instead.',
   );
 }
 
-function clientFromFile(job: Job, timeoutMs: number): KubeClient {
-  const { file } = job;
-  const { path: given = '', context } = targetOf(job);
-  const path = pathFrom(file, given);
+function clientFromFile(options: ProviderOptions<KubeconfigTarget>, timeoutMs: number): KubeClient {
+  const { path: given = '', context } = options.target;
+  const path = options.resolvePath(given);
   if (!existsSync(path))
-    throw file.errorAt(['target', 'path'], `${path} does not exist.`, 'Paths are relative to this file.');
+    throw options.refuse('path', `${path} does not exist.`, 'Paths are relative to this file.');
   let client: KubeClient;
   try {
     client = new KubeClient({ path, context }, timeoutMs);
   } catch (error) {
     // Only the first line: a YAML error goes on to quote the file, which holds keys.
     const [reason] = messageOf(error).split('\n');
-    throw file.errorAt(['target', 'path'], `${path} cannot be read as a kubeconfig: ${reason}`);
+    throw options.refuse('path', `${path} cannot be read as a kubeconfig: ${reason}`);
   }
-  const refuse = (message: string, hint?: string): Error =>
-    file.errorAt(['target', 'context'], message, hint);
+  const refuse = (message: string, hint?: string): Error => options.refuse('context', message, hint);
   const choices = `Its contexts are: ${client.contextNames.join(', ') || 'none'}.`;
   if (!context) throw refuse(`name a \`context\` of ${path}; its current one is never assumed.`, choices);
   if (!client.contextNames.includes(context)) throw refuse(`${path} has no context ${context}.`, choices);

@@ -1,16 +1,16 @@
 import type { V1Node, V1NodeList, V1Pod, V1PodList } from '@kubernetes/client-node';
 import { sum } from 'simple-statistics';
 import { parseBytes, parseMillicores } from '../../base/quantity.js';
-import type { Job } from '../../job/load.js';
+import type { ProviderOptions } from '../../experiment/target.js';
+import type { KubeconfigTarget } from '../../job/targets/kubeconfig.js';
 import type { KubeClient } from '../../kube/client.js';
 import { readKubeletConfig } from '../../pods/configz.js';
 import { OWNER_LABELS } from '../../pods/pod-spec.js';
-import { withoutV } from '../../pods/versions.js';
+import { withoutV } from '../../experiment/versions.js';
 import { podRequestOf } from '../../experiment/pod-resources.js';
-import type { ExistingNode } from '../provider.js';
+import type { ExistingNode } from '../../experiment/target.js';
 import { sketchCpus } from '../sketch.js';
 import { chooseNodes, nameOf } from './choose-nodes.js';
-import { targetOf } from './connection.js';
 import { namespaceNeeds, requirePermissions } from './permissions.js';
 
 export interface FoundNode extends ExistingNode {
@@ -18,14 +18,18 @@ export interface FoundNode extends ExistingNode {
 }
 
 /** Each variant's node, as far as the API server and its kubelet describe it. Changes nothing. */
-export async function readNodes(client: KubeClient, job: Job, signal: AbortSignal): Promise<FoundNode[]> {
-  const { namespace } = targetOf(job);
+export async function readNodes(
+  client: KubeClient,
+  options: ProviderOptions<KubeconfigTarget>,
+  signal: AbortSignal,
+): Promise<FoundNode[]> {
+  const { namespace } = options.target;
   await requirePermissions(
     client,
     [{ resource: 'nodes', verbs: ['list'] }, ...namespaceNeeds(namespace)],
     signal,
   );
-  const chosen = chooseNodes(job, (await client.json<V1NodeList>('/api/v1/nodes', { signal })).items);
+  const chosen = chooseNodes(options, (await client.json<V1NodeList>('/api/v1/nodes', { signal })).items);
   const distinct = [...new Set(chosen)];
   const needs = distinct.map((node) => ({ resource: 'nodes/proxy', verbs: ['get'], name: nameOf(node) }));
   await requirePermissions(client, needs, signal);

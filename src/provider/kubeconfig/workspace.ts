@@ -1,13 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import type { V1PodList } from '@kubernetes/client-node';
-import { parseDurationMs } from '../../base/duration.js';
 import { messageOf, NodebenchError } from '../../base/errors.js';
 import { pollUntil } from '../../base/waiting.js';
-import { pathFrom, type Job } from '../../job/load.js';
+import type { ProviderOptions } from '../../experiment/target.js';
+import type { KubeconfigTarget } from '../../job/targets/kubeconfig.js';
 import { ApiError, type KubeClient } from '../../kube/client.js';
 import { journalResource } from '../journal.js';
 import { OWNER_LABELS } from '../../pods/pod-spec.js';
-import { targetOf } from './connection.js';
 import { holdLease } from './lease.js';
 
 const POLL_MS = 200;
@@ -23,12 +22,14 @@ export interface Workspace {
   close(): Promise<void>;
 }
 
-export async function openWorkspace(client: KubeClient, job: Job): Promise<Workspace> {
-  const { namespace: named } = targetOf(job);
+export async function openWorkspace(
+  client: KubeClient,
+  options: ProviderOptions<KubeconfigTarget>,
+): Promise<Workspace> {
+  const { namespace: named } = options.target;
   const namespace = named ?? `nodebench-${randomBytes(4).toString('hex')}`;
-  const sweep = (): Promise<void> =>
-    removeOurObjects(client, namespace, parseDurationMs(job.spec.timeouts.pod)!);
-  const giveBack = await (named ? holdLease(client, namespace) : createNamespace(client, job, namespace));
+  const sweep = (): Promise<void> => removeOurObjects(client, namespace, options.timeouts.podMs);
+  const giveBack = await (named ? holdLease(client, namespace) : createNamespace(client, options, namespace));
   // A killed run may have left some.
   if (named) await sweep().catch((error: unknown) => giveBack().then(() => Promise.reject(error)));
   return {
@@ -50,17 +51,17 @@ export async function openWorkspace(client: KubeClient, job: Job): Promise<Works
 
 async function createNamespace(
   client: KubeClient,
-  job: Job,
+  options: ProviderOptions<KubeconfigTarget>,
   namespace: string,
 ): Promise<() => Promise<void>> {
-  const { path, context } = targetOf(job);
+  const { path, context } = options.target;
   // A pod's journal would vanish with the pod.
   const entry =
     path && context
       ? await journalResource({
           kind: 'namespace',
           description: `${namespace} in context ${context}`,
-          remove: { kubeconfig: pathFrom(job.file, path), context, namespace },
+          remove: { kubeconfig: options.resolvePath(path), context, namespace },
         })
       : undefined;
   const body = { metadata: { name: namespace, labels: OWNER_LABELS } };

@@ -1,14 +1,15 @@
 import { requireUsableHost } from '../../cluster/preflight.js';
 import { inspectMachine } from '../../host/inspect.js';
 import { SshHost, type SshAddress } from '../../host/ssh.js';
-import type { Job } from '../../job/load.js';
+import type { ProviderOptions } from '../../experiment/target.js';
 import { chooseCompiler } from '../compiler.js';
-import type { Reporter, AcquiredMachine } from '../provider.js';
+import type { Reporter } from '../../base/reporter.js';
+import type { AcquiredMachine } from '../provider.js';
 
 /** Connects to a machine that can run the embedded node. Releasing it closes the connection. */
 export async function acquireOverSsh(
   address: SshAddress,
-  job: Job,
+  options: ProviderOptions,
   reporter: Reporter,
 ): Promise<AcquiredMachine> {
   const host = await SshHost.connect(address, { signal: reporter.signal });
@@ -17,17 +18,17 @@ export async function acquireOverSsh(
     await requireUsableHost(host);
     return {
       machine,
-      async open(setup) {
+      async open(experiment, context) {
         const { architecture } = machine;
         const { openEmbeddedTestbed } = await import('../../testbed/embedded/testbed.js');
-        const { compiler } = await chooseCompiler(host, architecture, job.spec.compiler);
-        const testbed = await openEmbeddedTestbed({ host, architecture, compiler }, job, setup, reporter);
+        const { compiler } = await chooseCompiler(host, architecture, options.compiler);
+        const opened = await openEmbeddedTestbed({ host, architecture, compiler }, experiment, context);
         try {
           // Only now, since builds and uploads would inherit it.
-          await host.confine(setup.reservedCpus);
-          return testbed;
+          await host.confine(experiment.reservedCpus);
+          return opened;
         } catch (error) {
-          await testbed.close();
+          await opened.testbed.close();
           throw error;
         }
       },

@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { NodebenchError } from '../../base/errors.js';
+import { providerOptionsOf } from '../../experiment/target.js';
 import type { Fleet } from '../../job/fleet.js';
 import type { Job } from '../../job/load.js';
 import type { Plan } from '../../plan/plan.js';
@@ -48,7 +49,10 @@ export async function planTargets(
       try {
         signal.throwIfAborted();
         const plan = await planJob(target.job, { signal });
-        Object.assign(target, { machines: await identifyMachines(target.job, signal), plan });
+        Object.assign(target, {
+          machines: await identifyMachines(providerOptionsOf(target.job), signal),
+          plan,
+        });
       } catch (error) {
         target.error = signal.aborted ? signal.reason : error;
       }

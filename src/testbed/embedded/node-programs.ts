@@ -1,4 +1,3 @@
-import semver from 'semver';
 import { NodebenchError } from '../../base/errors.js';
 import {
   describeKubeletBinary,
@@ -7,10 +6,12 @@ import {
   type Binary,
   type BinaryOptions,
 } from '../../cluster/binaries/resolve.js';
-import { pathFrom, type Job } from '../../job/load.js';
+import type { Experiment, Kubelet } from '../../experiment/experiment.js';
 import { isWithinSkew } from '../../experiment/versions.js';
-import type { Reporter } from '../../provider/provider.js';
-import type { VariantSetup } from '../testbed.js';
+import type { Component } from '../../result/format.js';
+import type { TestbedContext } from '../testbed.js';
+
+type Context = Omit<TestbedContext, 'onLost'>;
 
 export interface NodePrograms {
   /** The API server, etcd, the runtime and their tools. */
@@ -20,39 +21,40 @@ export interface NodePrograms {
 }
 
 export async function resolveNodePrograms(
-  job: Job,
-  variants: readonly VariantSetup[],
+  { variants, apiServer: version }: Experiment,
   architecture: string,
-  reporter: Reporter,
+  context: Context,
 ): Promise<NodePrograms> {
-  const options = binaryOptions(job, architecture, reporter);
+  const options = binaryOptions(architecture, context);
   const kubelets: Record<string, Binary> = {};
-  for (const { name, kubernetes, kubeletBinary } of variants) {
-    kubelets[name] = await (kubeletBinary
-      ? describeKubeletBinary(kubeletBinary, options)
-      : resolveKubernetesBinary('kubelet', kubernetes, options));
-  }
-  // A patched kubelet's version names no release, so it cannot choose the API server.
-  const releases = variants
-    .filter(({ kubeletBinary }) => !kubeletBinary)
-    .map(({ name }) => kubelets[name]!.version);
-  const apiServer = await resolveKubernetesBinary(
-    'kube-apiserver',
-    semver.rsort(releases)[0] ?? job.spec.kubernetes,
-    options,
-  );
-  for (const [name, { version }] of Object.entries(kubelets)) {
-    if (isWithinSkew(version, apiServer.version)) continue;
-    const message = `Variant ${name} runs kubelet ${version}, outside the supported skew of API server ${apiServer.version}.`;
-    reporter.onWarning({ code: 'version-skew', message });
-  }
+  for (const { name, node } of variants) kubelets[name] = await resolveKubelet(node.kubelet, options);
+  const apiServer = await resolveKubernetesBinary('kube-apiserver', version, options);
+  warnOfSkew(kubelets, apiServer.version, context);
   return { shared: [apiServer, ...(await resolveNodeBinaries(options))], kubelets };
 }
 
+export function resolveKubelet({ version, binary }: Kubelet, options: BinaryOptions): Promise<Binary> {
+  return binary
+    ? describeKubeletBinary(binary, options)
+    : resolveKubernetesBinary('kubelet', version, options);
+}
+
+/** Planning has refused a release that is too old, so this concerns a patched build or a given node image. */
+export function warnOfSkew(
+  kubelets: Record<string, Component>,
+  apiServer: string,
+  { onWarning }: Context,
+): void {
+  for (const [name, { version }] of Object.entries(kubelets)) {
+    if (isWithinSkew(version, apiServer)) continue;
+    const message = `Variant ${name} runs kubelet ${version}, outside the supported skew of API server ${apiServer}.`;
+    onWarning({ code: 'version-skew', message });
+  }
+}
+
 export function binaryOptions(
-  { spec, file }: Job,
   architecture: string,
-  { signal, onProgress }: Reporter,
+  { binaries, signal, onProgress }: Context,
 ): BinaryOptions {
   if (architecture !== 'amd64' && architecture !== 'arm64') {
     throw new NodebenchError(
@@ -60,6 +62,9 @@ export function binaryOptions(
       `The node runs on amd64 and arm64, and this target is ${architecture}.`,
     );
   }
-  const { folder, mirror } = spec.binaries;
-  return { architecture, folder: folder && pathFrom(file, folder), mirror, signal, onProgress };
+  return { architecture, ...binaries, signal, onProgress };
+}
+
+export function asComponent({ version, digest }: Binary): Component {
+  return { version, digest };
 }

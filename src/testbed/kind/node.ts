@@ -10,7 +10,7 @@ import type { KubeletSettings } from '../../job/kubelet-settings.js';
 import type { KubeClient } from '../../kube/client.js';
 import { isReady } from '../../pods/components.js';
 import { readKubeletConfig } from '../../pods/configz.js';
-import type { KindCluster } from '../../provider/kind/cluster.js';
+import type { KindCluster } from './cluster.js';
 import * as scripts from './node-scripts.js';
 
 const POLL_MS = 250;

@@ -3,13 +3,12 @@ import { basename } from 'node:path';
 import { digestOf } from '../../base/digest.js';
 import { NodebenchError } from '../../base/errors.js';
 import { formatMebibytes, MEBIBYTE } from '../../base/quantity.js';
-import { mapValues } from '../../base/record.js';
+import type { ImageRecipe } from '../../experiment/image-recipe.js';
 import type { KubeClient } from '../../kube/client.js';
 import { buildProgram, smallProgram } from '../../workload/compile.js';
-import type { Workload } from '../../workload/load.js';
-import { fillIn } from '../../workload/params.js';
-import { prepareImage, prepareProcess, type BuildContext, type Runnable } from '../../workload/prepare.js';
-import { fileConfigMap, PROGRAM_FOLDER, type PodRunnable } from '../../pods/pod-spec.js';
+import { isStatic } from '../../workload/binary.js';
+import { prepareImage, prepareProgram, type BuildContext, type PodImage } from '../../workload/prepare.js';
+import { fileConfigMap, PROGRAM_FOLDER } from '../../pods/pod-spec.js';
 
 const JOIN = smallProgram('join', 'workloads/uploader', ['join.c']);
 // The most that one ConfigMap holds.
@@ -30,34 +29,26 @@ export class ProgramUploader {
     this.#context = context;
   }
 
-  /** The result of a program lacks an image: any that the node has will do. */
-  async prepare(workload: Workload): Promise<PodRunnable> {
-    const { source } = workload;
+  /** A program gets no reference: any image that the node has will do. */
+  async prepare(recipe: ImageRecipe, needsEntryPoint: boolean): Promise<PodImage> {
+    const { source } = recipe;
     if (source.kind === 'image') {
-      // Without a command we need the image's entry point, and so the image, here too.
-      const runnable = workload.command
-        ? asWritten(workload, source.reference)
-        : await prepareImage(workload, this.#context);
-      return { ...runnable, image: { reference: source.reference } };
+      // The node pulls it. We do too only to learn its entry point.
+      const { config = {}, digest = source.reference } = needsEntryPoint
+        ? await prepareImage(recipe, this.#context)
+        : {};
+      return { reference: source.reference, config, digest };
     }
-    if (source.kind === 'binary') await refuseOversized(source.path);
-    return this.ship(await prepareProcess(workload, this.#context));
-  }
-
-  /** Takes a command whose program is a file of this machine. */
-  async ship({ command: [path = '', ...args], env, digest }: Runnable): Promise<PodRunnable> {
-    await refuseOversized(path);
+    if (source.kind === 'binary') await refuseUnfit(source.path);
+    const { path, config, digest } = await prepareProgram(recipe, this.#context);
+    await refuseUnfit(path);
     const joiner = await this.#send(await readFile((await buildProgram(JOIN, this.#context.compiler)).path));
     const program = await readFile(path);
     const pieces: string[] = [];
     for (let start = 0; start < program.length; start += PIECE_BYTES)
       pieces.push(await this.#send(program.subarray(start, start + PIECE_BYTES)));
-    return {
-      command: [`${PROGRAM_FOLDER}/${basename(path)}`, ...args],
-      env,
-      digest,
-      shipment: { joiner, pieces },
-    };
+    const Entrypoint = [`${PROGRAM_FOLDER}/${basename(path)}`];
+    return { reference: '', config: { Entrypoint }, digest, upload: { joiner, pieces, ownConfig: config } };
   }
 
   async #send(content: Buffer): Promise<string> {
@@ -73,18 +64,15 @@ export class ProgramUploader {
   }
 }
 
-function asWritten({ command = [], args = [], env, params }: Workload, reference: string): Runnable {
-  const fill = (template: string): string => fillIn(template, params);
-  const invocation = { command: [...command, ...args].map(fill), env: mapValues(env, fill) };
-  return { ...invocation, digest: digestOf(JSON.stringify([reference, invocation])) };
-}
-
-async function refuseOversized(path: string): Promise<void> {
+async function refuseUnfit(path: string): Promise<void> {
   const { size } = await stat(path);
-  if (size <= MAX_PROGRAM_BYTES) return;
-  throw new NodebenchError(
-    'input',
-    `${path} is ${formatMebibytes(size)}, and a program for an existing cluster may be ${formatMebibytes(MAX_PROGRAM_BYTES)} at most.`,
-    { hint: 'Push it to a registry in an image, and give the workload that `image`.' },
-  );
+  const problem =
+    size > MAX_PROGRAM_BYTES
+      ? `is ${formatMebibytes(size)}, and a program for an existing cluster may be ${formatMebibytes(MAX_PROGRAM_BYTES)} at most`
+      : !(await isStatic(path)) &&
+        'is linked dynamically, and a program for an existing cluster must be static';
+  if (!problem) return;
+  throw new NodebenchError('input', `${path} ${problem}.`, {
+    hint: 'Push it to a registry in an image, and give the workload that `image`.',
+  });
 }

@@ -1,37 +1,41 @@
 import { NodebenchError } from '../../base/errors.js';
-import { MEBIBYTE } from '../../base/quantity.js';
 import { withDeadline } from '../../base/waiting.js';
 import { ProbeSilenced } from '../../pods/probe-session.js';
 import { parseMachine } from '../../host/inspect.js';
-import { smallProgram } from '../../workload/compile.js';
-import type { Workload } from '../../workload/load.js';
-import type { Runnable } from '../../workload/prepare.js';
+import type { PodPlan } from '../../experiment/experiment.js';
+import type { ImageRecipe } from '../../experiment/image-recipe.js';
+import type { ExistingNode } from '../../experiment/target.js';
+import { TrialFault } from '../../pods/bench-node.js';
+import type { PodNode } from '../../pods/pod-spec.js';
 import type { Pods } from '../../pods/pods.js';
-import type { ExistingNode } from '../../provider/provider.js';
-import { TrialFault, type PodRequest } from '../testbed.js';
+import { smallProgram } from '../../workload/compile.js';
 
-export const TOPOLOGY = smallProgram('topology', 'workloads/uploader', ['topology.c']);
+const { name, ...program } = smallProgram('topology', 'workloads/uploader', ['topology.c']);
+export const TOPOLOGY: ImageRecipe = {
+  name,
+  source: { kind: 'build', ...program },
+  files: {},
+  dataFolders: {},
+};
+const resources = { requests: { cpu: '10m', memory: '64Mi' }, limits: { memory: '64Mi' } };
+const POD: PodPlan = {
+  name,
+  role: 'measured',
+  spec: { containers: [{ name, image: name, resources }] },
+  probed: { [name]: { exclusiveCpus: 0 } },
+};
 const ANSWER_MS = 60_000;
 
 /** Runs a shared pod on the node. It sees the topology, which no API shows, and the real shared pool. */
 export async function readTopology(
   pods: Pods,
-  nodeName: string,
-  survey: Runnable,
+  node: PodNode,
   signal: AbortSignal,
 ): Promise<Pick<ExistingNode, 'machine' | 'sharedPool'>> {
-  const request: PodRequest = {
-    // Of a workload, a pod's spec takes only its extended resources.
-    workload: { resources: {} } as Workload,
-    qos: 'Burstable',
-    millicores: 10,
-    memoryBytes: 64 * MEBIBYTE,
-    env: {},
-  };
   try {
-    const { probe } = await pods.launch(nodeName, request, survey, signal);
+    const probe = (await pods.launch(POD, node, signal)).probes[name]!;
     probe.release();
-    const deadline = { what: `node ${nodeName} to describe itself`, timeoutMs: ANSWER_MS, signal };
+    const deadline = { what: `node ${node.name} to describe itself`, timeoutMs: ANSWER_MS, signal };
     const { cpus } = await withDeadline(deadline, () => probe.measurement);
     await pods.removeAll(signal);
     return { machine: parseMachine(probe.output), sharedPool: cpus };
@@ -39,7 +43,7 @@ export async function readTopology(
     if (!(cause instanceof TrialFault || cause instanceof ProbeSilenced)) throw cause;
     throw new NodebenchError(
       'run',
-      `Node ${nodeName} cannot run a pod of ${survey.image?.reference}: ${cause.message}`,
+      `Node ${node.name} cannot run a pod of ${node.images[name]?.reference}: ${cause.message}`,
       {
         hint: "If the image is at fault, set the target's `baseImage` to one that the node has or can pull.",
         cause,

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { witnessPlacement } from '../../src/run/assignments.js';
+import { witnessPlacement } from '../../src/collect/assignments.js';
 
 const POD = { namespace: 'bench', pod: 'pod-2' };
 const PINNED = { cpus: '2-3', exclusive: true, memoryNodes: '0' };

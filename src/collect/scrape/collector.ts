@@ -1,21 +1,21 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../base/errors.js';
-import { printable } from '../base/printable.js';
-import { mapValues } from '../base/record.js';
-import { withDeadline } from '../base/waiting.js';
-import type { ContainerResources } from '../collect/pod-resources.js';
-import { CONTAINER_ID_LABEL, ownersOf, type Owner } from '../collect/scrape/attribution.js';
-import { differences, isCumulative, PROCESS_START } from '../collect/scrape/differences.js';
-import { scrapeSource } from '../collect/scrape/endpoint.js';
-import type { Scrape } from '../collect/scrape/exposition.js';
-import { figureOf, type Figure, type Observation } from '../collect/scrape/figures.js';
-import { readSecrets } from '../collect/scrape/secrets.js';
-import { needsPodResources, POD_RESOURCES, sourcesOf, type Source } from '../collect/sources.js';
-import type { Job } from '../job/load.js';
-import { CONTAINER_NAME } from '../pods/pod-spec.js';
-import type { SourceOutcome } from '../result/format.js';
-import { readContainerIds, readPodResources, witnessPlacement } from './assignments.js';
-import type { Evidence, TrialContext } from './evidence.js';
+import { messageOf } from '../../base/errors.js';
+import { printable } from '../../base/printable.js';
+import { mapValues } from '../../base/record.js';
+import { withDeadline } from '../../base/waiting.js';
+import type { ContainerResources } from '../pod-resources.js';
+import { CONTAINER_ID_LABEL, ownersOf, type Owner } from './attribution.js';
+import { differences, isCumulative, PROCESS_START } from './differences.js';
+import { scrapeSource } from './endpoint.js';
+import type { Scrape } from './exposition.js';
+import { figureOf, type Figure, type Observation } from './figures.js';
+import type { CollectorSpec } from '../../experiment/experiment.js';
+import type { MetricSource } from '../../job/metric-sources.js';
+import type { SourceOutcome } from '../../result/format.js';
+import { readContainerIds, readPodResources, witnessPlacement } from '../assignments.js';
+import type { Collector, Scene } from '../collector.js';
+import type { Evidence } from '../evidence.js';
+import { POD_RESOURCES } from '../sources.js';
 
 const RESCRAPE_MS = 1000;
 const MAX_REASON_LENGTH = 300;
@@ -25,34 +25,38 @@ interface Ending extends Pick<Observation, 'pods' | 'endedAtMs'> {
   resources: ContainerResources[] | undefined;
 }
 
-/** Throws an input error for a token or CA that cannot be read. */
-export async function requireSourceSecrets(job: Job): Promise<void> {
-  for (const source of sourcesOf(job)) await readSecrets(source);
-}
+type ScrapeSpec = Extract<CollectorSpec, { kind: 'scrape' }>;
 
 /**
  * Scrapes every source before the trial's pods are made, and again when their programs have ended but their
  * containers still exist. Nothing is scraped in between.
  */
-export async function withSourceReadings(
-  job: Job,
-  context: TrialContext,
-  evidence: Evidence,
-  measure: () => Promise<void>,
-): Promise<void> {
-  const sources = sourcesOf(job);
-  const firstScrapes = sources.map((source) => scrapeOnce(source, context));
-  await Promise.allSettled(firstScrapes);
-  await measure();
-  const endedAtMs = Date.now();
+export function scrapeCollector(spec: ScrapeSpec): Collector {
+  return {
+    window: 'trial',
+    async start(scene) {
+      const firstScrapes = spec.sources.map((source) => scrapeOnce(source, scene));
+      await Promise.allSettled(firstScrapes);
+      return () => addReadings(spec, firstScrapes, scene);
+    },
+  };
+}
 
-  const namespace = context.testbed.cluster?.namespace;
-  const pods = mapValues(evidence.podNames, (pod) =>
-    pod === undefined ? undefined : { namespace, pod, container: CONTAINER_NAME },
-  );
+async function addReadings(
+  { sources, podResources }: ScrapeSpec,
+  firstScrapes: Promise<Scrape>[],
+  context: Scene,
+): Promise<void> {
+  const { evidence, node } = context;
+  const endedAtMs = Date.now();
+  const ownerOf = (role: string): Owner | undefined => {
+    const { name: pod, plan } = context.pods.find((each) => each.plan.role === role) ?? {};
+    return pod ? { namespace: node.cluster?.namespace, pod, container: plan?.program?.container } : undefined;
+  };
+  const pods = { workload: ownerOf('measured'), neighbour: ownerOf('neighbour') };
   const outcomes: Record<string, SourceOutcome> = (evidence.sources = {});
   let resources: ContainerResources[] | undefined;
-  if (needsPodResources(job)) {
+  if (podResources) {
     try {
       resources = await readPodResources(context);
       outcomes[POD_RESOURCES] = { status: 'ok' };
@@ -71,7 +75,8 @@ export async function withSourceReadings(
     if (result.status === 'fulfilled') {
       outcomes[source.name] = { status: 'ok', seriesCount: result.value.seriesCount };
       addFigures(evidence, result.value.figures);
-      evidence.seriesLog += seriesLines(source, result.value.observation);
+      evidence.files['series.log'] =
+        `${String(evidence.files['series.log'] ?? '')}${seriesLines(source, result.value.observation)}`;
     } else {
       outcomes[source.name] = failure(result.reason);
       addFigures(
@@ -83,18 +88,18 @@ export async function withSourceReadings(
   if (resources && pods.workload) witnessPlacement(evidence, resources, pods.workload);
 }
 
-function scrapeOnce(source: Source, { testbed, signal }: TrialContext): Promise<Scrape> {
+function scrapeOnce(source: MetricSource, { node, signal }: Scene): Promise<Scrape> {
   return withDeadline({ what: 'its answer', timeoutMs: source.timeoutMs, signal }, (waiting) =>
-    scrapeSource(source, testbed.cluster, waiting),
+    scrapeSource(source, node.cluster, waiting),
   );
 }
 
 /** Scrapes until the source's samples are from after the trial, or its time is up. */
 async function observe(
-  source: Source,
+  source: MetricSource,
   before: Scrape,
   { pods, endedAtMs, resources }: Ending,
-  context: TrialContext,
+  context: Scene,
 ): Promise<{ observation: Observation; figures: Record<string, Figure>; seriesCount: number }> {
   const { deviceLabel, metrics, delayMs, timeoutMs } = source;
   await sleep(delayMs, undefined, { signal: context.signal });
@@ -128,7 +133,7 @@ function addFigures(evidence: Evidence, figures: Record<string, Figure>): void {
 }
 
 /** Counters that stood still are left out: they are most of a scrape. */
-function seriesLines({ name: source }: Source, observation: Observation): string {
+function seriesLines({ name: source }: MetricSource, observation: Observation): string {
   const lines = observation.changes.flatMap(({ name, labels, value, increase, reset, gone, owners }) => {
     const cumulative = isCumulative(observation, name);
     if (gone || name === PROCESS_START || (cumulative && increase === 0 && !reset)) return [];

@@ -5,8 +5,8 @@ import { z } from 'zod';
 import { hasErrno, messageOf, NodebenchError } from '../base/errors.js';
 import { MEBIBYTE } from '../base/quantity.js';
 import { isRecord } from '../base/record.js';
-import { describeIssue } from '../job/schema-issues.js';
-import { YamlDocuments } from '../job/yaml-documents.js';
+import { describeIssue } from './schema-issues.js';
+import { YamlDocuments } from './yaml-documents.js';
 
 export const MAX_MANIFEST_BYTES = 4 * MEBIBYTE;
 // The schema of a custom resource takes two levels for each of its own.

@@ -1,15 +1,18 @@
-import type { WorkloadObject } from './objects.js';
+import { findSecrets } from './secrets.js';
 
 const HIDDEN = '(hidden)';
 // Any stretch of a value this long is hidden, so that a value is caught when it is cut short, wrapped or quoted.
 const STRETCH = 8;
+// Hiding a shorter one would garble every number in the text, and so give the value away.
+const MIN_LENGTH = 3;
 
-/** Returns a filter that takes the values of these objects' Secrets out of what a workload printed. */
-export function secretHider(objects: readonly WorkloadObject[]): (text: string) => string {
-  const secrets = objects
-    .flatMap((object) => (object.kind === 'Secret' ? Object.values(object.values()) : []))
-    .map((value) => value.toString().trim())
-    .filter(Boolean);
+/** Returns a filter that takes the secrets in `data` out of what a program printed. */
+export function secretHider(data: unknown): (text: string) => string {
+  // A Secret holds its values in base64, and a program may print either form.
+  const secrets = findSecrets(data)
+    .flatMap((secret) => [secret, ...decoded(secret), Buffer.from(secret).toString('base64')])
+    .map((secret) => secret.trim())
+    .filter(({ length }) => length >= MIN_LENGTH);
   if (secrets.length === 0) return (text) => text;
   const stretches = new Set<string>();
   for (const secret of secrets) {
@@ -29,4 +32,9 @@ export function secretHider(objects: readonly WorkloadObject[]): (text: string) 
     }
     return shown + text.slice(hiddenUntil);
   };
+}
+
+function decoded(text: string): string[] {
+  const bytes = Buffer.from(text, 'base64');
+  return bytes.toString('base64') === text.replace(/\s/g, '') ? [bytes.toString()] : [];
 }

@@ -1,15 +1,36 @@
 import type { MeasurementRecord } from '../pods/probe-record.js';
-import type { Readings } from './readings.js';
+import { programProbe } from '../pods/bench-node.js';
+import type { Collector } from './collector.js';
+import type { Evidence } from './evidence.js';
 
 // Threads are counted just before they exit, so a complete count still falls a little short of the CPU time.
 const COMPLETE_COUNT_SHARE = 0.9;
 
-export function addProbeMetrics(readings: Readings, record: MeasurementRecord): void {
+/** What the measured container's probe counted, and its pod's own cgroup. */
+export const probeCollector: Collector = {
+  window: 'work',
+  async start({ pods: [pod], evidence }) {
+    const { placement } = evidence;
+    if (!pod || !placement) return () => Promise.resolve();
+    const before = await pod.readPodCpu?.();
+    placement.podQuotaCpus = before?.quotaCpus;
+    return async () => {
+      const record = await programProbe(pod).measurement;
+      addProbeMetrics(evidence, record);
+      if (placement.exclusive && record.each_busy_s.length > 0) placement.busySeconds = record.each_busy_s;
+      const throttledSeconds =
+        ((await pod.readPodCpu?.())?.throttledSeconds ?? NaN) - (before?.throttledSeconds ?? NaN);
+      evidence.add('pod_throttled_s', throttledSeconds, "this provider cannot see the pod's cgroup");
+    };
+  },
+};
+
+export function addProbeMetrics(readings: Evidence, record: MeasurementRecord): void {
   const noCgroup = 'the workload has no readable cgroup of its own';
   const noSchedulerCounters = 'the kernel does not show per-thread scheduler counters';
   const noCpuTimes = '/proc/stat could not be read';
   readings.add('wall_s', record.wall_s);
-  readings.add('cpu_s', record.cpu_s);
+  readings.add('cpu_s', record.cpu_s, noCgroup);
   readings.add('runqueue_wait_s', record.runqueue_wait_s, noSchedulerCounters);
   readings.add('migrations_count', record.migrations_count, noSchedulerCounters);
   readings.add('throttled_s', record.throttled_s, noCgroup);
@@ -21,13 +42,13 @@ export function addProbeMetrics(readings: Readings, record: MeasurementRecord): 
   // Busy time comes in clock ticks, so it can fall just below the workload's own.
   readings.add(
     'foreign_cpu_s',
-    record.busy_s === null ? null : Math.max(0, record.busy_s - record.cpu_s),
+    record.busy_s === null ? null : Math.max(0, record.busy_s - (record.cpu_s ?? NaN)),
     noCpuTimes,
   );
   readings.add('probe_cpu_s', record.probe_cpu_s);
 
   if (record.cgroup_peak_bytes === null) readings.lowerBounds.push('peak_memory_bytes');
-  if (record.counted_cpu_s !== null && record.counted_cpu_s < COMPLETE_COUNT_SHARE * record.cpu_s) {
+  if (record.counted_cpu_s !== null && record.counted_cpu_s < COMPLETE_COUNT_SHARE * (record.cpu_s ?? 0)) {
     readings.lowerBounds.push(
       ...['runqueue_wait_s', 'migrations_count'].filter((name) => name in readings.metrics),
     );

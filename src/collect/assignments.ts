@@ -1,18 +1,17 @@
 import type { V1PodList } from '@kubernetes/client-node';
 import { formatCpuList } from '../base/cpuset.js';
 import { DeadlineError, pollUntil, withDeadline } from '../base/waiting.js';
-import { listPodResources, POD_RESOURCES_SOCKET, type ContainerResources } from '../collect/pod-resources.js';
-import type { Owner } from '../collect/scrape/attribution.js';
-import { DEFAULT_TIMEOUT_MS } from '../collect/sources.js';
-import { requireProof, type Evidence, type TrialContext } from './evidence.js';
+import { listPodResources, POD_RESOURCES_SOCKET, type ContainerResources } from './pod-resources.js';
+import type { Owner } from './scrape/attribution.js';
+import { DEFAULT_TIMEOUT_MS } from './sources.js';
+import { TrialFault } from '../pods/bench-node.js';
+import type { Scene } from './collector.js';
+import type { Evidence } from './evidence.js';
 
 const STATUS_POLL_MS = 100;
 
 /** Asks the kubelet what it has assigned. */
-export function readPodResources({
-  testbed: { cluster },
-  signal,
-}: TrialContext): Promise<ContainerResources[]> {
+export function readPodResources({ node: { cluster }, signal }: Scene): Promise<ContainerResources[]> {
   return withDeadline(
     { what: "the kubelet's answer", timeoutMs: DEFAULT_TIMEOUT_MS, signal },
     async (waiting) => {
@@ -31,9 +30,10 @@ export function witnessPlacement(
   if (!placement) return;
   const witness = "the kubelet's pod-resources API";
   const own = resources.find(
-    ({ namespace, pod }) => namespace === workload.namespace && pod === workload.pod,
+    ({ namespace, pod, container }) =>
+      namespace === workload.namespace && pod === workload.pod && container === workload.container,
   );
-  if (!own) return requireProof(`${witness} does not list its pod`);
+  if (!own) throw misplaced(`${witness} does not list its pod`);
   const { cpus, memoryNodes } = (placement.assigned = {
     cpus: formatCpuList(own.cpus),
     memoryNodes: formatCpuList(own.memoryNodes),
@@ -41,17 +41,21 @@ export function witnessPlacement(
   });
   if (cpus !== (placement.exclusive ? placement.cpus : '')) {
     const actual = `${placement.exclusive ? 'was pinned to' : 'shared'} CPUs ${placement.cpus}`;
-    requireProof(`it ${actual}, but ${witness} gives it ${cpus ? `CPUs ${cpus}` : 'no CPUs of its own'}`);
+    throw misplaced(`it ${actual}, but ${witness} gives it ${cpus ? `CPUs ${cpus}` : 'no CPUs of its own'}`);
   }
   if (memoryNodes && placement.memoryNodes && memoryNodes !== placement.memoryNodes)
-    requireProof(
+    throw misplaced(
       `it had the memory of NUMA nodes ${placement.memoryNodes}, but ${witness} gives it ${memoryNodes}`,
     );
 }
 
+function misplaced(problem: string): TrialFault {
+  return new TrialFault('invalid', 'placement', problem);
+}
+
 /** The trial's containers by the runtime's IDs. The kubelet reports a new one up to a second after it starts. */
 export async function readContainerIds(
-  { testbed: { cluster }, signal }: TrialContext,
+  { node: { cluster }, signal }: Scene,
   awaited: Record<string, Owner | undefined>,
   timeoutMs: number,
 ): Promise<Map<string, Owner>> {

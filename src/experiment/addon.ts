@@ -1,5 +1,5 @@
 import type { KeyPath } from '../job/yaml-file.js';
-import type { Manifest } from './manifests.js';
+import type { Manifest } from '../job/manifests.js';
 
 export interface AddonImage {
   /** In full, as the runtime knows it: `docker.io/library/busybox:latest`. */

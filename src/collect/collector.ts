@@ -1,0 +1,38 @@
+import type { Variant } from '../experiment/experiment.js';
+import type { BenchNode, HeldPod } from '../pods/bench-node.js';
+import type { Evidence } from './evidence.js';
+
+/** A trial as it stands. */
+export interface Scene {
+  node: BenchNode;
+  variant: Variant;
+  /** Those launched so far, the measured one first. */
+  pods: HeldPod[];
+  evidence: Evidence;
+  signal: AbortSignal;
+}
+
+/** Reads something around a part of each trial. It may throw a TrialFault. */
+export interface Collector {
+  /**
+   * `trial` opens before its pods are made, `placed` once they are all held in their places, and `work` just
+   * before the measured work. All close while the containers still exist.
+   */
+  window: 'trial' | 'placed' | 'work';
+  /** Resolves with the step that closes the window and adds to the evidence. It is skipped after a fault. */
+  start(scene: Scene): Promise<() => Promise<void>>;
+}
+
+/** Runs `work` inside this window of each collector. The first listed is the outermost. */
+export async function collecting<T>(
+  window: Collector['window'],
+  scene: Scene & { collectors: readonly Collector[] },
+  work: () => Promise<T>,
+): Promise<T> {
+  const finishes: (() => Promise<void>)[] = [];
+  for (const collector of scene.collectors)
+    if (collector.window === window) finishes.unshift(await collector.start(scene));
+  const result = await work();
+  for (const finish of finishes) await finish();
+  return result;
+}

@@ -1,0 +1,45 @@
+import { parseCpuList } from '../base/cpuset.js';
+import type { CollectorSpec } from '../experiment/experiment.js';
+import type { Collector } from './collector.js';
+import { probeCollector } from './probe.js';
+
+const daemonCollector: Collector = {
+  window: 'work',
+  async start({ node: { cluster }, evidence }) {
+    const before = await cluster?.readUsage?.();
+    return async () => {
+      const after = await cluster?.readUsage?.();
+      const reason = 'this provider cannot see the daemon';
+      for (const daemon of ['kubelet', 'runtime'] as const) {
+        const cpuSeconds = (after?.[daemon].cpuSeconds ?? NaN) - (before?.[daemon].cpuSeconds ?? NaN);
+        evidence.add(`${daemon}_cpu_s`, cpuSeconds, reason);
+        evidence.add(`${daemon}_memory_bytes`, after?.[daemon].memoryBytes, reason);
+      }
+    };
+  },
+};
+
+const addonCollector: Collector = {
+  window: 'placed',
+  async start({ node: { cluster }, evidence, signal }) {
+    const placements = [evidence.placement, ...evidence.containers.map(({ placement }) => placement)];
+    const exclusive = placements.flatMap((placement) =>
+      placement?.exclusive ? parseCpuList(placement.cpus)! : [],
+    );
+    await cluster!.proveAddons!(exclusive, signal);
+    return () => cluster!.proveAddons!([], signal);
+  },
+};
+
+export async function createCollector(spec: CollectorSpec): Promise<Collector> {
+  switch (spec.kind) {
+    case 'probe':
+      return probeCollector;
+    case 'daemons':
+      return daemonCollector;
+    case 'addons':
+      return addonCollector;
+    case 'scrape':
+      return (await import('./scrape/collector.js')).scrapeCollector(spec);
+  }
+}

@@ -1,0 +1,134 @@
+import type { V1PodSpec } from '@kubernetes/client-node';
+import type { CpuSet } from '../base/cpuset.js';
+import { parseDurationMs } from '../base/duration.js';
+import type { Machine } from '../base/machine.js';
+import type { KubeletSettings } from '../job/kubelet-settings.js';
+import type { KubeObject } from '../job/manifests.js';
+import type { MetricSource } from '../job/metric-sources.js';
+import type { OutputRules } from '../job/output-rules.js';
+import type { AddonSet } from './addon.js';
+import type { ImageRecipe } from './image-recipe.js';
+
+/** All that a run does, as plain data. It is run, rendered, stored and compared as it stands. */
+export interface Experiment {
+  /** The first is the baseline. */
+  variants: Variant[];
+  /** A release, or a minor version for its newest patch. */
+  apiServer: string;
+  cases: Case[];
+  /** By the names that pod specs use. */
+  images: Record<string, ImageRecipe>;
+  /** Started and discarded after each kubelet start, since the first pod is slower than the rest. */
+  warmUp: PodPlan;
+  collectors: CollectorSpec[];
+  /** Where the harness and the node's daemons stay, in every variant. */
+  reservedCpus: CpuSet;
+}
+
+export interface Variant {
+  name: string;
+  node: NodeConfig;
+  machine: Machine;
+  /** Where pods run while no CPU is exclusive. */
+  sharedPool: CpuSet;
+  /** Never given to a container for its exclusive use. */
+  reservedCpus: CpuSet;
+}
+
+/** Variants whose node is the same share it. */
+export interface NodeConfig {
+  /** The node that a variant chose in an existing cluster. */
+  name?: string;
+  kubelet: Kubelet;
+  runtime: Record<string, never>;
+  /** Every variant has a set, perhaps empty, when any has add-ons. */
+  addons?: AddonSet;
+}
+
+export interface Kubelet {
+  version: string;
+  /** The user's own build, which replaces the release. */
+  binary?: string | undefined;
+  config: KubeletSettings;
+  args: string[];
+  env: Record<string, string>;
+}
+
+/** One workload in one scenario. Each variant runs every case once a round. */
+export interface Case {
+  workload: string;
+  scenario: string;
+  primary: string;
+  driver: Driver;
+  /** The kubelet is meant to refuse its pod. */
+  expectsRejection?: boolean;
+  /** By variant name. */
+  plans: Record<string, CasePlan>;
+}
+
+/** What a trial does with the pods of its plan. */
+export type Driver = { kind: 'program' } | ({ kind: 'pod-starts' } & PodStarts);
+
+export interface PodStarts {
+  pods: number;
+  batch: number;
+  intervalMs: number;
+  background: number;
+}
+
+export interface CasePlan {
+  /** ConfigMaps and Secrets, under names that no other workload's have. */
+  objects: KubeObject[];
+  /** Started in order, the measured one first. */
+  pods: PodPlan[];
+}
+
+export interface PodPlan {
+  name: string;
+  role: 'measured' | 'load' | 'neighbour';
+  spec: V1PodSpec;
+  /** By container name. Empty for an idle pod. */
+  probed: Record<string, ExpectedPlacement>;
+  program?: Program;
+}
+
+/** The container whose command is held until the trial releases it, and whose output is read. */
+export interface Program {
+  container: string;
+  /** Absent where the command's thread count is not ours to know. */
+  threads?: number | 'auto';
+  /** Runs the command again and again until stopped. */
+  repeats?: boolean;
+  timeoutMs: number;
+  output: OutputRules;
+}
+
+/** What the kubelet's rules promise a container. Each trial proves all of it from inside. */
+export interface ExpectedPlacement {
+  /** 0 in the shared pool. */
+  exclusiveCpus: number;
+  wholeCores?: boolean;
+  /** The most NUMA nodes that its CPUs may lie on. */
+  numaNodes?: number;
+  /** The most NUMA nodes that it may take memory from. */
+  memoryNodes?: number;
+  /** Its memory must be on the NUMA nodes of its CPUs. */
+  memoryBesideCpus?: boolean;
+  /** Absent where the kubelet's version decides, as for exclusive CPUs. Null is no quota. */
+  quota?: { cpus: number; periodMs: number } | null;
+  /** A seccomp filter must be in force. */
+  seccomp?: boolean;
+}
+
+export type CollectorSpec =
+  | { kind: 'probe' | 'daemons' | 'addons' }
+  | { kind: 'scrape'; sources: MetricSource[]; podResources: boolean };
+
+export function podsOf({ cases, warmUp }: Experiment, variant: string): PodPlan[] {
+  return [warmUp, ...cases.flatMap(({ plans }) => plans[variant]!.pods)];
+}
+
+/** How long the CPU manager may take to move a running container off CPUs that became exclusive. */
+export function reconcilePeriodMs({ kubelet }: NodeConfig): number {
+  return parseDurationMs(String(kubelet.config.cpuManagerReconcilePeriod)) || 10_000;
+}

@@ -1,0 +1,52 @@
+import { z } from 'zod';
+
+const patternValue = z.string().refine(isPattern, 'Write a valid regular expression.');
+
+const metricSchema = z.strictObject({
+  unit: z.string().min(1),
+  better: z.enum(['lower', 'higher']).default('lower'),
+  field: z.string().optional().describe("Its field in a JSON line. Default: the metric's name."),
+  pattern: patternValue
+    .refine(
+      (source) => !isPattern(source) || hasGroup(source),
+      'Put brackets around the number, like `took ([0-9.]+) s`.',
+    )
+    .optional()
+    .describe('A regular expression whose first group is the number.'),
+  optional: z.boolean().optional().describe('A trial without it stays valid.'),
+});
+
+const metricName = z
+  .string()
+  .regex(/^[a-z][a-z0-9_]*$/, 'Use lower-case letters, digits and _, ending in the unit: time_s.');
+
+/** How a program's output is read. */
+export const outputFields = {
+  metrics: z.record(metricName, metricSchema).optional(),
+  primary: z.string().optional().describe('The metric that gates. Default: the first, else wall_s.'),
+  check: z
+    .strictObject({
+      field: z.string().optional().describe('A JSON field that must be true.'),
+      pattern: patternValue.optional().describe('A regular expression that the output must match.'),
+    })
+    .refine(({ field, pattern }) => field ?? pattern, 'Give it a field or a pattern.')
+    .optional(),
+};
+
+export interface OutputRules {
+  metrics: Record<string, z.infer<typeof metricSchema>>;
+  check?: z.infer<typeof outputFields.check>;
+}
+
+/** With an empty alternative any pattern matches, and the match has a slot for each group. */
+function hasGroup(source: string): boolean {
+  return new RegExp(`${source}|`).exec('')!.length > 1;
+}
+
+function isPattern(source: string): boolean {
+  try {
+    return new RegExp(source) instanceof RegExp;
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,88 @@
+import type { Duplex } from 'node:stream';
+import type { CpuSet } from '../base/cpuset.js';
+import type { NodeUsage, PodCpu } from '../cluster/cgroup-figures.js';
+import type { PodPlan } from '../experiment/experiment.js';
+import type { CommandResult } from '../host/host.js';
+import type { KubeletSettings } from '../job/kubelet-settings.js';
+import type { KubeClient } from '../kube/client.js';
+import type { Component, Trial } from '../result/format.js';
+import type { ProbeSession } from './probe-session.js';
+
+/** One variant's node, during its turn. Its methods may throw a TrialFault; anything else ends the run. */
+export interface BenchNode {
+  facts: NodeFacts;
+  /** Absent without Kubernetes. */
+  cluster?: ClusterAccess;
+  /** Resolves once its probes answer, or, if it has none, once it is seen Running. */
+  launch(pod: PodPlan, signal: AbortSignal): Promise<HeldPod>;
+  /** Resolves once the containers of every pod started so far are gone. */
+  clear(signal: AbortSignal): Promise<void>;
+}
+
+export interface NodeFacts {
+  /** What the kubelet says that it uses. Absent without Kubernetes. */
+  kubeletConfig?: KubeletSettings;
+  /** The API server and the runtime, by name. */
+  components: Record<string, Component>;
+  /** Its kubelet has not run a pod of ours yet. */
+  isCold: boolean;
+}
+
+/** A pod whose probes are running, and hold its program until released. */
+export interface HeldPod {
+  plan: PodPlan;
+  /** Absent without Kubernetes. */
+  name?: string;
+  /** By container name. */
+  probes: Record<string, ProbeSession>;
+  /** When it was asked for, on the `performance.now()` clock. */
+  requestedAtMs: number;
+  /** Likewise when an idle pod was seen Running. */
+  runningAtMs?: number;
+  /** Why a probe fell silent. */
+  explainSilence(signal: AbortSignal): Promise<TrialFault>;
+  /** The pod's own cgroup, above its containers', where the node shows it. */
+  readPodCpu?: (() => Promise<PodCpu>) | undefined;
+}
+
+/** What collectors read. The optional parts need a node that we made. */
+export interface ClusterAccess {
+  client: KubeClient;
+  /** The namespace of trial pods. */
+  namespace: string;
+  nodeName: string;
+  /** Opens the cluster to kubectl. */
+  kubeconfig?: string;
+  /** Resolves once the kubelet has no work left from removed pods, where that can be told. */
+  settle(signal: AbortSignal): Promise<void>;
+  readUsage?: () => Promise<NodeUsage>;
+  /** Runs a command as root. */
+  runOnNode?: (command: readonly string[]) => Promise<CommandResult>;
+  connectToSocket?: (path: string, signal: AbortSignal) => Promise<Duplex>;
+  /** Throws a TrialFault unless the add-ons still run as they did when ready. Resolves once they are off these CPUs. */
+  proveAddons?: ((exclusiveCpus: CpuSet, signal: AbortSignal) => Promise<void>) | undefined;
+}
+
+/** A trouble that costs one trial, and not the run. */
+export class TrialFault extends Error {
+  readonly status: Exclude<Trial['status'], 'ok'>;
+  readonly kind: string;
+
+  constructor(status: TrialFault['status'], kind: string, reason: string) {
+    super(reason);
+    this.status = status;
+    this.kind = kind;
+  }
+}
+
+/** The node did not do in time what a trial needs, and may do no better for the next. */
+export class NodeStall extends TrialFault {
+  constructor(reason: string) {
+    super('failed', 'node', reason);
+  }
+}
+
+/** The probe of the container that holds the pod's program. */
+export function programProbe({ plan, probes }: HeldPod): ProbeSession {
+  return probes[plan.program!.container]!;
+}
