@@ -49,5 +49,10 @@ async function importResults(paths: string[], flags: ImportOptions): Promise<voi
   printNote(
     `Imported ${trials}${runs} to ${withCaveat(flags.out, lacksKubernetes(run))}. Variants: ${variants}.`,
   );
+  if (run.name !== 'imported') {
+    printNote(
+      `Its job is "${run.name}". \`history --check\` judges one job: to gate several, import all their files at once with --runs.`,
+    );
+  }
   printNote(`Next, run \`nodebench ${run.sequence === undefined ? 'compare' : 'history'}\` on that folder.`);
 }

@@ -102,7 +102,9 @@ function trialOf(path: string, destination: Destination, round: number | undefin
 
 function roundOf(path: string, cell: string, line: number): number | undefined {
   if (cell === '') return undefined;
-  if (/^\d{1,9}([.,]0{1,2})?$/.test(cell)) return Number.parseInt(cell, 10);
+  const digits = cell.normalize('NFKC').replace(/[.,]0{1,2}$/, '');
+  if (/^\d{1,9}(?:\.\d+(?=e))?(?:e\+0?\d)?$/i.test(digits) && Number.isInteger(Number(digits)))
+    return Number(digits);
   const hint = 'Number the rounds 1, 2, 3, or delete the column if the variants did not run in rounds.';
   throw badFile(path, line, `the round ${quoted(cell)} is not a whole number.`, hint);
 }

@@ -12,19 +12,6 @@ import {
   type TrialGroup,
 } from './measurement.js';
 
-export const kubeBurnerSchema = z.array(
-  z.looseObject({
-    metricName: z.string(),
-    uuid: z.string().optional(),
-    jobName: z.string().default('pods'),
-    timestamp: z.string().optional(),
-    quantileName: z.string().optional(),
-  }),
-);
-
-type Document = z.infer<typeof kubeBurnerSchema>[number];
-type Figure = [metric: string, value: number];
-
 const QUANTILES = 'podLatencyQuantilesMeasurement';
 const PODS = 'podLatencyMeasurement';
 const STATISTICS = ['P99', 'P95', 'P50', 'avg', 'max'];
@@ -38,6 +25,27 @@ const CONDITION_FIELDS = {
   PodScheduled: 'schedulingLatency',
   Ready: 'podReadyLatency',
 };
+
+const latencySchema = z.number().optional();
+export const kubeBurnerSchema = z.array(
+  z
+    .looseObject({
+      metricName: z.string(),
+      uuid: z.string().optional(),
+      jobName: z.string().default('pods'),
+      timestamp: z.string().optional(),
+      quantileName: z.string().optional(),
+      P99: latencySchema,
+      podReadyLatency: latencySchema,
+    })
+    .refine(
+      ({ metricName, quantileName }) => metricName !== QUANTILES || quantileName,
+      'expected a quantileName',
+    ),
+);
+
+type Document = z.infer<typeof kubeBurnerSchema>[number];
+type Figure = [metric: string, value: number];
 
 /**
  * Reads kube-burner's pod latencies. A job is a workload, and one execution of it is one trial: its pods wait for

@@ -8,7 +8,7 @@ import { quoted, type ParsedFile, type Placed } from './measurement.js';
 export function placeGroups(files: readonly ParsedFile[], filesAreRuns: boolean): Placed[] {
   const paths = files.map(({ path }) => path);
   const names = fileNames(paths);
-  const runs = filesAreRuns ? runNames(paths, names) : [];
+  const runs = filesAreRuns ? runNames(files, names) : [];
   const ambiguous = namesInSeveralNamespaces(files);
   return files.flatMap((file, position) => {
     const holdsSeveral = file.groups.some(({ variant }) => variant !== file.groups[0]?.variant);
@@ -77,10 +77,26 @@ function fileNames(paths: readonly string[]): string[] {
 }
 
 /** Where the files lie in several folders, a folder is a run, as a CI job's artifacts are. */
-function runNames(paths: readonly string[], names: string[]): string[] {
-  const folders = paths.map((path) => dirname(resolve(path)));
-  if (new Set(folders).size === 1) return names;
+function runNames(files: readonly ParsedFile[], names: readonly string[]): string[] {
+  const folders = files.map(({ path }) => dirname(resolve(path)));
+  if (new Set(folders).size === 1) return runNamesInOneFolder(files, names);
   let root = folders[0]!;
   while (folders.some((folder) => relative(root, folder).split(sep)[0] === '..')) root = dirname(root);
   return folders.map((folder) => relative(root, folder) || '.');
+}
+
+/** Where a tool writes a file for each of a night's jobs, the next run begins when a job comes again. */
+function runNamesInOneFolder(files: readonly ParsedFile[], names: readonly string[]): string[] {
+  const timeOf = ({ groups }: ParsedFile): string => groups[0]?.startedAt ?? '';
+  const runs = [...names];
+  let current: { name: string; jobs: Set<string> } | undefined;
+  for (const [position, file] of [...files.entries()].sort(([, a], [, b]) =>
+    timeOf(a).localeCompare(timeOf(b)),
+  )) {
+    if (file.job === undefined) continue;
+    if (!current || current.jobs.has(file.job)) current = { name: names[position]!, jobs: new Set() };
+    current.jobs.add(file.job);
+    runs[position] = current.name;
+  }
+  return runs;
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { messageOf } from '../../base/errors.js';
 import { groupBy } from '../../base/group-by.js';
+import { printable } from '../../base/printable.js';
 import { isRecord } from '../../base/record.js';
 import { parseGoBenchmark } from './go-benchmark.js';
 import { hyperfineSchemas, parseHyperfine1, parseHyperfine2 } from './hyperfine.js';
@@ -65,7 +66,12 @@ function documentsIn(path: string, text: string): unknown[] {
     try {
       return text.split('\n').flatMap((line): unknown => (line.trim() === '' ? [] : JSON.parse(line)));
     } catch {
-      throw badFile(path, undefined, `it is not valid JSON (${messageOf(error)}).`, AS_WRITTEN_HINT);
+      throw badFile(
+        path,
+        undefined,
+        `it is not valid JSON (${printable(messageOf(error)).replace(/\s+/g, ' ')}).`,
+        AS_WRITTEN_HINT,
+      );
     }
   }
 }

@@ -42,6 +42,10 @@ test.each([
   ['a title', `Nightly "CPU" results, week 3,,,,\n\n${CLEAN}`],
   ["Excel's separator line", `sep=;\n${semicolons}`],
   ['empty columns at both sides', CLEAN.replace(/^.+$/gm, ',$&,,')],
+  [
+    'rounds formatted as other numbers',
+    CLEAN.replace('1,none', '1.00E+00,none').replace('1,static', '１.0,static'),
+  ],
   ['a repeated header', CLEAN.replace('1,static', `${HEADER}1,static`)],
 ])('a file with %s gives the clean result', async (_, text) => {
   const [clean, saved] = [await setOf(CLEAN), await setOf(text)];

@@ -45,6 +45,12 @@ test('--runs makes a run of each folder, in the order of their times', async () 
   ]);
 });
 
+test('--runs over one folder begins a run when a test comes again', async () => {
+  const files = { a1: nodeTest('a', 1), a2: nodeTest('a', 8), b1: nodeTest('b', 2), b2: nodeTest('b', 9) };
+  const sets = await importedJson(files, { runs: true });
+  expect(sets.map(({ run, trials }) => `${run.ci.build} ${trials.length}`)).toEqual(['a1 2', 'a2 2']);
+});
+
 test.each([
   ['beside pods that started', { Metric: 'create_to_schedule' }, 'ms', 'pod_startup', true],
   ['when no pod started', { Metric: 'pod_startup' }, 'ms', 'create_to_schedule', false],
