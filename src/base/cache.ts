@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { lstat, mkdir, open, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { lstat, mkdir, readdir, rename, rm } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { lock } from 'proper-lockfile';
+import { matchesInventory, writeInventory } from './cache-inventory.js';
 import { isDiskFull } from './disk-full.js';
 import { messageOf, NodebenchError } from './errors.js';
 
@@ -11,12 +12,6 @@ const CONTENT = 'files';
 const INVENTORY = 'inventory.json';
 
 const ABANDONED_AFTER_MS = 24 * 3600 * 1000;
-
-interface InventoryItem {
-  path: string;
-  bytes: number;
-  executable: boolean;
-}
 
 export function cacheRoot(): string {
   const { NODEBENCH_CACHE, XDG_CACHE_HOME } = process.env;
@@ -34,25 +29,16 @@ export async function cachedFolder(key: string, fill: (folder: string) => Promis
     const content = join(staged, CONTENT);
     await mkdir(content);
     await fill(content);
-    await writeFile(join(staged, INVENTORY), JSON.stringify(await flushAndList(content)));
+    await writeInventory(content, join(staged, INVENTORY));
     await publish(staged, key);
     return join(cacheRoot(), key, CONTENT);
   });
 }
 
-/** Undefined unless every file is still there, at its full size. */
+/** Undefined unless every file is still there, as it was written. */
 export async function findCachedFolder(key: string): Promise<string | undefined> {
   const content = join(cacheRoot(), key, CONTENT);
-  try {
-    const inventory = JSON.parse(await readFile(join(content, '..', INVENTORY), 'utf8')) as InventoryItem[];
-    for (const item of inventory) {
-      const { size, mode } = await lstat(join(content, item.path));
-      if (size !== item.bytes || (item.executable && !isExecutable(mode))) return undefined;
-    }
-    return content;
-  } catch {
-    return undefined;
-  }
+  return (await matchesInventory(content, join(content, '..', INVENTORY))) ? content : undefined;
 }
 
 /** Lends an empty folder on the cache's file system: /tmp is often small, or forbids running programs. */
@@ -98,19 +84,6 @@ async function removeAbandoned(parent: string): Promise<void> {
   );
 }
 
-async function flushAndList(content: string): Promise<InventoryItem[]> {
-  const inventory: InventoryItem[] = [];
-  for (const path of await readdir(content, { recursive: true })) {
-    const stats = await lstat(join(content, path));
-    if (!stats.isFile()) continue;
-    // After a power cut, a file that was never flushed can have the right size and hold zeros.
-    const file = await open(join(content, path));
-    await file.sync().finally(() => file.close());
-    inventory.push({ path, bytes: stats.size, executable: isExecutable(stats.mode) });
-  }
-  return inventory;
-}
-
 async function publish(staged: string, key: string): Promise<void> {
   const entry = join(cacheRoot(), key);
   await makeFolder(dirname(entry));
@@ -128,8 +101,4 @@ async function publish(staged: string, key: string): Promise<void> {
   } finally {
     await release();
   }
-}
-
-function isExecutable(mode: number): boolean {
-  return (mode & 0o100) !== 0;
 }

@@ -47,10 +47,30 @@ test('a fill that fails halfway leaves nothing behind', async () => {
 
 test.each([
   ['truncated', (path: string) => truncate(path, 2)],
+  ['overwritten at its size', (path: string) => writeFile(path, 'FIRST')],
   ['deleted', (path: string) => rm(path)],
   ['no longer executable', (path: string) => chmod(path, 0o644)],
 ])('an entry is filled again when a file is %s', async (_, damage) => {
   await damage(join(await cachedFolder('builds/a', writing('first')), 'bin/program'));
+  expect(await programIn(await cachedFolder('builds/a', writing('second')))).toBe('second');
+});
+
+test('a large file is filled again when overwritten, even with its time set back, but not when only touched', async () => {
+  const large = (letter) => letter.repeat(5 * 2 ** 20);
+  const path = join(await cachedFolder('builds/a', writing(large('a'))), 'bin/program');
+  const firstLetter = async () => (await programIn(await cachedFolder('builds/a', writing('b'))))[0];
+  await utimes(path, 1, 1);
+  expect(await firstLetter()).toBe('a');
+  await writeFile(path, large('x'));
+  await utimes(path, 1, 1);
+  expect(await firstLetter()).toBe('b');
+});
+
+test('an entry without digests still serves, and is checked from then on', async () => {
+  const folder = await cachedFolder('builds/a', writing('first'));
+  await writeFile(join(folder, '../inventory.json'), '[{"path":"bin/program","bytes":5,"executable":true}]');
+  expect(await programIn(await cachedFolder('builds/a', writing('second')))).toBe('first');
+  await writeFile(join(folder, 'bin/program'), 'FIRST');
   expect(await programIn(await cachedFolder('builds/a', writing('second')))).toBe('second');
 });
 

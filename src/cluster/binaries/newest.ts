@@ -1,4 +1,4 @@
-import { stat, writeFile } from 'node:fs/promises';
+import { readFile, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import semver from 'semver';
 import { cacheRoot } from '../../base/cache.js';
@@ -13,50 +13,62 @@ import { componentKey, findStored } from './store.js';
 // Long enough for `plan` and `run` to agree, short enough for a nightly job to see each new patch.
 const RECHECK_AFTER_MS = 3600 * 1000;
 
-/** The newest patch of a minor version such as `1.33`; when no source answers, the newest one cached. */
+const NEWEST_IN = {
+  conda: 'the newest on conda-forge, which may lag behind the official releases',
+  official: 'the newest official release',
+  cache: 'the newest in the cache',
+};
+
+interface Patch {
+  version: string;
+  source: keyof typeof NEWEST_IN;
+}
+
+/** The newest patch of a minor version such as `1.33`, and the reason for that one. */
 export async function obtainNewestPatch(
   name: KubernetesBinaryName,
   minor: string,
   options: BinaryOptions,
-): Promise<Binary[]> {
+): Promise<{ binary: Binary; reason: string }> {
   const key = componentKey(options.architecture, name);
   const stamp = join(cacheRoot(), key, `${minor}.checked`);
-  const stored = await findStored(key, minor);
-  if (stored && (await isRecent(stamp))) return stored;
+  const [stored] = (await findStored(key, minor)) ?? [];
+  const recent = stored && (await readRecent(stamp));
   try {
-    const version = await askSources(name, minor, options);
-    const upToDate = stored?.every((binary) => semver.gte(binary.version, version));
-    const binaries = stored && upToDate ? stored : await obtain(kubernetesComponent(name, version), options);
+    const patch = recent ?? (await askSources(name, minor, options));
+    const upToDate = stored && (recent || semver.gte(stored.version, patch.version));
+    const binary = upToDate ? stored : (await obtain(kubernetesComponent(name, patch.version), options))[0]!;
     // A read-only cache still serves; it only asks again next time.
-    await writeFile(stamp, version).catch(() => undefined);
-    return binaries;
+    if (!recent) await writeFile(stamp, `${patch.version} ${patch.source}`).catch(() => undefined);
+    return { binary, reason: NEWEST_IN[binary.version === patch.version ? patch.source : 'cache'] };
   } catch (error) {
     if (!stored || !(error instanceof NodebenchError) || error.code !== 'run') throw error;
-    options.onProgress?.(
-      `Could not look for a newer ${name} ${minor}; using the cached ${stored[0]?.version}`,
-    );
-    return stored;
+    return { binary: stored, reason: `${NEWEST_IN.cache}, since no source could supply a newer one` };
   }
 }
 
-function askSources(name: KubernetesBinaryName, minor: string, options: BinaryOptions): Promise<string> {
-  const askConda = async (): Promise<string | undefined> => {
+function askSources(name: KubernetesBinaryName, minor: string, options: BinaryOptions): Promise<Patch> {
+  const askConda = async (): Promise<Patch | undefined> => {
     const found = await searchConda(CONDA_PACKAGES[name], options);
-    return semver.maxSatisfying(found?.versions ?? [], minor) ?? undefined;
+    const version = semver.maxSatisfying(found?.versions ?? [], minor);
+    return version ? { version, source: 'conda' } : undefined;
   };
-  return firstSuccess(
+  return firstSuccess<Patch>(
     `${name} ${minor}`,
     [
       ['conda-forge', askConda],
-      ['download', () => newestRelease(minor, options)],
+      ['download', async () => ({ version: await newestRelease(minor, options), source: 'official' })],
     ],
     options,
   );
 }
 
-function isRecent(stamp: string): Promise<boolean> {
-  return stat(stamp).then(
-    ({ mtimeMs }) => Date.now() - mtimeMs < RECHECK_AFTER_MS,
-    () => false,
-  );
+async function readRecent(stamp: string): Promise<Patch | undefined> {
+  try {
+    if (Date.now() - (await stat(stamp)).mtimeMs >= RECHECK_AFTER_MS) return undefined;
+    const [version = '', source] = (await readFile(stamp, 'utf8')).split(' ');
+    return { version, source: source === 'conda' || source === 'official' ? source : 'cache' };
+  } catch {
+    return undefined;
+  }
 }

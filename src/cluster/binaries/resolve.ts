@@ -24,11 +24,12 @@ export async function resolveKubernetesBinary(
     });
   }
   const own = await findOwnKubernetes(name, wanted, options);
-  if (own) return own;
-  const [binary] = isMinor
-    ? await obtainNewestPatch(name, wanted, options)
-    : await obtain(kubernetesComponent(name, wanted), options);
-  return binary!;
+  if (!isMinor) return own ?? (await obtain(kubernetesComponent(name, wanted), options))[0]!;
+  const { binary, reason } = own
+    ? { binary: own, reason: `from ${options.folder}, which goes before other sources` }
+    : await obtainNewestPatch(name, wanted, options);
+  options.onProgress?.(`For ${name} ${wanted}, using ${binary.version}: ${reason}`);
+  return binary;
 }
 
 /** etcd, containerd with its shim and ctr, the OCI runtime, and the CNI plugins ptp, host-local and loopback. */

@@ -1,5 +1,5 @@
 import { constants } from 'node:fs';
-import { chmod, copyFile, readdir, readFile, stat, writeFile } from 'node:fs/promises';
+import { chmod, copyFile, readdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import semver from 'semver';
 import { cacheRoot, findCachedFolder } from '../../base/cache.js';
@@ -8,9 +8,7 @@ import type { Architecture, Binary } from './binary.js';
 
 const RECORD = 'binaries.json';
 
-interface Recorded extends Omit<Binary, 'path'> {
-  modifiedMs: number;
-}
+type Recorded = Omit<Binary, 'path'>;
 
 export function componentKey(architecture: Architecture, component: string): string {
   return `binaries/${architecture}/${component}`;
@@ -36,19 +34,12 @@ export async function writeRecord(folder: string, names: readonly string[], vers
   const record: Recorded[] = [];
   for (const name of names) {
     const path = join(folder, name);
-    record.push({ name, version, digest: await digestOfFile(path), modifiedMs: (await stat(path)).mtimeMs });
+    record.push({ name, version, digest: await digestOfFile(path) });
   }
   await writeFile(join(folder, RECORD), JSON.stringify(record));
 }
 
 export async function readRecord(folder: string): Promise<Binary[]> {
   const record = JSON.parse(await readFile(join(folder, RECORD), 'utf8')) as Recorded[];
-  return Promise.all(
-    record.map(async ({ name, version, digest, modifiedMs }) => {
-      const path = join(folder, name);
-      // Results must name what really ran. Archives of a cache round times to a second.
-      const touched = Math.abs((await stat(path)).mtimeMs - modifiedMs) >= 1000;
-      return { name, path, version, digest: touched ? await digestOfFile(path) : digest };
-    }),
-  );
+  return record.map(({ name, version, digest }) => ({ name, path: join(folder, name), version, digest }));
 }

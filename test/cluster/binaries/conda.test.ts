@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { resolveKubernetesBinary } from '../../../src/cluster/binaries/resolve.js';
 import { bareMachine, foreign, native } from './fixtures.js';
 
@@ -20,8 +20,17 @@ describe.skipIf(process.platform !== 'linux')('on Linux', () => {
   ])('%s supplies its newest patch, and nothing is downloaded', async (tool, reply) => {
     const { write, requests } = await bareMachine();
     await write(`bin/${tool}`, standIn(reply));
-    const { version } = await resolveKubernetesBinary('kubelet', '1.98', { architecture: native });
-    expect(version).toBe('1.98.10');
+    for (const time of ['fetched', 'cached']) {
+      const onProgress = vi.fn();
+      const { version } = await resolveKubernetesBinary('kubelet', '1.98', {
+        architecture: native,
+        onProgress,
+      });
+      expect(version, time).toBe('1.98.10');
+      expect(onProgress).toHaveBeenLastCalledWith(
+        expect.stringContaining('using 1.98.10: the newest on conda-forge, which may lag'),
+      );
+    }
     expect(requests).toEqual([]);
   });
 

@@ -93,7 +93,7 @@ test('a release that does not exist is asked for once, and the message has its a
   expect(requests).toHaveLength(1);
 });
 
-test('a truncated cache entry is replaced, and an overwritten one reports its real digest', async () => {
+test('a truncated cache entry is replaced, and so is an overwritten one', async () => {
   const { content } = (await bareMachine()).publishKubelet('1.99.0');
   await truncate((await kubelet('1.99.0')).path, 5);
   const { path } = await kubelet('1.99.0');
@@ -101,7 +101,7 @@ test('a truncated cache entry is replaced, and an overwritten one reports its re
 
   await writeFile(path, content.toUpperCase());
   await utimes(path, 0, 0);
-  expect((await kubelet('1.99.0')).digest).toBe(digestOf(content.toUpperCase()));
+  expect(await readFile((await kubelet('1.99.0')).path, 'utf8')).toBe(content);
 });
 
 test('a minor version follows the newest patch hourly, and offline is the newest cached', async () => {
@@ -122,7 +122,9 @@ test('a minor version follows the newest patch hourly, and offline is the newest
     files.clear();
     const onProgress = vi.fn();
     await resolveKubernetesBinary('kubelet', '1.99', { architecture: native, onProgress });
-    expect(onProgress).toHaveBeenLastCalledWith(expect.stringContaining('using the cached 1.99.10'));
+    expect(onProgress).toHaveBeenLastCalledWith(
+      expect.stringContaining('using 1.99.10: the newest in the cache, since no source'),
+    );
   } finally {
     vi.useRealTimers();
   }
