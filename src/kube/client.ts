@@ -2,9 +2,10 @@ import type { IncomingMessage } from 'node:http';
 import { Agent, request, type RequestOptions } from 'node:https';
 import type { Duplex, Readable, Writable } from 'node:stream';
 import { text } from 'node:stream/consumers';
-import { Attach, KubeConfig } from '@kubernetes/client-node';
+import { Attach } from '@kubernetes/client-node';
 import { hasErrno, messageOf, NodebenchError } from '../base/errors.js';
 import { deferred, withDeadline } from '../base/waiting.js';
+import { Kubeconfig } from './kubeconfig.js';
 import { awaitUpgrade, forwardPort } from './tunnels.js';
 
 export interface ApiRequest {
@@ -36,18 +37,17 @@ export class ApiError extends NodebenchError {
  * as pod start latency, and drops the fields that it does not know.
  */
 export class KubeClient {
-  readonly #config = new KubeConfig();
+  readonly #config = new Kubeconfig();
   readonly #agent = new Agent({ keepAlive: true, noDelay: true });
   readonly #timeoutMs: number;
+  /** By client certificate, which such an agent holds on to. */
+  readonly #proxyAgents = new Map<string, Agent>();
 
-  /** Nothing ambient is ever read. */
+  /** No ambient kubeconfig is ever read. Only a file's cluster is reached through HTTPS_PROXY. */
   constructor(kubeconfig: ClusterAddress, timeoutMs: number) {
     if ('text' in kubeconfig) this.#config.loadFromString(kubeconfig.text);
     else if ('inCluster' in kubeconfig) this.#config.loadFromCluster();
-    else {
-      this.#config.loadFromFile(kubeconfig.path);
-      if (kubeconfig.context) this.#config.setCurrentContext(kubeconfig.context);
-    }
+    else this.#config.loadContext(kubeconfig.path, kubeconfig.context, timeoutMs);
     this.#timeoutMs = timeoutMs;
   }
 
@@ -83,7 +83,12 @@ export class KubeClient {
 
   /** The body of a successful response. It has no deadline. */
   async stream(path: string, options: ApiRequest = {}): Promise<Readable> {
-    const response = await this.#send(path, options);
+    let response = await this.#send(path, options);
+    // A token can be revoked, or expire on its way. The server has done nothing with such a request.
+    if (response.statusCode === 401 && this.#config.forgetCredential()) {
+      response.resume();
+      response = await this.#send(path, options);
+    }
     const status = response.statusCode ?? 0;
     if (status < 300) return response;
     const body = await text(response);
@@ -124,7 +129,15 @@ export class KubeClient {
   }
 
   close(): void {
-    this.#agent.destroy();
+    for (const agent of [this.#agent, ...this.#proxyAgents.values()]) agent.destroy();
+  }
+
+  /** The library makes an agent for the proxy on every request. Keeping the first keeps its tunnel open. */
+  #proxyAgent({ agent, cert }: RequestOptions): Agent {
+    const key = String(cert);
+    if (!this.#proxyAgents.has(key))
+      this.#proxyAgents.set(key, Object.assign(agent as Agent, { keepAlive: true }));
+    return this.#proxyAgents.get(key)!;
   }
 
   async #send(path: string, apiRequest: ApiRequest): Promise<IncomingMessage> {
@@ -137,7 +150,7 @@ export class KubeClient {
       headers: { 'content-type': contentType ?? 'application/json' },
     };
     await this.#config.applyToHTTPSOptions(options);
-    if (!cluster.proxyUrl) options.agent = this.#agent;
+    options.agent = cluster.proxyUrl ? this.#proxyAgent(options) : this.#agent;
     signal?.throwIfAborted();
     return new Promise((resolve, reject) => {
       const pending = request(cluster.server.replace(/\/$/, '') + path, options, resolve);

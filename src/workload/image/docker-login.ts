@@ -7,23 +7,34 @@ import { registryOf } from './reference.js';
 
 const text = z.string().optional();
 const configSchema = z.object({
-  auths: z.record(z.string(), z.object({ auth: text, username: text, password: text })).nullish(),
+  auths: z
+    .record(z.string(), z.object({ auth: text, username: text, password: text, identitytoken: text }))
+    .nullish(),
 });
 
 export function dockerConfigPath(): string {
   return join(process.env.DOCKER_CONFIG || join(homedir(), '.docker'), 'config.json');
 }
 
-/** The Authorization header for the login that `docker login` stored for a registry. */
-export async function basicAuthorization(registry: string): Promise<string | undefined> {
-  for (const [address, { auth, username, password }] of Object.entries((await readConfig()).auths ?? {})) {
+export interface Login {
+  /** The Authorization header for a user and password. */
+  basic?: string;
+  /** An OAuth refresh token, as `az acr login` stores. The password beside it is empty. */
+  identityToken?: string;
+}
+
+/** What `docker login` stored for a registry. */
+export async function storedLogin(registry: string): Promise<Login> {
+  for (const [address, entry] of Object.entries((await readConfig()).auths ?? {})) {
     if (registryOf(address.replace(/^https?:\/\/|\/.*$/g, '')) !== registry) continue;
+    const { auth, username, password, identitytoken: identityToken } = entry;
     const pair = auth
       ? Buffer.from(auth, 'base64')
       : username && Buffer.from(`${username}:${password ?? ''}`);
-    if (pair) return `Basic ${pair.toString('base64')}`;
+    if (pair || identityToken)
+      return { basic: pair ? `Basic ${pair.toString('base64')}` : undefined, identityToken };
   }
-  return undefined;
+  return {};
 }
 
 async function readConfig(): Promise<z.infer<typeof configSchema>> {

@@ -1,7 +1,8 @@
 import type { Response } from 'undici';
 import { z } from 'zod';
 import { httpGet, isLoopback, Refusal, type RequestOptions } from '../../base/http.js';
-import { basicAuthorization } from './docker-login.js';
+import { storedLogin } from './docker-login.js';
+import { exchangeIdentityToken } from './identity-token.js';
 import { registryUrl, type Reference } from './reference.js';
 
 const ACCEPT = [
@@ -52,19 +53,23 @@ export class RegistryClient {
   }
 
   async #answer(challenge: string): Promise<string | undefined> {
-    const login = await basicAuthorization(this.#reference.registry);
-    if (!/^bearer\s/i.test(challenge)) return login;
+    const { basic, identityToken } = await storedLogin(this.#reference.registry);
+    if (!/^bearer\s/i.test(challenge)) return basic;
     const field = (name: string): string | undefined =>
       new RegExp(`\\b${name}=(?:"([^"]*)"|([^,\\s]*))`, 'i').exec(challenge)?.slice(1).join('');
     const realm = new URL(field('realm') ?? '', this.#origin);
     if (realm.protocol !== 'https:' && !(isLoopback(realm) && isLoopback(this.#origin)))
       throw new Error(`it asks for a login at ${realm.origin}, which is not HTTPS`);
     const service = field('service');
-    if (service) realm.searchParams.set('service', service);
-    realm.searchParams.set('scope', field('scope') ?? `repository:${this.#reference.repository}:pull`);
-    const reply = await this.#request(realm, login, async (response) =>
-      tokenSchema.parse(await response.json()),
-    );
+    const scope = field('scope') ?? `repository:${this.#reference.repository}:pull`;
+    const query = { ...(service && { service }), scope };
+    const read: Read<z.infer<typeof tokenSchema>> = async (response) =>
+      tokenSchema.parse(await response.json());
+    const withQuery = new URL(realm);
+    for (const [name, value] of Object.entries(query)) withQuery.searchParams.set(name, value);
+    const reply = await (identityToken
+      ? exchangeIdentityToken(realm, identityToken, query, this.#options.signal, read)
+      : this.#request(withQuery, basic, read));
     return `Bearer ${reply.token ?? reply.access_token}`;
   }
 

@@ -1,5 +1,6 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { beforeEach, expect, test, vi } from 'vitest';
 import { digestOf } from '../../../src/base/digest.js';
 import { pullImage } from '../../../src/workload/image/registry.js';
@@ -116,6 +117,32 @@ test('a token that expires during a pull is renewed, and does not follow a redir
   });
   expect(await entryPoint(registry.reference)).toBe('linux/amd64');
   expect(atStorage).toEqual([undefined, undefined]);
+});
+
+test('an identity token is exchanged by a form, and no redirect gets it', async (context) => {
+  const forms = [];
+  let status = 200;
+  const tokens = await loopbackServer(async (request, response) => {
+    forms.push([request.method, request.url, Object.fromEntries(new URLSearchParams(await text(request)))]);
+    response.writeHead(status, { location: '/elsewhere' }).end('{"access_token":"open-sesame"}');
+  });
+  const { host, push } = await loopbackRegistry(context, { auth: { realm: `http://${tokens}/token` } });
+  const reference = await push(await ociArchive(), 'app');
+  [forms.length, status] = [0, 307];
+  const auths = { [host]: { auth: btoa('nobody:'), identitytoken: 'refresh me' } };
+  await writeFile(join(dockerFolder, 'config.json'), JSON.stringify({ auths }));
+  await expect(pull(reference)).rejects.toThrow('307');
+  status = 200;
+  await pull(reference);
+  const form = {
+    grant_type: 'refresh_token',
+    refresh_token: 'refresh me',
+    scope: expect.stringMatching(/:pull$/),
+  };
+  expect(forms).toMatchObject([
+    ['POST', '/token', form],
+    ['POST', '/token', form],
+  ]);
 });
 
 test('a host that the registry redirects to cannot ask for the login', async () => {
