@@ -1,72 +1,38 @@
 import { NodebenchError } from '../base/errors.js';
-import type { Machine } from '../base/machine.js';
-import type { Warning } from '../base/warning.js';
-import type { Component, ResultSet, Run } from '../result/format.js';
+import type { ResultSet } from '../result/format.js';
+import type { Analysis, Evidence, RunOverview, VariantPair } from './analysis.js';
+import { answerOf } from './answer/answer.js';
 import { noticesOf, unpairedNotice, warningsOf } from './caveats.js';
-import { describeDifference, runDifferences, type Difference } from './comparability.js';
-import { compareCases, type Comparison } from './comparison.js';
+import { describeDifference, runDifferences } from './comparability.js';
+import { compareCases } from './comparison.js';
+import { trialNotices, unprovedNotice } from './doubts.js';
 import { explain, type Explanation } from './explanation.js';
 import { findingsOf, type Finding } from './findings.js';
 import { distinct } from './grouping.js';
-import { DEFAULT_THRESHOLD } from './rules.js';
-import { settingDifferences, type SettingDifference } from './settings.js';
+import { roundSecondsOf } from './rounds-advice.js';
+import { DEFAULT_THRESHOLD, withMetrics } from './rules.js';
+import { settingDifferences } from './settings.js';
 import { sharedCases, sidesOf, type Pair, type Side } from './sides.js';
-import { compareSpread, type SpreadComparison } from './spread.js';
-import { countTrials, type Summary, type TrialCounts } from './summary.js';
+import { compareSpread } from './spread.js';
+import { countTrials, type Summary } from './summary.js';
+import { sweepsOf } from './sweep.js';
 import { listOf } from './wording.js';
 
 export type { Comparison, Contrast, Verdict } from './comparison.js';
-export type { Explanation, Finding, Summary };
+export type { Analysis, Evidence, Explanation, RunOverview, VariantPair, Finding, Summary };
 
 export interface CompareOptions {
   /** The variant that the others are compared with. Default: the first; between runs, each with its namesake. */
   baseline?: string;
   /** A fraction. Replaces the job's general threshold, but not those it gives single metrics. */
   threshold?: number;
+  /** Metrics that gate beside the primary ones and those of the job's gate. */
+  metrics?: readonly string[];
 }
 
 export interface CompareRunsOptions extends CompareOptions {
   /** Compare in spite of unlike hardware or changed workloads. */
   force?: boolean;
-}
-
-export interface RunOverview extends Pick<
-  Run,
-  'name' | 'provider' | 'status' | 'startedAt' | 'rounds' | 'seed' | 'command'
-> {
-  directory: string;
-  machine?: Machine;
-  trials: TrialCounts;
-}
-
-export interface VariantPair {
-  baseline: string;
-  candidate: string;
-  settings: SettingDifference[];
-}
-
-/** Everything that a renderer needs, as plain data. */
-export interface Analysis {
-  /** Every metric of every case. The verdicts that count are those with `gating`. */
-  comparisons: Comparison[];
-  /** Differences in behaviour, to be said first. */
-  findings: Finding[];
-  /** One for each case and candidate. */
-  explanations: Explanation[];
-  spread: SpreadComparison[];
-  /** One for each variant and case: medians, placements, trial counts and reasons. */
-  summaries: Summary[];
-  /** One run, or the earlier and the later. */
-  runs: RunOverview[];
-  /** Between two runs, names start with `before/` or `after/`. */
-  variants: { name: string; kubelet?: Component }[];
-  pairs: VariantPair[];
-  /** Between two runs: what differs in their fingerprints and workloads. */
-  differences: Difference[];
-  threshold: number;
-  /** To be shown with the numbers: no Kubernetes, synthetic data, unpaired, incomplete, forced. */
-  notices: Warning[];
-  warnings: Warning[];
 }
 
 /** Compares each variant of a run with the baseline. With one variant there are summaries alone. */
@@ -76,7 +42,7 @@ export function compareVariants(set: ResultSet, options: CompareOptions = {}): A
   const others = sides.filter((side) => side !== baseline);
   const pairs = others.map((side): Pair<Side> => [baseline!, side]);
   const analysis = analyse([set], baseline ? [baseline, ...others] : [], pairs, options);
-  return { ...analysis, warnings: warningsOf(set, sides) };
+  return answered({ ...analysis, warnings: warningsOf(set, sides) });
 }
 
 /** Compares each variant of a later run with its namesake in an earlier one. */
@@ -107,7 +73,11 @@ export function compareRuns(before: ResultSet, after: ResultSet, options: Compar
       message: `${directory} does not record its hardware, so the runs may come from unlike machines.`,
     })),
   ];
-  return { ...analysis, differences, warnings };
+  return answered({ ...analysis, differences, warnings });
+}
+
+function answered(evidence: Evidence): Analysis {
+  return { answer: answerOf(evidence).headline, ...evidence };
 }
 
 function sideNamed(sides: readonly Side[], name: string, { directory }: ResultSet): Side {
@@ -147,33 +117,44 @@ function analyse(
   sides: readonly Side[],
   pairs: readonly Pair<Side>[],
   options: CompareOptions,
-): Omit<Analysis, 'warnings'> {
-  const { gate } = sets.at(-1)!.run;
-  const threshold = options.threshold ?? gate?.threshold ?? DEFAULT_THRESHOLD;
+): Omit<Evidence, 'warnings'> {
+  const { run, trials } = sets.at(-1)!;
+  const threshold = options.threshold ?? run.gate?.threshold ?? DEFAULT_THRESHOLD;
+  const addedMetrics = distinct(options.metrics ?? []);
+  const gate = withMetrics({ ...run.gate, threshold }, addedMetrics, run.workloads);
   const sameRun = sets.length === 1;
   const casePairs = pairs.flatMap(sharedCases);
-  const byContrast = compareCases(casePairs, { ...gate, threshold }, sameRun);
+  const byContrast = compareCases(casePairs, gate, sameRun, sameRun ? roundSecondsOf(trials) : null);
   const comparisons = byContrast.flat();
   const summaries = sides.flatMap(({ cases }) => [...cases.values()].map(({ summary }) => summary));
+  const variantPairs = pairs.map((pair): VariantPair => ({
+    baseline: pair[0].name,
+    candidate: pair[1].name,
+    settings: settingDifferences(...pair),
+  }));
   return {
     comparisons,
     findings: pairs.flatMap(findingsOf),
-    explanations: explain(byContrast),
+    explanations: explain(byContrast, casePairs),
+    sweeps: sameRun ? sweepsOf(run, sides, gate) : [],
     spread: compareSpread(casePairs, sameRun),
     summaries,
     runs: sets.map(overview),
-    variants: sides.map(({ name, variant, run }) => ({
-      name,
-      kubelet: run.fingerprint.variants?.[variant]?.kubelet,
+    variants: sides.map((side) => ({
+      name: side.name,
+      kubelet: side.run.fingerprint.variants?.[side.variant]?.kubelet,
+      features: side.features,
     })),
-    pairs: pairs.map((pair) => ({
-      baseline: pair[0].name,
-      candidate: pair[1].name,
-      settings: settingDifferences(...pair),
-    })),
+    pairs: variantPairs,
     differences: [],
     threshold,
-    notices: [...noticesOf(sets, summaries), ...unpairedNotice(comparisons)],
+    addedMetrics,
+    notices: [
+      ...noticesOf(sets, summaries),
+      ...trialNotices(sets),
+      ...unprovedNotice(sides, variantPairs),
+      ...unpairedNotice(comparisons),
+    ],
   };
 }
 
@@ -191,5 +172,8 @@ function overview({ directory, run, trials }: ResultSet): RunOverview {
     command,
     machine,
     trials: countTrials(trials),
+    fileSystems: Object.fromEntries(
+      run.workloads.flatMap((each) => (each.fileSystem ? [[each.name, each.fileSystem]] : [])),
+    ),
   };
 }

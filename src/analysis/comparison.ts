@@ -1,8 +1,16 @@
 import type { Gate, MetricInfo } from '../result/format.js';
 import { holm } from '../stats/multiple-tests.js';
 import { ALPHA, type RankTest } from '../stats/ranks.js';
-import { detectableShift, minimumRounds, roundsForPower } from '../stats/rounds.js';
-import { differenceVariance, logarithms, medianOf, testShift, type Samples } from '../stats/shift.js';
+import { detectableShift, MAX_ROUNDS, minimumRounds, roundsForPower } from '../stats/rounds.js';
+import {
+  areFarApart,
+  differenceVariance,
+  logarithms,
+  medianOf,
+  testShift,
+  type Samples,
+} from '../stats/shift.js';
+import { markClearChanges } from './clear-changes.js';
 import { criterionFor } from './rules.js';
 import { samplesOf, type Case, type Pair } from './sides.js';
 import { metricOf, type CaseId } from './summary.js';
@@ -37,12 +45,18 @@ export interface Comparison extends Contrast, MetricInfo, ChangeScale {
   /** On the same scale as the change. */
   threshold: number;
   verdict: Verdict;
+  /** Set when it moved beyond doubt, given how many metrics are compared. Only then is it reported as a change. */
+  clearChange: 'better' | 'worse' | null;
   /** Whether this many values could have reached significance at all. */
   enoughData: boolean;
   /** The fewest valid rounds with which any change could be significant. */
   minimumRounds: number;
   /** For an inconclusive comparison: the rounds that a new run needs to resolve the threshold. */
   roundsNeeded: number | null;
+  /** How long a round of this run took, where that is known. */
+  roundSeconds: number | null;
+  /** When `roundsNeeded` is more than a job may have: the smallest change that the most rounds would show. */
+  resolvable: number | null;
   /** The smallest change that this many rounds of this noise would show. On the same scale as the change. */
   detectable: number | null;
   owners: string[];
@@ -53,6 +67,7 @@ interface Measured {
   smallestP: number;
   /** Of one round's difference, on the scale of the test. */
   variance: number | undefined;
+  farApart: boolean;
 }
 
 export function contrastOf([{ summary: before }, { summary: after }]: Pair<Case>): Contrast {
@@ -69,7 +84,12 @@ export function hasChanged({ verdict }: Comparison): boolean {
 }
 
 /** For each pair of cases, a comparison of every metric, the primary first. */
-export function compareCases(pairs: readonly Pair<Case>[], gate: Gate, sameRun: boolean): Comparison[][] {
+export function compareCases(
+  pairs: readonly Pair<Case>[],
+  gate: Gate,
+  sameRun: boolean,
+  roundSeconds: number | null,
+): Comparison[][] {
   const measured = pairs.map((pair) => {
     const { primary, metrics } = pair[1].workload;
     const names = new Set([primary, ...Object.keys(metrics)]);
@@ -79,7 +99,12 @@ export function compareCases(pairs: readonly Pair<Case>[], gate: Gate, sameRun: 
     .flatMap((ofPair) => ofPair.map(({ comparison }) => comparison))
     .filter(({ gating, p }) => gating && p !== null);
   for (const [index, p] of holm(family.map((each) => each.p!)).entries()) family[index]!.pAdjusted = p;
-  return measured.map((ofPair) => ofPair.map((each) => judge(each, Math.max(1, family.length))));
+  const judged = measured.map((ofPair) =>
+    ofPair.map((each) => judge(each, Math.max(1, family.length), roundSeconds)),
+  );
+  const farApart = measured.flat().flatMap((each) => (each.farApart ? each.comparison : []));
+  markClearChanges(judged.flat(), new Set(farApart));
+  return judged;
 }
 
 function measure(pair: Pair<Case>, metric: string, gate: Gate, sameRun: boolean): Measured | undefined {
@@ -108,9 +133,12 @@ function measure(pair: Pair<Case>, metric: string, gate: Gate, sameRun: boolean)
     ...estimate(test, relative),
     threshold: relative ? threshold : (absolute ?? threshold * Math.abs(baselineMedian ?? 0)),
     verdict: 'inconclusive',
+    clearChange: null,
     enoughData: false,
     minimumRounds: 0,
     roundsNeeded: null,
+    roundSeconds: null,
+    resolvable: null,
     detectable: null,
     owners: workload.owners ?? [],
   };
@@ -118,6 +146,7 @@ function measure(pair: Pair<Case>, metric: string, gate: Gate, sameRun: boolean)
     comparison,
     smallestP: test?.smallestP ?? 1,
     variance: n > 1 ? differenceVariance(tested) : undefined,
+    farApart: areFarApart(tested),
   };
 }
 
@@ -125,7 +154,7 @@ export function allPositive({ baseline, candidate }: Samples): boolean {
   return baseline.every((value) => value > 0) && candidate.every((value) => value > 0);
 }
 
-function estimate(
+export function estimate(
   test: RankTest | undefined,
   relative: boolean,
 ): Pick<Comparison, 'change' | 'interval' | 'p' | 'pAdjusted'> {
@@ -139,28 +168,42 @@ function estimate(
   return { change: asChange(test.shift), interval, p: test.p, pAdjusted: test.p };
 }
 
-function judge({ comparison, smallestP, variance }: Measured, familySize: number): Comparison {
+function judge(
+  { comparison, smallestP, variance }: Measured,
+  familySize: number,
+  roundSeconds: number | null,
+): Comparison {
   const { gating, paired, n, scale, threshold } = comparison;
   const count = gating ? familySize : 1;
   comparison.verdict = verdictOf(comparison);
   comparison.enoughData = smallestP * count < ALPHA;
   comparison.minimumRounds = minimumRounds(count, paired);
-  if (comparison.enoughData && variance !== undefined) {
-    const shift = detectableShift(variance, n, count);
-    comparison.detectable = scale === 'relative' ? Math.expm1(shift) : shift;
-  }
+  comparison.roundSeconds = roundSeconds;
+  const detectableIn = (rounds: number): number | null => {
+    if (variance === undefined) return null;
+    const shift = detectableShift(variance, rounds, count);
+    return scale === 'relative' ? Math.expm1(shift) : shift;
+  };
+  if (comparison.enoughData) comparison.detectable = detectableIn(n);
   if (comparison.verdict === 'inconclusive' && n > 0) {
     const shift = scale === 'relative' ? Math.log1p(threshold) : threshold;
     const forPower = variance !== undefined && shift > 0 ? roundsForPower(variance, shift, count) : 0;
     // Against a threshold of zero, no number of rounds is enough.
     if (shift > 0 || !comparison.enoughData) {
       comparison.roundsNeeded = Math.max(forPower, comparison.minimumRounds, n + 1);
+      if (comparison.roundsNeeded > MAX_ROUNDS) comparison.resolvable = detectableIn(Math.max(n, MAX_ROUNDS));
     }
   }
   return comparison;
 }
 
-function verdictOf({ change, interval, pAdjusted, threshold, better }: Comparison): Verdict {
+export function verdictOf({
+  change,
+  interval,
+  pAdjusted,
+  threshold,
+  better,
+}: Pick<Comparison, 'change' | 'interval' | 'pAdjusted' | 'threshold' | 'better'>): Verdict {
   if (change === null || pAdjusted === null) return 'inconclusive';
   if (pAdjusted < ALPHA && Math.abs(change) > threshold) {
     return change < 0 === (better === 'lower') ? 'better' : 'worse';

@@ -142,6 +142,11 @@ function placements(summaries: Pair<Summary>, sides: Pair<Side>): Observation[] 
     ['placement', 'Memory placement', ({ memoryNodes }) => memoryNodes && `NUMA node list ${memoryNodes}`],
     ['quota', "The container's CFS quota", ({ quotaCpus }) => describeQuota(quotaCpus)],
     ['quota', "The pod's CFS quota", ({ podQuotaCpus }) => describeQuota(podQuotaCpus)],
+    [
+      'quota',
+      'The CFS period',
+      ({ quotaCpus, quotaPeriodMs }) => (quotaCpus && quotaPeriodMs ? `${quotaPeriodMs} ms` : undefined),
+    ],
   ];
   const changes = aspects.flatMap(([kind, subject, describe]) => {
     const [was, is] = summaries.map((summary, index) =>

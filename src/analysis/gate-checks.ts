@@ -3,7 +3,7 @@ import type { Run } from '../result/format.js';
 import type { Analysis, Comparison } from './compare.js';
 import { resolutionSentence } from './rounds-advice.js';
 import { ruleApplies, type RuleScope } from './rules.js';
-import { metricOf, type Summary } from './summary.js';
+import { isEnough, metricOf, type Summary } from './summary.js';
 import {
   caseName,
   formatAmount,
@@ -28,9 +28,6 @@ export interface Check {
 }
 
 type Judgement = Pick<Check, 'status' | 'message'>;
-
-// With fewer than this share of its trials valid, what is left of a variant no longer stands for it.
-const LEAST_VALID_SHARE = 0.5;
 
 export function findingChecks({ findings }: Analysis): Check[] {
   return findings
@@ -93,10 +90,6 @@ export function trialChecks(run: Run, { summaries }: Analysis): Check[] {
       values: Object.fromEntries(metrics.map(({ metric, median }) => [metric, median])),
     };
   });
-}
-
-function isEnough(valid: number, planned: number): boolean {
-  return valid > 0 && valid >= LEAST_VALID_SHARE * planned;
 }
 
 export function comparisonChecks({ comparisons }: Analysis, allowUnpaired: boolean): Check[] {

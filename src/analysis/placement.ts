@@ -30,3 +30,7 @@ export function describeQuota(quotaCpus: Placement['quotaCpus']): string | undef
   if (quotaCpus === undefined) return undefined;
   return quotaCpus === null ? 'unlimited' : plural(Number(quotaCpus.toFixed(3)), 'CPU');
 }
+
+export function describeCpus({ cpus, exclusive }: Placement): string {
+  return `${cpus} ${exclusive ? 'exclusive' : 'shared'}`;
+}

@@ -1,3 +1,5 @@
+import { NodebenchError } from '../base/errors.js';
+import { suggest } from '../base/suggestion.js';
 import type { Gate, WorkloadInfo } from '../result/format.js';
 import type { CaseId } from './summary.js';
 
@@ -44,6 +46,24 @@ export function criterionFor(
     threshold: rule?.threshold ?? gate.threshold ?? DEFAULT_THRESHOLD,
     absolute: rule?.absolute,
   };
+}
+
+/** The gate, with more metrics gating. They come first, so that the job's own rules for them still win. */
+export function withMetrics(gate: Gate, names: readonly string[], workloads: readonly WorkloadInfo[]): Gate {
+  if (names.length === 0) return gate;
+  const known = new Set(
+    workloads.flatMap((workload) =>
+      Object.keys(workload.metrics).filter((metric) =>
+        workload.scenarios.some((scenario) => ruleApplies({ metric }, workload, scenario)),
+      ),
+    ),
+  );
+  const unknown = names.find((name) => !known.has(name));
+  if (unknown !== undefined)
+    throw new NodebenchError('input', `The run has no metric named "${unknown}".`, {
+      hint: suggest(unknown, [...known]),
+    });
+  return { ...gate, metrics: [...names.map((metric) => ({ metric })), ...(gate.metrics ?? [])] };
 }
 
 function narrowness({ workload, scenario }: RuleScope): number {

@@ -5,12 +5,15 @@ import { trialsByCase, valuesOf } from './case-trials.js';
 import { keyOf } from './grouping.js';
 import { summarise, type Summary } from './summary.js';
 
+export type Feature = NonNullable<Run['variants'][number]['features']>[number];
+
 /** One variant of one run, as a side of comparisons. */
 export interface Side {
   /** As shown: the variant's name, after `before/` or `after/` when two runs are compared. */
   name: string;
   variant: string;
   run: Run;
+  features: Feature[];
   cases: Map<string, Case>;
 }
 
@@ -28,7 +31,7 @@ export type Pair<Item> = readonly [baseline: Item, candidate: Item];
 /** Has a case for everything that the run planned, so that what never ran is seen to be missing. */
 export function sidesOf({ run, trials }: ResultSet, prefix = ''): Side[] {
   const trialsOf = trialsByCase(trials);
-  return run.variants.map(({ name: variant }) => {
+  return run.variants.map(({ name: variant, features = [] }) => {
     const name = prefix + variant;
     const cases = new Map<string, Case>();
     for (const workload of run.workloads) {
@@ -46,7 +49,7 @@ export function sidesOf({ run, trials }: ResultSet, prefix = ''): Side[] {
         });
       }
     }
-    return { name, variant, run, cases };
+    return { name, variant, run, features, cases };
   });
 }
 
@@ -76,7 +79,7 @@ export function samplesOf([baseline, candidate]: Pair<Case>, metric: string, sam
   return samples;
 }
 
-function replicates({ rounds, valid }: Case, metric: string): number[] {
+export function replicates({ rounds, valid }: Case, metric: string): number[] {
   if (!rounds) return valuesOf(valid, metric);
   return [...rounds.values()].flatMap((trials) => roundValue(trials, metric) ?? []);
 }

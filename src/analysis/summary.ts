@@ -26,6 +26,9 @@ export interface SeenPlacement extends Placement {
   trials: number;
 }
 
+/** Another container than the measured one, such as a sidecar or the load. */
+export type SeenContainer = NonNullable<Trial['containers']>[number] & { trials: number };
+
 /** Trials that were left out for the same reason. */
 export interface TrialProblem {
   status: Trial['status'];
@@ -46,9 +49,17 @@ export interface Summary extends CaseId {
   missing: { metric: string; reason: string }[];
   /** The commonest first. */
   placements: SeenPlacement[];
+  containers: SeenContainer[];
   /** Every value that each label took. */
   labels: Record<string, string[]>;
   problems: TrialProblem[];
+}
+
+// With fewer than this share of its trials valid, what is left of a variant no longer stands for it.
+const LEAST_VALID_SHARE = 0.5;
+
+export function isEnough(valid: number, planned: number): boolean {
+  return valid > 0 && valid >= LEAST_VALID_SHARE * planned;
 }
 
 export function countTrials(trials: readonly Trial[]): TrialCounts {
@@ -77,6 +88,7 @@ export function summarise(
     metrics: summariseMetrics(workload, valid),
     missing: [...missing].map(([metric, reason]) => ({ metric, reason })),
     placements: seenPlacements(valid),
+    containers: seenContainers(valid),
     labels: Object.fromEntries([...labels].map(([name, seen]) => [name, distinct(seen.map(([, v]) => v))])),
     problems: problems(all.filter(({ status }) => status !== 'ok')),
   };
@@ -111,6 +123,14 @@ function seenPlacements(valid: readonly Trial[]): SeenPlacement[] {
     neighbourCpus: trial.neighbour?.cpus,
     trials,
   }));
+}
+
+function seenContainers(valid: readonly Trial[]): SeenContainer[] {
+  return tally(
+    valid.flatMap(({ containers }) => containers ?? []),
+    ({ role, container, placement }) =>
+      keyOf(role, container, placement.cpus, placement.exclusive, placement.quotaCpus),
+  ).map(([container, trials]) => ({ ...container, trials }));
 }
 
 function problems(leftOut: readonly Trial[]): TrialProblem[] {

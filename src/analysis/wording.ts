@@ -49,7 +49,7 @@ function scaled(value: number, scale: Scale): string {
 }
 
 /** A measured fraction, without a sign: 0.053 is `5.3%`. */
-function formatPercent(fraction: number): string {
+export function formatPercent(fraction: number): string {
   const percent = Math.abs(fraction) * 100;
   return `${percent.toFixed(percent >= 99.95 ? 0 : 1)}%`;
 }
@@ -92,9 +92,13 @@ export function plural(count: number, noun: string): string {
 }
 
 /** The first few, and how many more there are. */
-export function listOf(names: readonly string[], separator = ', '): string {
-  const shown = names.slice(0, SHOWN_NAMES).join(separator);
-  return names.length > SHOWN_NAMES ? `${shown} and ${names.length - SHOWN_NAMES} more` : shown;
+export function listOf(names: readonly string[], separator = ', ', most = SHOWN_NAMES): string {
+  const shown = names.slice(0, most).join(separator);
+  return names.length > most ? `${shown} and ${names.length - most} more` : shown;
+}
+
+export function ownerSentence(owners: readonly string[]): string {
+  return owners.length > 0 ? ` Owners: ${owners.join(', ')}.` : '';
 }
 
 export function caseName({ workload, scenario }: { workload: string; scenario: string }): string {

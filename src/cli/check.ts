@@ -2,12 +2,13 @@ import { appendFile } from 'node:fs/promises';
 import { Command } from 'commander';
 import type { CheckOptions, Outcome } from '../analysis/gate.js';
 import { messageOf } from '../base/errors.js';
-import { baselineOption, thresholdOption } from './compare.js';
+import { baselineOption, metricOption, thresholdOption } from './compare.js';
 import { exitWith, printWarnings } from './output.js';
 import { writeOutput } from './write-output.js';
 
 interface CheckFlags extends CheckOptions {
   junit?: string;
+  metric?: string[];
 }
 
 /** An outcome that has been printed, and its other forms, each made only when asked for. */
@@ -32,6 +33,7 @@ export function checkCommand(): Command {
     .argument('<dir>', 'a result set, or the folder of a job with targets')
     .addOption(baselineOption())
     .addOption(thresholdOption())
+    .addOption(metricOption())
     .option('--strict', 'also fail when a comparison is inconclusive')
     .option('--allow-unpaired', 'gate on trials without rounds, where drift can pass for a change')
     .option('--junit <file>', 'also write the checks as JUnit XML')
@@ -41,7 +43,10 @@ export function checkCommand(): Command {
 
 async function check(directory: string, flags: CheckFlags): Promise<void> {
   const { holdsFleet } = await import('../result/reader.js');
-  const judgement = await (holdsFleet(directory) ? judgeFleet : judgeResultSet)(directory, flags);
+  const judgement = await (holdsFleet(directory) ? judgeFleet : judgeResultSet)(directory, {
+    ...flags,
+    metrics: flags.metric,
+  });
   exitWith(judgement.outcome);
   const { GITHUB_STEP_SUMMARY } = process.env;
   if (GITHUB_STEP_SUMMARY) await addStepSummary(GITHUB_STEP_SUMMARY, await judgement.stepSummary());

@@ -8,11 +8,13 @@ interface CompareFlags {
   format: 'table' | 'markdown' | 'json';
   force?: boolean;
   details?: boolean;
+  metric?: string[];
 }
 
 const EXAMPLES = `
 Examples:
   nodebench compare results/example
+  nodebench compare results/example --details --metric time_s
   nodebench compare results/example --baseline static --format markdown
   nodebench compare results/monday results/tuesday
 
@@ -25,6 +27,7 @@ export function compareCommand(): Command {
     .argument('[later-dir]', 'a later result set, to compare with the first')
     .addOption(baselineOption())
     .addOption(thresholdOption())
+    .addOption(metricOption())
     .addOption(
       new Option('--format <format>', 'how to print it')
         .choices(['table', 'markdown', 'json'])
@@ -38,6 +41,12 @@ export function compareCommand(): Command {
 
 export function baselineOption(): Option {
   return new Option('--baseline <name>', 'the variant to compare the others with (default: the first)');
+}
+
+export function metricOption(): Option {
+  return new Option('--metric <name>', 'show and gate this metric too; repeatable').argParser(
+    (name, earlier: string[] | undefined) => [...(earlier ?? []), name],
+  );
 }
 
 export function detailsOption(): Option {
@@ -59,13 +68,14 @@ export function thresholdOption(): Option {
 async function compare(
   directory: string,
   laterDirectory: string | undefined,
-  flags: CompareFlags,
+  { metric: metrics, ...rest }: CompareFlags,
 ): Promise<void> {
+  const flags = { ...rest, metrics };
   const { holdsFleet, readResultSet } = await import('../result/reader.js');
   const { compareRuns, compareVariants } = await import('../analysis/compare.js');
   if (holdsFleet(directory) || (laterDirectory !== undefined && holdsFleet(laterDirectory))) {
     const { analyseFleet, printFleetAnalysis } = await import('./fleet-results.js');
-    return printFleetAnalysis(await analyseFleet(directory, laterDirectory, flags), flags.format);
+    return printFleetAnalysis(await analyseFleet(directory, laterDirectory, flags), flags.format, flags);
   }
   const set = await readResultSet(directory);
   const analysis =

@@ -10,19 +10,25 @@ import {
 import type { CheckOptions } from '../analysis/gate.js';
 import { NodebenchError } from '../base/errors.js';
 import {
+  briefFleetBlocks,
   comparisonsOf,
+  fleetAnswerBlocks,
+  fleetConclusion,
+  targetAnswers,
   failureBlocks,
   fleetBlocks,
   fleetGateBlocks,
   outcomeBlocks,
   sideBySideBlocks,
 } from '../report/fleet-blocks.js';
-import { renderMarkdownBlocks } from '../report/markdown.js';
+import { plain, type Block } from '../report/blocks.js';
+import { renderFolded } from '../report/markdown.js';
+import { BRIEF_WIDTH } from '../report/terminal.js';
 import { readFleet } from '../result/fleet.js';
 import { holdsFleet } from '../result/reader.js';
 import { printData, printNote, printWarnings } from './output.js';
 import { printBlocks } from './print-blocks.js';
-import { writeOutput } from './write-output.js';
+import { writeReport } from './write-output.js';
 
 // What the offline commands do with the folder of a job with `targets`. It is loaded only for such a folder.
 
@@ -41,15 +47,27 @@ export async function analyseFleet(
   });
 }
 
-export function printFleetAnalysis(fleet: FleetAnalysis, format: 'table' | 'markdown' | 'json'): void {
+export function printFleetAnalysis(
+  fleet: FleetAnalysis,
+  format: 'table' | 'markdown' | 'json',
+  { details }: { details?: boolean } = {},
+): void {
   printTargetWarnings(fleet);
-  if (format === 'markdown') printData(renderMarkdownBlocks(fleetBlocks(fleet)));
-  else if (format === 'table') printBlocks(fleetBlocks(fleet));
-  else {
+  if (format === 'markdown') {
+    const opening: Block[] = [
+      { type: 'title', text: fleet.name },
+      { type: 'list', items: targetAnswers(fleet) },
+    ];
+    printData(renderFolded(opening, [...fleetAnswerBlocks(fleet), ...fleetBlocks(fleet)]));
+  } else if (format === 'table') {
+    if (details) printBlocks([...fleetBlocks(fleet), ...fleetAnswerBlocks(fleet)]);
+    else printBlocks(briefFleetBlocks(fleet), BRIEF_WIDTH);
+  } else {
     for (const { name, analysis, failure } of fleet.targets)
       for (const { message } of [...(analysis?.notices ?? []), ...(failure ? [failure] : [])])
         printNote(`warning: ${name}: ${message}`);
-    printData(JSON.stringify({ comparisons: comparisonsOf(fleet), targets: fleet.targets }, null, 2));
+    const answer = targetAnswers(fleet).map(plain).join(' ');
+    printData(JSON.stringify({ answer, comparisons: comparisonsOf(fleet), targets: fleet.targets }, null, 2));
   }
 }
 
@@ -62,12 +80,10 @@ export async function printFleetGate(directory: string, options: CheckOptions): 
 
 export function fleetStepSummary(gate: FleetGate): string {
   const title = { type: 'title', text: gate.name } as const;
-  return renderMarkdownBlocks([
-    title,
-    ...outcomeBlocks(gate),
-    ...failureBlocks(gate),
-    ...sideBySideBlocks(gate),
-  ]);
+  return renderFolded(
+    [title, fleetConclusion(gate), { type: 'list', items: targetAnswers(gate) }],
+    [...outcomeBlocks(gate), ...failureBlocks(gate), ...sideBySideBlocks(gate)],
+  );
 }
 
 function printTargetWarnings({ targets }: FleetAnalysis): void {
@@ -87,11 +103,11 @@ export async function writeFleetReport(
   const { renderReport } = await import('../report/html/report-page.js');
   const path = out ?? join(directory, 'report.html');
   const linked = out === undefined;
-  await writeOutput(path, renderFleetReport(fleet, { baseline, linked }), '--out');
+  await writeReport(path, renderFleetReport(fleet, { baseline, linked }));
   for (const { set } of fleet.targets) {
     printWarnings(set?.warnings ?? []);
     if (set && linked)
-      await writeOutput(join(set.directory, 'report.html'), await renderReport(set, { baseline }), '--out');
+      await writeReport(join(set.directory, 'report.html'), await renderReport(set, { baseline }));
   }
   printNote(`Wrote ${path}`);
 }

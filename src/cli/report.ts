@@ -1,8 +1,8 @@
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { Command } from 'commander';
 import { baselineOption } from './compare.js';
 import { printNote, printWarnings } from './output.js';
-import { writeOutput } from './write-output.js';
+import { writeReport } from './write-output.js';
 
 interface ReportFlags {
   out?: string;
@@ -21,10 +21,10 @@ export function reportCommand(): Command {
     .option('--out <file>', 'where to write it (default: report.html in the result set)')
     .addOption(baselineOption())
     .addHelpText('after', EXAMPLES)
-    .action(writeReport);
+    .action(report);
 }
 
-async function writeReport(directory: string, { out, baseline }: ReportFlags): Promise<void> {
+async function report(directory: string, { out, baseline }: ReportFlags): Promise<void> {
   const { holdsFleet, readResultSet } = await import('../result/reader.js');
   if (holdsFleet(directory))
     return (await import('./fleet-results.js')).writeFleetReport(directory, { out, baseline });
@@ -32,6 +32,6 @@ async function writeReport(directory: string, { out, baseline }: ReportFlags): P
   printWarnings(set.warnings);
   const { renderReport } = await import('../report/html/report-page.js');
   const path = out ?? join(set.directory, 'report.html');
-  await writeOutput(path, await renderReport(set, { baseline }), '--out');
+  await writeReport(path, await renderReport(set, { baseline, pageFolder: dirname(path) }));
   printNote(`Wrote ${path}`);
 }

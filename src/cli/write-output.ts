@@ -1,7 +1,8 @@
 import { mkdir, writeFile } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { isDiskFull } from '../base/disk-full.js';
 import { messageOf, NodebenchError } from '../base/errors.js';
+import { requireOwnReport } from '../report/own-report.js';
 
 /** Writes a file that the user asked for with `flag`, making its folder if need be. */
 export async function writeOutput(path: string, text: string, flag: string): Promise<void> {
@@ -19,4 +20,11 @@ export async function writeOutput(path: string, text: string, flag: string): Pro
       cause,
     });
   }
+}
+
+/** Replaces a report.html only if nodebench wrote it. Any other name was the user's own choice. */
+export async function writeReport(path: string, page: string): Promise<void> {
+  if (basename(path) === 'report.html')
+    await requireOwnReport(path, 'Move it away, or give --out another file.');
+  await writeOutput(path, page, '--out');
 }

@@ -5,10 +5,15 @@ const LONGEST_TITLE = 16;
 
 /** What the terminal, Markdown and HTML all show, before any lays it out. All text in it is plain. */
 export type Block =
-  { type: 'title' | 'heading' | 'paragraph'; text: Text } | { type: 'list'; items: Text[] } | Table;
+  | { type: 'title' | 'heading' | 'paragraph'; text: Text }
+  | { type: 'list'; items: Text[] }
+  /** Short paragraphs that belong together. */
+  | { type: 'lines'; items: Text[] }
+  | Table;
 
 export type Tone = 'good' | 'bad' | 'doubt' | 'quiet' | 'strong';
-export type Text = string | { text: string; tone: Tone | undefined };
+export type Text =
+  string | { text: string; tone: Tone | undefined; /** Only a page shows it. */ href?: string };
 
 export interface Table {
   type: 'table';
@@ -54,7 +59,7 @@ export function warningBlocks(warnings: readonly Warning[]): Block[] {
 
 export function hasContent(block: Block): boolean {
   if (block.type === 'table') return block.rows.length > 0 && block.columns.length > 0;
-  return block.type === 'list' ? block.items.length > 0 : plain(block.text) !== '';
+  return ('items' in block ? block.items : [block.text]).some((text) => plain(text) !== '');
 }
 
 export function note(text: string): Block {

@@ -1,12 +1,13 @@
 import type { Analysis, Finding } from '../analysis/compare.js';
 import { distinct } from '../analysis/grouping.js';
-import { caseName, listOf, plural } from '../analysis/wording.js';
+import { caseName, listOf, ownerSentence, plural } from '../analysis/wording.js';
 import { lacksKubernetes, withCaveat } from '../result/no-kubernetes.js';
 import { section, type Block, type Text } from './blocks.js';
-import { leftOutBlocks, placementBlocks, spreadBlocks } from './evidence-blocks.js';
+import { featureBlocks, leftOutBlocks, placementBlocks, spreadBlocks } from './evidence-blocks.js';
 import { factorBlocks } from './factor-blocks.js';
 import { headerBlocks } from './header-blocks.js';
 import { requestedMetricBlocks } from './requested-metric-blocks.js';
+import { sweepBlocks } from './sweep-blocks.js';
 import { VERDICT_TONES, verdictBlocks } from './verdict-blocks.js';
 
 /** Changes of behaviour first, then the verdicts, then the evidence for them. */
@@ -14,17 +15,23 @@ export function comparisonBlocks(analysis: Analysis): Block[] {
   return [
     ...headerBlocks(analysis),
     ...findingBlocks(analysis),
+    ...sweepBlocks(analysis),
     ...verdictBlocks(analysis),
     ...factorBlocks(analysis),
     ...requestedMetricBlocks(analysis),
     ...placementBlocks(analysis),
+    ...featureBlocks(analysis),
     ...spreadBlocks(analysis),
     ...leftOutBlocks(analysis),
     { type: 'paragraph', text: conclusion(analysis) },
   ];
 }
 
-export function findingBlocks({ findings, summaries }: Analysis): Block[] {
+export function findingBlocks(analysis: Analysis): Block[] {
+  return section('Changes in behaviour', { type: 'list', items: findingTexts(analysis) });
+}
+
+export function findingTexts({ findings, summaries }: Analysis): Text[] {
   const caseCount = distinct(summaries.map(caseName)).length;
   const describe = ({ message, cases, regression, owners, kind }: Finding): Text => {
     const where =
@@ -35,14 +42,10 @@ export function findingBlocks({ findings, summaries }: Analysis): Block[] {
       tone: ['placement', 'quota', 'defaults'].includes(kind) ? undefined : 'doubt',
     };
   };
-  return section('Changes in behaviour', { type: 'list', items: findings.map(describe) });
+  return findings.map(describe);
 }
 
-export function ownerSentence(owners: readonly string[]): string {
-  return owners.length > 0 ? ` Owners: ${owners.join(', ')}.` : '';
-}
-
-/** The last line, which stays on the screen when the tables have scrolled off it. */
+/** The count of each verdict. */
 function conclusion({ comparisons, findings, runs }: Analysis): Text {
   const gating = comparisons.filter((comparison) => comparison.gating);
   if (gating.length === 0) return 'There is only one variant, so nothing was compared.';

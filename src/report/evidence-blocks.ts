@@ -1,6 +1,6 @@
-import type { Analysis } from '../analysis/compare.js';
+import type { Analysis, Summary } from '../analysis/compare.js';
 import { distinct, keyOf } from '../analysis/grouping.js';
-import { describeQuota } from '../analysis/placement.js';
+import { describeCpus, describeQuota } from '../analysis/placement.js';
 import { caseName, cutShort, formatAmount, formatP, listOf, plural } from '../analysis/wording.js';
 import { groupBy } from '../base/group-by.js';
 import { note, section, sideTitles, tableOf, type Block } from './blocks.js';
@@ -13,8 +13,8 @@ export function placementBlocks({ summaries }: Analysis): Block[] {
   const seen = summaries.flatMap((summary) =>
     summary.placements.map((placement) => ({ ...placement, summary })),
   );
-  const groups = groupBy(seen, ({ summary, cpus, exclusive, quotaCpus, neighbourCpus }) =>
-    keyOf(summary.variant, summary.scenario, cpus, exclusive, quotaCpus, neighbourCpus),
+  const groups = groupBy(seen, ({ summary, cpus, exclusive, quotaCpus, quotaPeriodMs, neighbourCpus }) =>
+    keyOf(summary.variant, summary.scenario, cpus, exclusive, quotaCpus, quotaPeriodMs, neighbourCpus),
   );
   const workloadCount = distinct(summaries.map(({ workload }) => workload)).length;
   const rows = [...groups.values()].map((group) => ({
@@ -27,12 +27,13 @@ export function placementBlocks({ summaries }: Analysis): Block[] {
     tableOf(rows, [
       { title: 'variant', role: 'key', cell: ({ summary }) => summary.variant },
       { title: 'scenario', role: 'key', cell: ({ summary }) => summary.scenario },
-      {
-        title: 'CPUs',
-        role: 'text',
-        cell: ({ cpus, exclusive }) => `${cpus} ${exclusive ? 'exclusive' : 'shared'}`,
-      },
+      { title: 'CPUs', role: 'text', cell: describeCpus },
       { title: 'CFS quota', role: 'text', cell: ({ quotaCpus }) => describeQuota(quotaCpus) ?? '' },
+      {
+        title: 'period',
+        role: 'number',
+        cell: ({ quotaCpus, quotaPeriodMs }) => (quotaCpus && quotaPeriodMs ? `${quotaPeriodMs} ms` : ''),
+      },
       { title: 'neighbour CPUs', role: 'text', cell: ({ neighbourCpus }) => neighbourCpus ?? '' },
       { title: 'trials', role: 'number', cell: ({ trials }) => String(trials) },
       {
@@ -40,6 +41,40 @@ export function placementBlocks({ summaries }: Analysis): Block[] {
         role: 'text',
         cell: ({ workloads }) => (workloads.length < workloadCount ? listOf(workloads) : ''),
       },
+    ]),
+    containerTable(summaries),
+  );
+}
+
+function containerTable(summaries: readonly Summary[]): Block {
+  const rows = summaries.flatMap((summary) => summary.containers.map((seen) => ({ ...seen, summary })));
+  return tableOf(rows, [
+    { title: 'workload', role: 'key', cell: ({ summary }) => caseName(summary) },
+    { title: 'variant', role: 'key', cell: ({ summary }) => summary.variant },
+    { title: 'other container', role: 'text', cell: ({ container, role }) => `${container} (${role} pod)` },
+    { title: 'CPUs', role: 'text', cell: ({ placement }) => describeCpus(placement) },
+    { title: 'CFS quota', role: 'text', cell: ({ placement }) => describeQuota(placement.quotaCpus) ?? '' },
+    { title: 'trials', role: 'number', cell: ({ trials }) => String(trials) },
+  ]);
+}
+
+/** That the kubelet reports a setting is no proof that it acts. */
+export function featureBlocks({ variants }: Analysis): Block[] {
+  const rows = variants.flatMap(({ name: variant, features }) =>
+    features.map((each) => ({ ...each, variant })),
+  );
+  return section(
+    'Proof of the settings',
+    tableOf(rows, [
+      { title: 'variant', role: 'key', cell: ({ variant }) => variant },
+      { title: 'setting', role: 'key', cell: ({ name }) => name },
+      {
+        title: 'status',
+        role: 'text',
+        cell: ({ status }) =>
+          status === 'proved' ? status : { text: 'configured, not proved', tone: 'doubt' },
+      },
+      { title: 'evidence', role: 'text', cell: ({ evidence }) => evidence ?? '' },
     ]),
   );
 }

@@ -1,8 +1,7 @@
-import { clearChanges } from '../analysis/clear-changes.js';
 import type { Analysis } from '../analysis/compare.js';
 import type { Comparison, Contrast } from '../analysis/comparison.js';
 import { FACTORS, type Explanation } from '../analysis/explanation.js';
-import { keyOf } from '../analysis/grouping.js';
+import { distinct, keyOf } from '../analysis/grouping.js';
 import { metricOf, type Summary } from '../analysis/summary.js';
 import { caseName, formatChange, formatMedian } from '../analysis/wording.js';
 import { groupBy } from '../base/group-by.js';
@@ -18,14 +17,13 @@ interface FactorRow {
 /** Each variant's medians side by side, and under each candidate how they changed. */
 export function factorBlocks(analysis: Analysis): Block[] {
   const { summaries, explanations, pairs } = analysis;
-  const medians = pairs.length === 0 ? section('Medians', primaryTable(summaries)) : [];
+  const medians = medianBlocks(analysis);
   const shown = summaries.filter((summary) => FACTORS.some(({ metric }) => metricOf(summary, metric)));
   if (shown.length === 0) return medians;
   const explained = new Map(explanations.map((each) => [keyOf(each.candidate, caseName(each)), each]));
-  const changed = clearChanges(explanations.flatMap(({ factors }) => factors));
   const rows = [...groupBy(shown, caseName).values()].flat().flatMap((summary) => {
     const explanation = explained.get(keyOf(summary.variant, caseName(summary)));
-    return [medianRow(summary), ...(explanation?.factors.length ? [changeRow(explanation, changed)] : [])];
+    return [medianRow(summary), ...(explanation?.factors.length ? [changeRow(explanation)] : [])];
   });
   const table = tableOf(rows, [
     { title: 'workload', role: 'key', cell: (row) => row.case },
@@ -53,12 +51,24 @@ export function factorBlocks(analysis: Analysis): Block[] {
   return [...medians, ...section('Where the time went', ...content)];
 }
 
-function primaryTable(summaries: readonly Summary[]): Block {
-  return tableOf(summaries, [
-    { title: 'workload', role: 'key', cell: caseName },
-    { title: 'metric', role: 'key', cell: ({ primary }) => primary },
-    { title: 'median', role: 'number', cell: (summary) => medianText(summary, summary.primary) || 'n/a' },
-  ]);
+/** For a run with one variant, which has no verdicts to show its figures. */
+export function medianBlocks({ summaries, pairs, addedMetrics }: Analysis): Block[] {
+  if (pairs.length > 0) return [];
+  const rows = summaries.flatMap((summary) =>
+    distinct([summary.primary, ...addedMetrics]).map((metric) => ({ summary, metric })),
+  );
+  return section(
+    'Medians',
+    tableOf(rows, [
+      { title: 'workload', role: 'key', cell: ({ summary }) => caseName(summary) },
+      { title: 'metric', role: 'key', cell: ({ metric }) => metric },
+      {
+        title: 'median',
+        role: 'number',
+        cell: ({ summary, metric }) => medianText(summary, metric) || 'n/a',
+      },
+    ]),
+  );
 }
 
 function medianRow(summary: Summary): FactorRow {
@@ -71,11 +81,11 @@ function medianText(summary: Summary, metric: string): string {
   return formatMedian(measured).replace(' work/s', '/s');
 }
 
-function changeRow(explanation: Explanation, changed: ReadonlySet<Comparison>): FactorRow {
+function changeRow(explanation: Explanation): FactorRow {
   const describe = (factor: Comparison | undefined): Text => {
     if (!factor) return '';
-    if (!changed.has(factor)) return { text: '~', tone: 'quiet' };
-    return { text: formatChange(factor.change, factor), tone: VERDICT_TONES[factor.verdict] };
+    if (!factor.clearChange) return { text: '~', tone: 'quiet' };
+    return { text: formatChange(factor.change, factor), tone: VERDICT_TONES[factor.clearChange] };
   };
   return {
     case: caseName(explanation),

@@ -1,3 +1,5 @@
+import { answerOf } from '../analysis/answer/answer.js';
+import { verdictName } from '../analysis/answer/verdict-sentences.js';
 import type { Analysis, Comparison } from '../analysis/compare.js';
 import { appliesTo, confounderOf } from '../analysis/findings.js';
 import type { FleetAnalysis, FleetGate, TargetAnalysis } from '../analysis/fleet.js';
@@ -8,8 +10,9 @@ import { groupBy } from '../base/group-by.js';
 import { lacksKubernetes, NO_KUBERNETES } from '../result/no-kubernetes.js';
 import { note, plain, section, tableOf, type Block, type Text, type Tone } from './blocks.js';
 import { comparisonBlocks } from './comparison-blocks.js';
-import { gateBlocks } from './gate-blocks.js';
-import { CHANGE_COLUMNS, VERDICT_TONES, verdictName } from './verdict-blocks.js';
+import { sideEffectTexts } from './answer-blocks.js';
+import { gateBlocks, isWeak } from './gate-blocks.js';
+import { CHANGE_COLUMNS, VERDICT_TONES } from './verdict-blocks.js';
 
 const OUTCOMES: Record<Outcome, { word: string; tone: Tone }> = {
   pass: { word: 'PASS', tone: 'good' },
@@ -37,6 +40,42 @@ export function fleetBlocks(fleet: FleetAnalysis): Block[] {
   ];
 }
 
+/** The targets side by side, then each one's answer. */
+export function briefFleetBlocks(fleet: FleetAnalysis): Block[] {
+  const context = fleet.targets.flatMap(({ name, analysis }) =>
+    (analysis
+      ? [...analysis.notices.map(({ message }) => message), ...sideEffectTexts(analysis).map(plain)]
+      : []
+    )
+      .filter(Boolean)
+      .map((text) => `${name}: ${text}`),
+  );
+  return [
+    ...sideBySideBlocks(fleet),
+    { type: 'list', items: context },
+    ...failureBlocks(fleet),
+    ...fleetAnswerBlocks(fleet),
+  ];
+}
+
+export function fleetAnswerBlocks(fleet: FleetAnalysis): Block[] {
+  return section('Answers', { type: 'list', items: targetAnswers(fleet) });
+}
+
+/** The worst first, so that a list cut short keeps the regressions. */
+export function targetAnswers({ targets }: FleetAnalysis): Text[] {
+  const order: Tone[] = ['bad', 'doubt', 'good', 'strong'];
+  return targets
+    .map(({ name, analysis, failure }) => {
+      const { headline, why, tone } = analysis
+        ? answerOf(analysis)
+        : { headline: '', why: '', tone: 'bad' as const };
+      const parts = [`${name}:`, failure && 'It failed.', headline, why && `Why: ${why}`];
+      return { text: parts.filter(Boolean).join(' '), tone };
+    })
+    .sort((a, b) => order.indexOf(a.tone) - order.indexOf(b.tone));
+}
+
 export function fleetGateBlocks(fleet: FleetGate): Block[] {
   return [
     ...fleet.targets.flatMap(({ name, gate }) => (gate ? underName(name, gateBlocks(gate)) : [])),
@@ -45,12 +84,16 @@ export function fleetGateBlocks(fleet: FleetGate): Block[] {
   ];
 }
 
-export function outcomeBlocks({ targets, outcome }: FleetGate): Block[] {
-  const table = tableOf(targets, [
+export function outcomeBlocks(fleet: FleetGate): Block[] {
+  const table = tableOf(fleet.targets, [
     { title: 'target', role: 'key', cell: ({ name }) => name },
-    { title: 'outcome', role: 'text', cell: (row) => outcomeText(row.outcome) },
+    { title: 'outcome', role: 'text', cell: (row) => outcomeText(row.outcome, [row]) },
   ]);
-  return section('All targets', table, { type: 'paragraph', text: outcomeText(outcome, 'The whole job: ') });
+  return section('All targets', table, fleetConclusion(fleet));
+}
+
+export function fleetConclusion({ targets, outcome }: FleetGate): Block {
+  return { type: 'paragraph', text: outcomeText(outcome, targets, 'The whole job: ') };
 }
 
 /** The gating comparisons, with the targets of each on adjacent rows, which fits any number of them. */
@@ -99,8 +142,11 @@ function caveatsOf(row: Comparison, { runs, findings }: Analysis): string {
     .join(', ');
 }
 
-function outcomeText(outcome: Outcome, lead = ''): Text {
-  return { text: lead + OUTCOMES[outcome].word, tone: OUTCOMES[outcome].tone };
+function outcomeText(outcome: Outcome, targets: readonly TargetAnalysis[], lead = ''): Text {
+  const text = lead + OUTCOMES[outcome].word;
+  if (outcome === 'pass' && targets.some(({ analysis }) => analysis?.comparisons.some(isWeak)))
+    return { text: `${text}, but too noisy to catch a regression of the threshold's size`, tone: 'doubt' };
+  return { text, tone: OUTCOMES[outcome].tone };
 }
 
 function underName(name: string, blocks: readonly Block[]): Block[] {

@@ -1,10 +1,12 @@
+import type { Comparison } from '../analysis/compare.js';
 import { hiddenRegression } from '../analysis/gate-checks.js';
 import type { Check, GateResult, Outcome } from '../analysis/gate.js';
 import { keyOf } from '../analysis/grouping.js';
-import { caseName, formatAmount, listOf } from '../analysis/wording.js';
+import { caseName, formatAmount, formatThreshold, listOf, ownerSentence } from '../analysis/wording.js';
 import { groupBy } from '../base/group-by.js';
 import { section, type Block, type Text, type Tone } from './blocks.js';
-import { findingBlocks, ownerSentence } from './comparison-blocks.js';
+import { sideEffectTexts } from './answer-blocks.js';
+import { findingBlocks } from './comparison-blocks.js';
 import { headerBlocks } from './header-blocks.js';
 
 const SECTIONS: [heading: string, Tone | undefined, Check['status'][]][] = [
@@ -21,10 +23,12 @@ const FAILURES: Record<Exclude<Outcome, 'pass'>, string> = {
 };
 
 export function gateBlocks(result: GateResult): Block[] {
+  const [losses] = sideEffectTexts(result.analysis);
   return [
     ...headerBlocks(result.analysis),
     ...findingBlocks(result.analysis),
     ...checkBlocks(result),
+    { type: 'lines', items: [losses, losses && 'These do not gate, unless --metric names them.'] },
     gateConclusion(result),
   ];
 }
@@ -54,26 +58,44 @@ export function checkMessage({ message, status, owners }: Check): string {
   return status === 'regression' ? message + ownerSentence(owners) : message;
 }
 
-export function gateConclusion({ outcome, analysis }: GateResult): Block {
-  if (outcome !== 'pass') {
+export function gateConclusion(result: GateResult): Block {
+  return { type: 'paragraph', text: outcomeText(result) };
+}
+
+export function outcomeText({ outcome, analysis }: GateResult): Text {
+  if (outcome !== 'pass')
+    return { text: FAILURES[outcome], tone: outcome === 'regression' ? 'bad' : 'doubt' };
+  const open = analysis.comparisons.filter((each) => each.gating && hiddenRegression(each) > 0);
+  const weak = open.filter(isWeak);
+  if (weak.length > 0) {
+    const [worst] = largestOf(weak);
+    const threshold = formatThreshold(worst!.threshold, worst);
     return {
-      type: 'paragraph',
-      text: { text: FAILURES[outcome], tone: outcome === 'regression' ? 'bad' : 'doubt' },
+      text: `PASS: too noisy to catch a ${threshold} regression; up to ${boundsOf(weak)} could be hiding.`,
+      tone: 'doubt',
     };
   }
-  const open = analysis.comparisons.filter((each) => each.gating && hiddenRegression(each) > 0);
-  // Amounts in different units have no largest, so there is one bound for each.
-  const bounds = [...groupBy(open, ({ scale, metric }) => (scale === 'relative' ? '' : metric)).values()].map(
-    (group) => {
-      const worst = group.reduce((a, b) => (hiddenRegression(b) > hiddenRegression(a) ? b : a));
-      return `${formatAmount(hiddenRegression(worst), worst)} (${caseName(worst)} ${worst.metric})`;
-    },
-  );
-  const hiding = bounds.length > 0 ? ` One of up to ${listOf(bounds, ' or ')} could still be hiding.` : '';
+  const hiding = open.length > 0 ? ` One of up to ${boundsOf(open)} could still be hiding.` : '';
   const none =
     analysis.pairs.length > 0 && !hiding ? ' The intervals leave no room for one to be hiding.' : '';
-  return {
-    type: 'paragraph',
-    text: { text: `PASS: no regression was found.${hiding}${none}`, tone: 'good' },
-  };
+  return { text: `PASS: no regression was found.${hiding}${none}`, tone: 'good' };
+}
+
+/** Its interval leaves room for a regression beyond the threshold. */
+export function isWeak(row: Comparison): boolean {
+  return row.gating && hiddenRegression(row) > row.threshold;
+}
+
+/** Amounts in different units have no largest, so there is one for each. */
+function largestOf(open: readonly Comparison[]): Comparison[] {
+  return [...groupBy(open, ({ scale, metric }) => (scale === 'relative' ? '' : metric)).values()].map(
+    (group) => group.reduce((a, b) => (hiddenRegression(b) > hiddenRegression(a) ? b : a)),
+  );
+}
+
+function boundsOf(open: readonly Comparison[]): string {
+  const bounds = largestOf(open).map(
+    (row) => `${formatAmount(hiddenRegression(row), row)} (${caseName(row)} ${row.metric})`,
+  );
+  return listOf(bounds, ' or ');
 }

@@ -11,9 +11,10 @@ const SOURCES = new Map([
   ['process', 'plain processes'],
 ]);
 
-export function titleOf({ runs, pairs, variants }: Analysis): string {
+export function titleOf({ runs, pairs, variants, sweeps }: Analysis): string {
   const job = distinct(runs.map(({ name }) => name)).join(', ');
   if (runs.length > 1) return `${job}: after against before`;
+  if (sweeps[0]) return `${job}: a sweep of ${listOf(sweeps[0].keys)}`;
   if (!pairs[0]) return `${job}: ${listOf(variants.map(({ name }) => name))}`;
   return `${job}: ${listOf(pairs.map(({ candidate }) => candidate))} against ${pairs[0].baseline}`;
 }
@@ -23,25 +24,10 @@ export function headerBlocks(analysis: Analysis): Block[] {
 }
 
 /** What stands under the title: what ran where, and the caveats. */
-export function leadBlocks({ runs, pairs, variants, notices, differences }: Analysis): Block[] {
-  const facts = runs.map(
-    (run, index) =>
-      (runs.length > 1 ? ['before: ', 'after: '][index]! + `${run.directory}, ` : '') + describeRun(run),
-  );
-  const asked = pairs.flatMap(({ candidate, settings }) => {
-    const changes = settings.filter((setting) => setting.asked).map(describeSetting);
-    return changes.length > 0 ? `Settings of ${candidate}: ${listOf(changes, '; ')}` : [];
-  });
+export function leadBlocks(analysis: Analysis): Block[] {
+  const { differences } = analysis;
   return [
-    {
-      type: 'list',
-      items: [
-        ...facts,
-        ...describeKubelets(variants),
-        ...asked,
-        ...notices.map(({ message }): Text => ({ text: message, tone: 'doubt' })),
-      ],
-    },
+    { type: 'list', items: leadTexts(analysis) },
     ...section('What differs between the runs', {
       type: 'list',
       items: differences.map((each) => ({
@@ -52,10 +38,37 @@ export function leadBlocks({ runs, pairs, variants, notices, differences }: Anal
   ];
 }
 
-function describeRun({ provider, rounds, trials, machine }: RunOverview): string {
+export function leadTexts(
+  { runs, pairs, variants, notices, sweeps }: Analysis,
+  { brief = false } = {},
+): Text[] {
+  const facts = runs.map(
+    (run, index) =>
+      (runs.length > 1 ? ['before: ', 'after: '][index]! + `${run.directory}, ` : '') +
+      describeRun(run, brief),
+  );
+  const kubelets = describeKubelets(variants);
+  if (brief && kubelets.length === 1) facts.push(`${facts.pop()}, ${kubelets.pop()}`);
+  const asked = pairs.flatMap(({ candidate, settings }) => {
+    const changes = settings.filter((setting) => setting.asked).map(describeSetting);
+    return changes.length > 0 ? `Settings of ${candidate}: ${listOf(changes, '; ')}` : [];
+  });
+  const disks = runs.flatMap(({ fileSystems }) =>
+    Object.entries(fileSystems).map(([workload, fileSystem]) => `File system of ${workload}: ${fileSystem}`),
+  );
+  return [
+    ...facts,
+    ...kubelets,
+    ...(brief && sweeps.length > 0 ? [] : asked),
+    ...distinct(disks),
+    ...notices.map(({ message }): Text => ({ text: message, tone: 'doubt' })),
+  ];
+}
+
+function describeRun({ provider, rounds, trials, machine }: RunOverview, brief: boolean): string {
   return [
     SOURCES.get(provider) ?? `${provider} node`,
-    machine && `${plural(machine.cpus.length, 'CPU')} (${machine.cpuModel})`,
+    machine && plural(machine.cpus.length, 'CPU') + (brief ? '' : ` (${machine.cpuModel})`),
     rounds !== undefined && plural(rounds, 'round'),
     `${trials.ok} of ${plural(trials.total, 'trial')} valid`,
   ]

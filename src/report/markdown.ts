@@ -1,36 +1,62 @@
 import type { Analysis } from '../analysis/compare.js';
 import type { GateResult } from '../analysis/gate.js';
+import { answerTexts, briefTables, sideEffectTexts } from './answer-blocks.js';
 import { hasContent, plain, toneOf, warningBlocks, type Block, type Table, type Text } from './blocks.js';
-import { comparisonBlocks, findingBlocks } from './comparison-blocks.js';
-import { factorBlocks } from './factor-blocks.js';
-import { checkBlocks, gateConclusion } from './gate-blocks.js';
-import { headerBlocks } from './header-blocks.js';
-import { verdictBlocks } from './verdict-blocks.js';
+import { comparisonBlocks } from './comparison-blocks.js';
+import { checkBlocks, outcomeText } from './gate-blocks.js';
+import { titleOf } from './header-blocks.js';
 
 // GitHub drops a step summary that is any larger.
 const MAX_SUMMARY_BYTES = 2 ** 20;
+const MOST_OPEN_LINES = 15;
+// A blank line, the titles and the rule below them.
+const TABLE_HEAD_LINES = 3;
 
 /** GitHub-flavoured Markdown, for a pull request. */
 export function renderMarkdown(analysis: Analysis): string {
-  return renderMarkdownBlocks([...comparisonBlocks(analysis), ...warningBlocks(analysis.warnings)]);
+  return renderFolded(openingBlocks(analysis, []), evidenceBlocks(analysis));
 }
 
-/** The gate's outcome and the evidence for it, for GITHUB_STEP_SUMMARY. */
+/** The gate's outcome, the answer and the evidence for them, for GITHUB_STEP_SUMMARY. */
 export function renderStepSummary(result: GateResult): string {
   const { analysis } = result;
-  const outcome = [...headerBlocks(analysis), gateConclusion(result)];
-  const evidence = [
-    findingBlocks(analysis),
-    checkBlocks(result),
-    verdictBlocks(analysis),
-    factorBlocks(analysis),
-  ];
-  const whole = renderMarkdownBlocks([...outcome, ...evidence.flat(), ...warningBlocks(analysis.warnings)]);
+  const opening = openingBlocks(analysis, [outcomeText(result)]);
+  const whole = renderFolded(opening, [...checkBlocks(result), ...evidenceBlocks(analysis)]);
   if (Buffer.byteLength(whole) < MAX_SUMMARY_BYTES) return whole;
-  return renderMarkdownBlocks([
-    ...outcome,
-    { type: 'paragraph', text: "The details are too long for a summary: see the step's log." },
-  ]);
+  const tooLong = "The details are too long for a summary: see the step's log.";
+  return renderMarkdownBlocks([opening[0]!, { type: 'lines', items: [outcomeText(result), tooLong] }]);
+}
+
+/** As much of `opening` as fits 15 lines, then the rest folded. Only its tables and lists are ever cut. */
+export function renderFolded(opening: readonly Block[], rest: readonly Block[]): string {
+  const shown: Block[] = [];
+  // One line is kept for the blank before the fold.
+  const room = (): number => MOST_OPEN_LINES - renderMarkdownBlocks(shown).split('\n').length;
+  for (const block of opening) {
+    if (block.type === 'list') shown.push({ ...block, items: block.items.slice(0, Math.max(0, room() - 1)) });
+    // Half a table would pass for the whole.
+    else if (block.type !== 'table' || block.rows.length + TABLE_HEAD_LINES <= room()) shown.push(block);
+  }
+  const summary = '<summary>All results, and the evidence</summary>';
+  return `${renderMarkdownBlocks(shown)}\n<details>${summary}\n\n${renderMarkdownBlocks(rest)}\n</details>\n`;
+}
+
+function openingBlocks(analysis: Analysis, outcome: readonly Text[]): Block[] {
+  const [headline, why, next] = answerTexts(analysis);
+  const notices = analysis.notices.map(({ message }) => message).join(' ');
+  const moved = sideEffectTexts(analysis).map(plain).join(' ');
+  return [
+    { type: 'title', text: titleOf(analysis) },
+    {
+      type: 'lines',
+      items: [...outcome, { text: plain(headline), tone: 'strong' }, why, moved, next, notices],
+    },
+    ...briefTables(analysis, Infinity).shown,
+  ];
+}
+
+function evidenceBlocks(analysis: Analysis): Block[] {
+  return [...comparisonBlocks(analysis).slice(1), ...warningBlocks(analysis.warnings)];
 }
 
 export function renderMarkdownBlocks(blocks: readonly Block[]): string {
@@ -40,6 +66,7 @@ export function renderMarkdownBlocks(blocks: readonly Block[]): string {
 function renderBlock(block: Block): string {
   if (block.type === 'table') return renderTable(block);
   if (block.type === 'list') return block.items.map((item) => `- ${atLineStart(inline(item))}`).join('\n');
+  if (block.type === 'lines') return block.items.map(inline).filter(Boolean).map(atLineStart).join('\\\n');
   if (block.type === 'paragraph') return atLineStart(inline(block.text));
   return `${block.type === 'title' ? '##' : '###'} ${inline(block.text)}`;
 }

@@ -1,5 +1,6 @@
 import { styleText } from 'node:util';
 import type { Analysis } from '../analysis/compare.js';
+import { answerTexts, briefBlocks, sideEffectTexts } from './answer-blocks.js';
 import { hasContent, plain, toneOf, type Block, type Text } from './blocks.js';
 import { comparisonBlocks } from './comparison-blocks.js';
 import { GAP, tableLines, type Paint } from './terminal-table.js';
@@ -8,6 +9,7 @@ import { wrapWords } from './wrap.js';
 const STYLES = { good: 'green', bad: 'red', doubt: 'yellow', quiet: 'dim', strong: 'bold' } as const;
 
 const FULL_WIDTH = 100;
+export const BRIEF_WIDTH = 80;
 
 interface TerminalOptions {
   colour: boolean;
@@ -18,7 +20,12 @@ export function renderComparison(
   analysis: Analysis,
   options: TerminalOptions & { details?: boolean },
 ): string {
-  return renderBlocks(comparisonBlocks(analysis), options);
+  if (!options.details) return renderBlocks(briefBlocks(analysis), { width: BRIEF_WIDTH, ...options });
+  const answer: Block[] = [sideEffectTexts, answerTexts].map((texts) => ({
+    type: 'lines',
+    items: texts(analysis),
+  }));
+  return renderBlocks([...comparisonBlocks(analysis), ...answer], options);
 }
 
 /** Only a terminal gets colour, and not when NO_COLOR is set. */
@@ -45,6 +52,7 @@ function linesOf(block: Block, indent: string, paint: Paint, width: number): str
   if (block.type === 'table') return tableLines(block, paint, width);
   if (block.type === 'list')
     return block.items.flatMap((item) => paragraphLines(item, `${GAP}- `, paint, width));
+  if (block.type === 'lines') return block.items.flatMap((item) => paragraphLines(item, '', paint, width));
   return paragraphLines(
     block.type === 'paragraph' ? block.text : { text: plain(block.text), tone: 'strong' },
     indent,

@@ -1,3 +1,4 @@
+import { comparisonName, verdictName } from '../analysis/answer/verdict-sentences.js';
 import type { Analysis } from '../analysis/compare.js';
 import { hasChanged, type Comparison, type Verdict } from '../analysis/comparison.js';
 import { confounderOf, type Finding } from '../analysis/findings.js';
@@ -32,6 +33,15 @@ export const CHANGE_COLUMNS: ColumnOf<Comparison>[] = [
   { title: '95% interval', role: 'number', cell: (row) => formatInterval(row.interval, row) },
 ];
 
+export function medianColumns([baseline, candidate]: [string, string]): ColumnOf<Comparison>[] {
+  const value = (median: number | null, { unit }: Comparison): string =>
+    median === null ? 'n/a' : formatValue(median, unit);
+  return [
+    { title: baseline, role: 'number', cell: (row) => value(row.baselineMedian, row) },
+    { title: candidate, role: 'number', cell: (row) => value(row.candidateMedian, row) },
+  ];
+}
+
 // About 10%, on the log scale.
 const NOTABLE_GAP = 0.1;
 
@@ -54,17 +64,6 @@ export function verdictBlocks(analysis: Analysis): Block[] {
     (needs ? '"Needs" is about how many rounds a new run would take to resolve the threshold.' : '');
   const nameOf = (row: Comparison): string => comparisonName(row, analysis);
   return [...tables, note(legend), ...minimumBlocks(gating, nameOf), ...noiseBlocks(gating, nameOf)];
-}
-
-export function verdictName({ n, verdict }: Comparison): string {
-  return n === 0 ? 'no data' : verdict;
-}
-
-/** Its case, and as much more as tells it from the other gating comparisons. */
-export function comparisonName(row: Comparison, { pairs }: Analysis): string {
-  return (
-    caseName(row) + (row.primary ? '' : ` ${row.metric}`) + (pairs.length > 1 ? ` (${row.candidate})` : '')
-  );
 }
 
 /** On a drifting machine the two medians can suggest another change than the pairs show. */
@@ -93,16 +92,12 @@ function noiseBlocks(gating: readonly Comparison[], nameOf: (row: Comparison) =>
 }
 
 function verdictTable(rows: readonly Comparison[], findings: readonly Finding[]): Block {
-  const [baseline, candidate] = sideTitles(rows[0]);
-  const value = (median: number | null, { unit }: Comparison): string =>
-    median === null ? 'n/a' : formatValue(median, unit);
   const verdict = (row: Comparison): string =>
     verdictName(row) + (confounderOf(row, findings) ? ', confounded' : '');
   return tableOf(rows, [
     { title: 'workload', role: 'key', cell: caseName },
     { title: 'metric', role: 'key', cell: ({ metric }) => metric },
-    { title: baseline, role: 'number', cell: (row) => value(row.baselineMedian, row) },
-    { title: candidate, role: 'number', cell: (row) => value(row.candidateMedian, row) },
+    ...medianColumns(sideTitles(rows[0])),
     ...CHANGE_COLUMNS,
     { title: 'p', role: 'number', cell: ({ pAdjusted }) => formatP(pAdjusted) },
     {

@@ -3,6 +3,9 @@ import { smallestUnpairedP } from './mann-whitney.js';
 import { ALPHA } from './ranks.js';
 import { smallestPairedP } from './signed-rank.js';
 
+/** The most that a job may ask for. */
+export const MAX_ROUNDS = 1000;
+
 const POWER = 0.8;
 // Of both rank tests against the t test, on normal data. Heavier tails only raise it.
 const RANK_EFFICIENCY = 3 / Math.PI;

@@ -1,9 +1,11 @@
-import { mean, medianSorted, sampleVariance, sumSimple } from 'simple-statistics';
+import { extent, mean, medianSorted, sampleVariance, sumSimple } from 'simple-statistics';
 import { mannWhitneyTest } from './mann-whitney.js';
 import { ascending, normalP, type RankTest } from './ranks.js';
 import { signedRankTest } from './signed-rank.js';
 
 const ROUNDING = 1e-9;
+// With fewer, small counts too often fall apart by chance.
+const FEWEST_APART = 5;
 
 /** When paired, equal positions hold the same round. */
 export interface Samples {
@@ -32,6 +34,13 @@ export function logarithms({ baseline, candidate, paired }: Samples): Samples {
 export function testShift(samples: Samples): RankTest {
   if (samples.paired) return signedRankTest(differences(samples));
   return mannWhitneyTest(samples.baseline, samples.candidate);
+}
+
+/** Whether the gap between the sides is wider than both their ranges together, which noise all but never makes. */
+export function areFarApart({ baseline, candidate }: Samples): boolean {
+  if (Math.min(baseline.length, candidate.length) < FEWEST_APART) return false;
+  const [[lowA, highA], [lowB, highB]] = [extent(baseline), extent(candidate)];
+  return Math.max(lowB - highA, lowA - highB) > highA - lowA + (highB - lowB);
 }
 
 /** The variance of the difference between one value from each side. Needs two values a side. */

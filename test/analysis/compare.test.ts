@@ -139,9 +139,7 @@ test('a change is explained by what moved with it, and the neighbour is accounte
     variants: { none: 1, static: 0.55 },
     trial: probed,
   }).explanations;
-  expect(sentence).toMatch(
-    /^Run time fell by 4\d\d ms, and with it run-queue wait by 4\d\d ms: it waited less for a CPU\.$/,
-  );
+  expect(sentence).toMatch(/^It waited less for a CPU \(run-queue wait [45]\d\d ms → \d\d\.\d ms\)\.$/);
   expect(neighbour).toMatch(/^The neighbour lost 3\d\.\d% of its throughput\.$/);
 });
 

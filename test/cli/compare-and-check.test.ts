@@ -76,3 +76,64 @@ test('a JUnit file that cannot be written is bad input, but does not hide a regr
     });
   }
 });
+
+function allocatingSet() {
+  const trial = ({ variant }) => ({ metrics: { allocs_per_op: variant === 'none' ? 1 : 50 } });
+  const set = syntheticSet({ trial, paired: false });
+  set.run.workloads[0].metrics.allocs_per_op = { unit: 'count', better: 'lower' };
+  return set;
+}
+
+test('a secondary metric that got worse is in the answer, and --metric gates on it', async (context) => {
+  const directory = await savedSet(context, allocatingSet());
+  const compared = (await nodebench('compare', directory)).stdout.replace(/\s+/g, ' ');
+  expect(compared).toContain('Also worse: allocs_per_op +4900% (1 → 50).');
+  expect(compared).toMatch(/Answer: .* But allocs_per_op got worse\..* add --metric allocs_per_op\./);
+  const check = (...flags) => nodebench('check', directory, '--allow-unpaired', ...flags);
+  expect(await check()).toMatchObject({
+    exitCode: 0,
+    stdout: expect.stringContaining('allocs_per_op +4900%'),
+  });
+  expect((await check('--metric', 'allocs_per_op', '--metric', 'time_s')).exitCode).toBe(1);
+  const json = await nodebench('compare', directory, '--metric', 'allocs_per_op', '--format', 'json');
+  expect(JSON.parse(json.stdout).answer).toMatch(
+    /^npb-cg is worse under static than under none: allocs_per_op is 4900% higher/,
+  );
+});
+
+test('--metric with a typo is bad input, and with a metric that was never measured does not pass', async (context) => {
+  const directory = await savedSet(context, allocatingSet());
+  const check = (name) => nodebench('check', directory, '--allow-unpaired', '--metric', name);
+  expect(await check('alloc_per_op')).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('Did you mean allocs_per_op?'),
+  });
+  expect((await check('steal_s')).exitCode).toBe(3);
+});
+
+test("--metric leaves the job's own threshold for that metric in force", async (context) => {
+  const run = { gate: { metrics: [{ metric: 'time_s', threshold: 2 }] } };
+  const directory = await savedSet(context, syntheticSet({ ...SLOWER, run }));
+  expect((await nodebench('check', directory, '--metric', 'time_s')).exitCode).toBe(0);
+});
+
+test('a pass that could not have caught a regression of the threshold says so on its line', async (context) => {
+  const directory = await savedSet(context, syntheticSet({ noise: 0.1 }));
+  expect((await nodebench('check', directory)).stdout).toMatch(
+    /^PASS: too noisy to catch a 2% regression; up to \d/m,
+  );
+  expect((await nodebench('check', directory, '--threshold', '50%')).stdout).toMatch(
+    /^PASS: no regression was found/m,
+  );
+});
+
+test('--details adds the evidence, and ends with the same answer', async (context) => {
+  const directory = await savedSet(context, syntheticSet(SLOWER));
+  const [brief, full] = [
+    await nodebench('compare', directory),
+    await nodebench('compare', directory, '--details'),
+  ];
+  expect([brief, full].map(({ stdout }) => stdout.includes('\nSpread\n'))).toEqual([false, true]);
+  const answerIn = ({ stdout }) => stdout.slice(stdout.indexOf('Answer:')).replace(/\s+/g, ' ');
+  expect(answerIn(full)).toBe(answerIn(brief));
+});

@@ -93,7 +93,20 @@ test("the report draws every target's effect, links to its own report, and shows
   expect(document.querySelector('svg').textContent).toMatch(/· small.*· big.*better.*worse/);
   expect(document.querySelector('script')).toBeNull();
   expect(document.querySelector('#target-gone').textContent).toContain('<script>x</script>');
-  const links = [...document.querySelectorAll('main a')].map((link) => link.getAttribute('href'));
+  const links = [...document.querySelectorAll('main a:not(.save)')].map((link) => link.getAttribute('href'));
   expect(links).toEqual(['./small/report.html', './big/report.html']);
   for (const link of links) expect(readFileSync(join(folder, link), 'utf8')).toContain('Verdicts');
+});
+
+test('each target has its answer, the worst first, in every format', async () => {
+  const folder = await fleetFolder({ small: 0.7, big: 1.3 });
+  const print = async (...flags) => (await nodebench('compare', folder, ...flags)).stdout;
+  const [markdown] = (await print('--format', 'markdown')).split('<details>');
+  for (const text of [
+    await print(),
+    await print('--details'),
+    markdown,
+    JSON.parse(await print('--format', 'json')).answer,
+  ])
+    expect(text).toMatch(/big: npb-cg is worse[^]*small: npb-cg is better/);
 });

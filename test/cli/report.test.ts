@@ -1,6 +1,7 @@
-import { readFile } from 'node:fs/promises';
+import { copyFile, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { packagePath } from '../../src/base/package.js';
 import { reportCommand } from '../../src/cli/report.js';
 // Loaded here, so that no test's time limit pays for the plotting library.
 import '../../src/report/html/report-page.js';
@@ -33,4 +34,18 @@ test('an unknown baseline, or a folder for --out, is bad input', async (context)
     exitCode: 2,
     stderr: expect.stringContaining(`Cannot write ${directory}`),
   });
+});
+
+test("another tool's report.html is left alone, and ours is replaced", async (context) => {
+  const directory = await savedSet(context, syntheticSet());
+  const path = join(directory, 'report.html');
+  await writeFile(path, '<title>Coverage of nodebench</title>');
+  expect(await report(directory)).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('not written by nodebench'),
+  });
+  expect(await readFile(path, 'utf8')).toBe('<title>Coverage of nodebench</title>');
+  await copyFile(packagePath('results/example/report.html'), path);
+  expect([(await report(directory)).exitCode, (await report(directory)).exitCode]).toEqual([0, 0]);
+  expect(await readFile(path, 'utf8')).toContain('<h1>synthetic');
 });

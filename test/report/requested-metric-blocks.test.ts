@@ -3,7 +3,7 @@ import { compareVariants } from '../../src/analysis/compare.js';
 import { renderComparison } from '../../src/report/terminal.js';
 import { syntheticSet } from '../support/result-sets.js';
 
-const render = (set) => renderComparison(compareVariants(set), { colour: false });
+const render = (set) => renderComparison(compareVariants(set), { colour: false, details: true });
 
 test('scraped metrics get a table of their own, and only when there are any', () => {
   const set = syntheticSet({

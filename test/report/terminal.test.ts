@@ -5,7 +5,7 @@ import { renderComparison, wantsColour } from '../../src/report/terminal.js';
 import { probed, syntheticSet } from '../support/result-sets.js';
 
 const render = (options, colour = false) =>
-  renderComparison(compareVariants(syntheticSet(options)), { colour });
+  renderComparison(compareVariants(syntheticSet(options)), { colour, details: true });
 const PINNING = { variants: { none: 1, static: 0.55 }, noise: 0.04, trial: probed };
 
 test('behaviour comes first, then verdicts, then where the time went and where each variant ran', () => {
@@ -31,8 +31,8 @@ test('behaviour comes first, then verdicts, then where the time went and where e
         change   -45.9%       ~     -92.4%   -3.96 ms      ~         -40       ~     -32.8%
       The times overlap, and do not add up. ~ is no clear change, given how many are compared.
 
-      - npb-cg/aggressor: Run time fell by 469 ms, and with it run-queue wait by 448 ms: it waited less
-        for a CPU. The neighbour lost 32.8% of its throughput.
+      - npb-cg/aggressor: It waited less for a CPU (run-queue wait 490 ms → 42.3 ms). The neighbour lost
+        32.8% of its throughput.
 
     Where it ran
       variant  scenario   CPUs         CFS quota  neighbour CPUs  trials
@@ -45,6 +45,14 @@ test('behaviour comes first, then verdicts, then where the time went and where e
       A trial's mean distance from the median. Spread never gates.
 
     Result: 1 better, 2 changes in behaviour.
+
+    Also worse: neighbour_work_per_s -32.8% (1.50k work/s → 1.00k work/s).
+    Also better: runqueue_wait_s, wall_s, throttled_s, migrations_count.
+
+    Answer: npb-cg is better under static than under none: it takes 46.3% less time (95% interval -47.9%
+    to -44.3%).
+    Why: npb-cg waited less for a CPU (run-queue wait 490 ms → 42.3 ms).
+    Next: Weigh what else got worse; --metric NAME gates on it.
     "
   `);
 });
@@ -59,7 +67,7 @@ test('long names, many variants and inconclusive rows still fit 100 columns', ()
   });
   expect(text.split('\n').filter((line) => line.length > 100)).toEqual([]);
   expect(text).toMatch(/inconclusive +\d+ rounds/);
-  expect(text).toMatch(/Owners:\salice\.\n$/);
+  expect(text).toMatch(/Answer: [^]*Owners:\salice\./);
 });
 
 test('a very long name gets a line of its own, and a long list of CPUs wraps in its column, whole', () => {
@@ -92,12 +100,12 @@ test('names and reasons cannot move the cursor or start a line', () => {
   expect(text).toContain('1 failed: oops ::error::second line');
 });
 
-test('results without Kubernetes say so at the top and in the last line', () => {
+test('results without Kubernetes say so at the top and in the answer', () => {
   const lines = render({ run: { provider: 'process' } })
     .trim()
     .split('\n');
   expect(lines.slice(0, 3).join()).toContain('no Kubernetes');
-  expect(lines.at(-1)).toContain('no Kubernetes');
+  expect(lines.find((line) => line.startsWith('Answer:'))).toContain('no Kubernetes');
 });
 
 test('a confounded verdict, a lower bound and an unread metric are marked where they stand', () => {

@@ -113,3 +113,47 @@ export async function savedSet(context, set: ResultSet): Promise<string> {
   await writeTrials(directory, set.trials);
   return directory;
 }
+
+/** A made-up server under load. Each variant has its p99 and the share of CFS periods in which it is throttled. */
+export function serverSet(
+  variants: Record<string, [p99: number, throttled: number]>,
+  options: SyntheticOptions = {},
+) {
+  const metrics = { p99_ms: { unit: 'ms', better: 'lower' } as const, ...STANDARD_METRICS };
+  return syntheticSet({
+    variants: Object.fromEntries(Object.keys(variants).map((name) => [name, 1])),
+    workloads: ['server'],
+    scenarios: ['alone'],
+    ...options,
+    trial: (trial, normal) => {
+      const [p99, throttled] = variants[trial.variant];
+      return {
+        metrics: {
+          p99_ms: p99 * Math.exp(0.05 * normal()),
+          wall_s: 5,
+          cpu_s: 2,
+          throttled_s: throttled,
+          throttled_periods_count: 50 * throttled,
+        },
+        placement: { cpus: '0-1', exclusive: false, quotaCpus: throttled ? 0.5 : null, quotaPeriodMs: 100 },
+        containers: [
+          { pod: 'load', role: 'load', container: 'wrk', placement: { cpus: '0', exclusive: false } },
+        ],
+        ...options.trial?.(trial, normal),
+      };
+    },
+    run: {
+      workloads: [{ name: 'server', scenarios: ['alone'], primary: 'p99_ms', metrics }],
+      ...options.run,
+    },
+  });
+}
+
+/** A made-up sweep of the quota period, from each value's time_s. A name such as `static/10ms` has a base. */
+export function sweepSet(variants: Record<string, number>, options: SyntheticOptions = {}) {
+  const swept = Object.keys(variants).map((name) => {
+    const [value, base] = name.split('/').reverse();
+    return { name, sweep: { base, values: { 'kubelet.cpuCFSQuotaPeriod': value } } };
+  });
+  return syntheticSet({ variants, noise: 0.03, ...options, run: { variants: swept, ...options.run } });
+}

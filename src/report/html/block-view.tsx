@@ -16,13 +16,19 @@ function blockView(block: Block): VNode {
     return (
       <ul>
         {block.items.map((item) => (
-          <li class={toneOf(item)}>{plain(item)}</li>
+          <li class={toneOf(item)}>{textView(item)}</li>
         ))}
       </ul>
     );
   }
-  if (block.type === 'paragraph') return <p class={toneOf(block.text)}>{plain(block.text)}</p>;
+  if (block.type === 'lines')
+    return <Blocks blocks={block.items.map((text) => ({ type: 'paragraph', text }))} />;
+  if (block.type === 'paragraph') return <p class={toneOf(block.text)}>{textView(block.text)}</p>;
   return <h3>{plain(block.text)}</h3>;
+}
+
+function textView(text: Text): VNode | string {
+  return typeof text !== 'string' && text.href ? <a href={text.href}>{plain(text)}</a> : plain(text);
 }
 
 function TableView({ columns, rows }: Table): VNode {
@@ -53,7 +59,12 @@ function TableView({ columns, rows }: Table): VNode {
             {rows.slice(0, MOST_ROWS).map((row, index) => (
               <tr class={continues(index) ? 'continued' : undefined}>
                 {row.map((cell, column) => (
-                  <td class={classOf(cell, column)}>{plain(cell)}</td>
+                  <td
+                    class={classOf(cell, column)}
+                    data-title={columns[column]!.role === 'key' ? undefined : plain(columns[column]!.title)}
+                  >
+                    {textView(cell)}
+                  </td>
                 ))}
               </tr>
             ))}

@@ -5,7 +5,14 @@ import { plural } from '../../analysis/wording.js';
 import type { FleetResult } from '../../result/fleet.js';
 import { plain, type Block } from '../blocks.js';
 import { findingBlocks } from '../comparison-blocks.js';
-import { comparisonsOf, failureBlocks, failureText, sideBySideBlocks } from '../fleet-blocks.js';
+import {
+  comparisonsOf,
+  failureBlocks,
+  failureText,
+  fleetConclusion,
+  sideBySideBlocks,
+  targetAnswers,
+} from '../fleet-blocks.js';
 import { gateConclusion } from '../gate-blocks.js';
 import { leadBlocks } from '../header-blocks.js';
 import { Blocks } from './block-view.js';
@@ -27,6 +34,7 @@ export function renderFleetReport(result: FleetResult, options: FleetPageOptions
   const lead = failed > 0 ? { text: `${failed} of ${count} failed.`, tone: 'bad' as const } : '';
   return renderPage({
     title: `${fleet.name}: ${count}`,
+    answer: [fleetConclusion(fleet), { type: 'list', items: targetAnswers(fleet) }],
     lead: [{ type: 'paragraph', text: lead }],
     sections: [
       ...sectionsOf(failureBlocks(fleet)),

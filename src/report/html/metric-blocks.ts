@@ -1,4 +1,3 @@
-import { clearChanges } from '../../analysis/clear-changes.js';
 import type { Analysis, Comparison, Summary } from '../../analysis/compare.js';
 import { keyOf } from '../../analysis/grouping.js';
 import { metricOf } from '../../analysis/summary.js';
@@ -30,15 +29,15 @@ export function daemonBlocks({ summaries, comparisons }: Analysis): Block[] {
   if (measured.length === 0) return [];
   const ofDaemons = comparisons.filter((row) => DAEMON_METRICS.some(([metric]) => metric === row.metric));
   const changes = new Map(
-    [...clearChanges(ofDaemons)].map((each) => [keyOf(each.candidate, caseName(each), each.metric), each]),
+    ofDaemons.map((each) => [keyOf(each.candidate, caseName(each), each.metric), each]),
   );
   const cell = (summary: Summary, metric: string): Text => {
     const median = formatMedian(metricOf(summary, metric));
     const changed = changes.get(keyOf(summary.variant, caseName(summary), metric));
-    if (!changed) return median;
+    if (!changed?.clearChange) return median;
     return {
       text: `(${formatChange(changed.change, changed)}) ${median}`,
-      tone: VERDICT_TONES[changed.verdict],
+      tone: VERDICT_TONES[changed.clearChange],
     };
   };
   return section(

@@ -1,8 +1,10 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { render } from 'preact-render-to-string';
 import { packageVersion } from '../../base/package.js';
-import { plain, type Block } from '../blocks.js';
+import { plain, toneOf, type Block } from '../blocks.js';
+import { TITLE_SUFFIX } from '../own-report.js';
 import { Blocks } from './block-view.js';
+import { Caveats } from './figure.js';
 import { STYLES } from './styles.js';
 
 // A second line of defence behind escaping: the page can run nothing and fetch nothing.
@@ -16,13 +18,23 @@ export interface Section {
 
 interface Page {
   title: string;
+  /** Stands first, in a box. */
+  answer?: readonly Block[];
   /** What stands between the title and the table of contents. */
   lead: readonly Block[];
   sections: readonly Section[];
+  /** Unseen until a link opens them. */
+  overlays?: ComponentChildren;
 }
 
 export function renderPage(page: Page): string {
-  return `<!doctype html>\n${render(<Document {...page} />)}\n`;
+  const lead = page.lead.flatMap((block) => ('items' in block ? block.items : []));
+  const caveats = lead.filter((item) => toneOf(item) === 'doubt').map(plain);
+  return `<!doctype html>\n${render(
+    <Caveats.Provider value={caveats}>
+      <Document {...page} />
+    </Caveats.Provider>,
+  )}\n`;
 }
 
 /** One section for each heading among the blocks. Blocks before the first heading are dropped. */
@@ -35,7 +47,7 @@ export function sectionsOf(blocks: readonly Block[]): Section[] {
   return parts.map((part) => ({ heading: part.heading, content: <Blocks blocks={part.blocks} /> }));
 }
 
-function Document({ title, lead, sections }: Page): VNode {
+function Document({ title, answer, lead, sections, overlays }: Page): VNode {
   const anchors = anchorsOf(sections);
   return (
     <html lang="en">
@@ -44,12 +56,17 @@ function Document({ title, lead, sections }: Page): VNode {
         <meta http-equiv="Content-Security-Policy" content={POLICY} />
         <meta name="viewport" content="width=device-width, initial-scale=1" />
         <link rel="icon" href="data:," />
-        <title>{`${plain(title)} · nodebench`}</title>
+        <title>{plain(title) + TITLE_SUFFIX}</title>
         <style dangerouslySetInnerHTML={{ __html: STYLES }} />
       </head>
       <body>
         <header>
           <h1>{plain(title)}</h1>
+          {answer && (
+            <div id="answer">
+              <Blocks blocks={answer} />
+            </div>
+          )}
           <Blocks blocks={lead} />
           <nav>
             {sections.map(({ heading }, index) => (
@@ -65,6 +82,7 @@ function Document({ title, lead, sections }: Page): VNode {
             </section>
           ))}
         </main>
+        {overlays}
         <footer>Made by nodebench {packageVersion()}.</footer>
       </body>
     </html>

@@ -2,9 +2,7 @@ import { compareVariants } from '../../analysis/compare.js';
 import { caseName } from '../../analysis/wording.js';
 import type { ResultSet } from '../../result/format.js';
 import { runCharts } from './charts/run-charts.js';
-import { renderSvgFile } from './svg-file.js';
-
-const LONGEST_NAME = 100;
+import { fileStem, renderSvgFile } from './svg-file.js';
 
 interface PlotFile {
   /** A file name ending in .svg, safe on any system and distinct from the others. */
@@ -15,18 +13,14 @@ interface PlotFile {
 /** Each chart of the report as a file that stands alone, with its title, legend and the run's caveats. */
 export function renderPlots(set: ResultSet): PlotFile[] {
   const analysis = compareVariants(set);
-  const { effects, cases, percentiles, cpuMaps } = runCharts(set, analysis);
+  const { sweeps, effects, cases, percentiles, cpuMaps } = runCharts(set, analysis);
   const ofCases = cases.flatMap(({ data, charts }) =>
     charts.map((chart) => ({ ...chart, title: `${caseName(data)}: ${chart.title}` })),
   );
   const caveats = analysis.notices.map(({ message }) => message);
   const taken = new Set<string>();
-  return [...effects, ...ofCases, ...percentiles, ...cpuMaps].map((chart) => {
-    const words = chart.subject
-      .join(' ')
-      .toLowerCase()
-      .match(/[a-z\d]+/g);
-    const stem = words!.join('-').slice(0, LONGEST_NAME);
+  return [...sweeps, ...effects, ...ofCases, ...percentiles, ...cpuMaps].map((chart) => {
+    const stem = fileStem(chart);
     let name = `${stem}.svg`;
     for (let copy = 2; taken.has(name); copy++) name = `${stem}-${copy}.svg`;
     taken.add(name);

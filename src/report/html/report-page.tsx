@@ -6,12 +6,14 @@ import { groupBy } from '../../base/group-by.js';
 import { printable } from '../../base/printable.js';
 import { shellQuote } from '../../host/quote.js';
 import type { ResultSet, Run } from '../../result/format.js';
-import { plain, type Block } from '../blocks.js';
+import { answerTexts, sideEffectTexts } from '../answer-blocks.js';
+import { plain, toneOf, type Block } from '../blocks.js';
 import { findingBlocks } from '../comparison-blocks.js';
-import { placementBlocks, spreadBlocks } from '../evidence-blocks.js';
+import { featureBlocks, placementBlocks, spreadBlocks } from '../evidence-blocks.js';
 import { factorBlocks } from '../factor-blocks.js';
-import { checkBlocks } from '../gate-blocks.js';
+import { checkBlocks, outcomeText } from '../gate-blocks.js';
 import { leadBlocks, titleOf } from '../header-blocks.js';
+import { sweepBlocks } from '../sweep-blocks.js';
 import { verdictBlocks } from '../verdict-blocks.js';
 import { Blocks } from './block-view.js';
 import type { Chart } from './charts/chart.js';
@@ -20,33 +22,82 @@ import { Figures } from './figure.js';
 import { daemonBlocks, otherMetricBlocks } from './metric-blocks.js';
 import { renderPage, sectionsOf, type Section } from './page.js';
 import { configurationBlocks, problemBlocks } from './run-blocks.js';
+import { linkTo, oddTrialSection, TrialPanels } from './trial-panels.js';
+import { trialsToTell } from './trials-to-tell.js';
 import { VerdictLines, Verdicts } from './verdicts.js';
 
-/** One self-contained page: changes of behaviour, then the verdicts, then the evidence for them. */
-export async function renderReport(set: ResultSet, options: CompareOptions = {}): Promise<string> {
+interface ReportOptions extends CompareOptions {
+  /** Where the page will lie, for its links to the logs. Default: in the result set. */
+  pageFolder?: string;
+}
+
+/** One self-contained page: the answer and the gate's result, then the evidence for them. */
+export async function renderReport(set: ResultSet, options: ReportOptions = {}): Promise<string> {
   const gate = checkResultSet(set, options);
   const { analysis } = gate;
-  const charts = runCharts(set, analysis);
+  const trials = await trialsToTell(set, options.pageFolder ?? set.directory);
+  const charts = runCharts(set, analysis, new Map(trials.map((each) => [each.position, linkTo(each)])));
+  const linkToLog = (log: string): string | undefined => {
+    const told = trials.find(({ trial }) => trial.log === log);
+    return told && linkTo(told);
+  };
+  const [headline, why, next] = answerTexts(analysis);
+  const outcome = outcomeText(gate);
 
   return renderPage({
     title: titleOf(analysis),
+    answer: [
+      {
+        type: 'lines',
+        items: [
+          headline,
+          { text: `Gate: ${plain(outcome)}`, tone: toneOf(outcome) },
+          why,
+          ...sideEffectTexts(analysis),
+          next,
+        ],
+      },
+    ],
     lead: leadBlocks(analysis),
     sections: [
+      ...gateSection(gate),
+      ...sweepSection(analysis, charts),
       ...sectionsOf(findingBlocks(analysis)),
-      { heading: 'Verdicts', content: <Verdicts analysis={analysis} /> },
+      ...(analysis.pairs.length > 0
+        ? [{ heading: 'Verdicts', content: <Verdicts analysis={analysis} /> }]
+        : []),
       ...limitSection(gate),
       ...effectSection(analysis, charts),
       ...caseSection(analysis, charts),
+      ...oddTrialSection(trials),
       ...percentileSection(charts),
       // Its sentences stand beside the verdicts that they explain.
       ...sectionsOf(factorBlocks(analysis).filter(({ type }) => type !== 'list')),
       ...placementSection(analysis, charts),
-      ...sectionsOf([...spreadBlocks(analysis), ...daemonBlocks(analysis)]),
+      ...sectionsOf([...featureBlocks(analysis), ...spreadBlocks(analysis), ...daemonBlocks(analysis)]),
       ...otherMetricSection(analysis),
-      ...sectionsOf([...problemBlocks(analysis), ...configurationBlocks(set.run, analysis)]),
+      ...sectionsOf([...problemBlocks(analysis, linkToLog), ...configurationBlocks(set.run, analysis)]),
       ...repeatSection(set.run),
     ],
+    overlays: <TrialPanels trials={trials} />,
   });
+}
+
+/** Why the gate did not pass. Limits have a section of their own. */
+function gateSection(gate: GateResult): Section[] {
+  const checks = gate.checks.filter(
+    ({ kind, status }) => kind !== 'limit' && status !== 'pass' && status !== 'inconclusive',
+  );
+  return checks.length > 0
+    ? [{ heading: 'Gate', content: <Blocks blocks={checkBlocks({ ...gate, checks })} /> }]
+    : [];
+}
+
+function sweepSection(analysis: Analysis, { sweeps }: RunCharts): Section[] {
+  return sectionsOf(sweepBlocks(analysis)).map(({ heading, content }) => ({
+    heading,
+    content: [<Figures charts={sweeps} />, content],
+  }));
 }
 
 function limitSection(gate: GateResult): Section[] {
@@ -89,7 +140,7 @@ function caseSection(analysis: Analysis, { cases, leftOut }: RunCharts): Section
         <>
           <h3>{plain(caseName(data))}</h3>
           <VerdictLines analysis={analysis} rows={primaries.get(caseName(data)) ?? []} />
-          <Figures charts={charts.map(withNewNote)} />
+          <Figures charts={charts.map(withNewNote)} subject={caseName(data)} />
         </>
       ))}
     </>

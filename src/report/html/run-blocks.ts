@@ -11,7 +11,10 @@ import { section, tableOf, warningBlocks, type Block } from '../blocks.js';
 const LONGEST_REASON = 1000;
 
 /** Trials that count for nothing, and metrics that valid trials lack. */
-export function problemBlocks({ summaries, warnings }: Analysis): Block[] {
+export function problemBlocks(
+  { summaries, warnings }: Analysis,
+  linkToLog: (log: string) => string | undefined,
+): Block[] {
   const problems = summaries.flatMap((summary) => summary.problems.map((each) => ({ ...each, summary })));
   const missing = groupBy(
     summaries.flatMap((summary) => summary.missing.map((each) => ({ ...each, name: caseName(summary) }))),
@@ -30,7 +33,11 @@ export function problemBlocks({ summaries, warnings }: Analysis): Block[] {
         },
         { title: 'status', role: 'text', cell: ({ status }) => status },
         { title: 'reason', role: 'text', cell: ({ reason }) => cutShort(reason, LONGEST_REASON) },
-        { title: 'first log', role: 'text', cell: ({ log }) => log ?? '' },
+        {
+          title: 'first log',
+          role: 'text',
+          cell: ({ log }) => (log ? { text: log, tone: undefined, href: linkToLog(log) } : ''),
+        },
       ]),
     ),
     ...section(
@@ -58,7 +65,7 @@ export function configurationBlocks(run: Run, { pairs }: Analysis): Block[] {
     'Configuration',
     tableOf(settings, [
       { title: 'variant', role: 'key', cell: ({ pair }) => pair.candidate },
-      { title: 'kubelet setting', role: 'key', cell: ({ key }) => key },
+      { title: 'setting', role: 'key', cell: ({ key }) => key },
       { title: `under ${pairs[0]?.baseline}`, role: 'text', cell: ({ before }) => before },
       { title: 'under the variant', role: 'text', cell: ({ after }) => after },
       {
@@ -77,6 +84,7 @@ export function configurationBlocks(run: Run, { pairs }: Analysis): Block[] {
         role: 'number',
         cell: ({ memoryBytes }) => (memoryBytes ? formatValue(memoryBytes, 'bytes') : ''),
       },
+      { title: 'file system', role: 'text', cell: ({ fileSystem }) => fileSystem ?? '' },
       { title: 'parameters', role: 'text', cell: ({ params }) => describeParams(params) },
     ]),
     tableOf(factsOf(run), [

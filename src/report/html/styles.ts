@@ -25,6 +25,10 @@ ul { padding-left: 20px; }
 li + li { margin-top: 3px; }
 a { color: var(--good); text-decoration: none; }
 a:hover { text-decoration: underline; }
+#answer { margin: 12px 0; padding: 6px 16px; border: 1px solid var(--line); border-radius: 6px; background: var(--panel); }
+#answer p:first-child { font-size: 17px; font-weight: 600; }
+#answer p:nth-child(2) { font-weight: 600; }
+#answer ul { color: inherit; font-size: inherit; margin: 8px 0; }
 header ul { margin: 0; padding: 0; list-style: none; color: var(--quiet); font-size: 14px; }
 header li + li { margin-top: 0; }
 header li.doubt {
@@ -42,7 +46,6 @@ summary { margin: 8px 0; color: var(--good); font-size: 14px; cursor: pointer; }
 .strong, td.good, td.bad { font-weight: 600; }
 p.quiet { font-size: 13px; }
 
-.headline { font-size: 17px; font-weight: 600; }
 .verdicts { display: grid; grid-template-columns: 7.5em minmax(0, 1fr); gap: 5px 10px; margin: 8px 0; }
 h3 + .verdicts { margin: 0; font-size: 14px; }
 .verdicts dt { font-weight: 600; }
@@ -74,6 +77,17 @@ figure p.quiet { margin: 2px 0 0; font-size: 12px; }
 .plot { display: block; width: 100%; height: auto; margin-top: 4px; }
 figure > :not(.wide) > .plot { max-width: 440px; }
 .narrow { display: none; }
+.save { font-size: 12px; }
+.plot a:hover > *, .plot a:focus > * { stroke: var(--ink); stroke-width: 2; }
+
+/* A trial opens over the page when a link names it, which takes no script. */
+.trial { display: none; }
+.trial:target {
+  display: block; position: fixed; z-index: 1; inset: 0 0 0 auto; width: min(640px, 100%); padding: 0 20px 20px;
+  overflow-y: auto; background: var(--paper); border-left: 1px solid var(--line); box-shadow: 0 0 24px #0004;
+}
+.trial .close { float: right; margin: 14px 0 0 12px; padding: 6px 10px; }
+@media print { .save { display: none; } }
 @media (max-width: 860px) {
   .wide { display: none; }
   .narrow { display: block; }
@@ -83,5 +97,18 @@ figure > :not(.wide) > .plot { max-width: 440px; }
   h1 { font-size: 21px; }
   .verdicts { display: block; }
   .verdicts dd { margin-bottom: 8px; }
+  /* Each row becomes a card: its keys on top, and each figure under its column's title. */
+  .table { background: none; }
+  table, tbody { display: block; }
+  thead { display: none; }
+  tbody tr { display: flex; flex-wrap: wrap; gap: 2px 16px; padding: 6px 0; }
+  tbody tr.continued { border-top-color: var(--line); }
+  .continued > :first-child { color: inherit; }
+  td, td.long, td.number { min-width: 0; padding: 0; text-align: left; white-space: normal; }
+  td:not([data-title]) { font-weight: 600; }
+  tr:has(> :not([data-title]))::after { content: ''; order: 1; flex-basis: 100%; }
+  td[data-title] { order: 2; }
+  td:empty { display: none; }
+  td[data-title]::before { content: attr(data-title); display: block; color: var(--quiet); font-size: 11px; font-weight: 400; }
 }
 `;

@@ -1,11 +1,25 @@
 import { render } from 'preact-render-to-string';
 import { plain } from '../blocks.js';
 import { wrapWithin } from '../wrap.js';
-import { CHARACTER_WIDTH, shorten, type Chart } from './charts/chart.js';
+import { CHARACTER_WIDTH, type Chart } from './charts/chart.js';
+import { shortenApart } from './charts/labels.js';
 
 const PADDING = 16;
 const LINE_HEIGHT = 16;
 const BOLD_WIDTH = 8;
+const LONGEST_NAME = 100;
+
+/** Without `.svg`, and safe on any system. */
+export function fileStem({ subject }: Chart): string {
+  return (
+    subject
+      .join(' ')
+      .toLowerCase()
+      .match(/[a-z\d]+/g) ?? ['chart']
+  )
+    .join('-')
+    .slice(0, LONGEST_NAME);
+}
 
 /** Dark on white whatever the viewer's theme, since slides and documents will not tell it theirs. */
 export function renderSvgFile(
@@ -18,6 +32,12 @@ export function renderSvgFile(
   const top = PADDING + LINE_HEIGHT * heading.length + 4;
   const below = (line: number): number => top + drawing.height + LINE_HEIGHT * (line + 1);
   const [width, height] = [drawing.width + 2 * PADDING, below(legend.length + footer.length)];
+  const labels = shortenApart(
+    legend.map(({ label }) => label),
+    columns - 2,
+  );
+  // Its links lead into the page, which the file leaves behind.
+  const picture = drawing.svg.replace(/<a [^>]*>/g, '<g>').replaceAll('</a>', '</g>');
   const svg = render(
     <svg
       xmlns="http://www.w3.org/2000/svg"
@@ -36,10 +56,10 @@ export function renderSvgFile(
           {text}
         </text>
       ))}
-      <g transform={`translate(${PADDING},${top})`} dangerouslySetInnerHTML={{ __html: drawing.svg }} />
-      {legend.map(({ label, colour, glyph }, line) => (
+      <g transform={`translate(${PADDING},${top})`} dangerouslySetInnerHTML={{ __html: picture }} />
+      {legend.map(({ colour, glyph }, line) => (
         <text x={PADDING} y={below(line)}>
-          <tspan fill={colour}>{glyph}</tspan> {shorten(label, columns - 2)}
+          <tspan fill={colour}>{glyph}</tspan> {labels[line]}
         </text>
       ))}
       {footer.map((text, line) => (

@@ -1,40 +1,34 @@
 import type { VNode } from 'preact';
+import {
+  changeSentence,
+  comparisonName,
+  intervalClause,
+  verdictName,
+} from '../../analysis/answer/verdict-sentences.js';
+import { mostNotableFirst } from '../../analysis/clear-changes.js';
 import type { Analysis, Comparison, Contrast } from '../../analysis/compare.js';
 import { hasChanged } from '../../analysis/comparison.js';
 import { confounderOf } from '../../analysis/findings.js';
 import { keyOf } from '../../analysis/grouping.js';
 import { minimumSentence, resolutionSentence } from '../../analysis/rounds-advice.js';
-import {
-  caseName,
-  formatAmount,
-  formatChange,
-  formatInterval,
-  formatThreshold,
-  formatValue,
-  listOf,
-  plural,
-} from '../../analysis/wording.js';
+import { caseName, formatChange, formatThreshold, listOf, ownerSentence } from '../../analysis/wording.js';
 import { groupBy } from '../../base/group-by.js';
-import { lacksKubernetes } from '../../result/no-kubernetes.js';
 import { ALPHA } from '../../stats/ranks.js';
 import { plain } from '../blocks.js';
-import { ownerSentence } from '../comparison-blocks.js';
-import { comparisonName, VERDICT_TONES, verdictName } from '../verdict-blocks.js';
-import { notability } from './charts/cases.js';
+import { VERDICT_TONES } from '../verdict-blocks.js';
 
 const MOST_SENTENCES = 12;
 
 /** The verdicts in words, the worst first. Clear changes get a sentence each, and the rest a line together. */
 export function Verdicts({ analysis }: { analysis: Analysis }): VNode {
   const gating = analysis.comparisons.filter((comparison) => comparison.gating);
-  const sorted = gating.toSorted((a, b) => notability(b) - notability(a));
+  const sorted = mostNotableFirst(gating);
   const clear = sorted.filter(hasChanged);
   const told = sorted.length <= MOST_SENTENCES / 2 ? sorted : clear.slice(0, MOST_SENTENCES);
   const rest = groupBy(sorted.slice(told.length), verdictName);
   return (
     <>
-      <p class="headline">{plain(headline(analysis, sorted))}</p>
-      <VerdictLines analysis={analysis} rows={told} named />
+      <VerdictLines analysis={analysis} rows={told} />
       <dl class="verdicts">
         {[...rest].map(([name, rows]) => (
           <>
@@ -50,19 +44,15 @@ export function Verdicts({ analysis }: { analysis: Analysis }): VNode {
 interface LinesProps {
   analysis: Analysis;
   rows: readonly Comparison[];
-  /** Each line starts with its case. */
-  named?: boolean;
 }
 
-/** Each verdict as a sentence, and below it the interval and what moved with it. */
-export function VerdictLines({ analysis, rows, named }: LinesProps): VNode {
+/** Each verdict as a sentence, and below it the doubts and what moved with it. */
+export function VerdictLines({ analysis, rows }: LinesProps): VNode {
   const evidence = (row: Comparison): string => {
     const explanation = row.primary
       ? analysis.explanations.find((each) => contrastKey(each) === contrastKey(row))
       : undefined;
-    const interval = row.interval && `95% interval ${formatInterval(row.interval, row)}.`;
     const parts = [
-      interval,
       doubtOf(row),
       confounderOf(row, analysis.findings)?.message,
       explanation?.sentence,
@@ -76,7 +66,6 @@ export function VerdictLines({ analysis, rows, named }: LinesProps): VNode {
         <>
           <dt class={VERDICT_TONES[row.verdict]}>{verdictName(row)}</dt>
           <dd>
-            {named && <b>{plain(caseName(row))}: </b>}
             {plain(verdictSentence(row))} <span class="why">{plain(evidence(row))}</span>
           </dd>
         </>
@@ -86,17 +75,14 @@ export function VerdictLines({ analysis, rows, named }: LinesProps): VNode {
 }
 
 function verdictSentence(row: Comparison): string {
-  const { metric, candidate, baseline, change, verdict, threshold, unit } = row;
-  if (change === null) return `${metric} has no valid trials to compare ${candidate} with ${baseline}.`;
-  if (verdict === 'same')
-    return `${metric} under ${candidate} is within ${formatThreshold(threshold, row)} of ${baseline}.`;
-  if (verdict === 'inconclusive')
-    return `${metric} may or may not differ under ${candidate}; the estimate is ${formatChange(change, row)}.`;
-  const medians = `${formatValue(row.candidateMedian!, unit)} against ${formatValue(row.baselineMedian!, unit)}`;
-  return (
-    `${metric} is ${formatAmount(change, row)} ${change < 0 ? 'lower' : 'higher'} under ${candidate} than under ` +
-    `${baseline}, ${medians}.${verdict === 'worse' ? ownerSentence(row.owners) : ''}`
-  );
+  const { metric, candidate, baseline, change, verdict, threshold } = row;
+  if (hasChanged(row))
+    return changeSentence(row, caseName(row)) + (verdict === 'worse' ? ownerSentence(row.owners) : '');
+  const subject = `between ${baseline} and ${candidate} in ${caseName(row)} ${metric}`;
+  if (change === null) return `No valid trials to compare ${subject}.`;
+  const finding =
+    verdict === 'same' ? `No change beyond ${formatThreshold(threshold, row)}` : 'No clear change';
+  return `${finding} ${subject}: ${formatChange(change, row)}${intervalClause(row)}.`;
 }
 
 /** Why a comparison is inconclusive, which its interval alone may not show, and what would settle it. */
@@ -113,16 +99,4 @@ function doubtOf(row: Comparison): string {
 
 function contrastKey(contrast: Contrast): string {
   return keyOf(contrast.candidate, caseName(contrast));
-}
-
-function headline({ runs, findings, pairs }: Analysis, sorted: readonly Comparison[]): string {
-  const caveat = runs.some(lacksKubernetes) ? 'With no Kubernetes: ' : '';
-  if (runs[0]!.trials.ok === 0) return 'No trial was valid, so nothing was measured.';
-  if (pairs.length === 0) return 'There is only one variant, so nothing was compared.';
-  const counts = [...groupBy(sorted, verdictName)].map(
-    ([name, { length }]) => `${length} ${name === 'no data' ? 'with no data' : name}`,
-  );
-  const regressions = findings.filter(({ regression }) => regression).length;
-  const behaviour = regressions > 0 ? `, and ${plural(regressions, 'regression')} in behaviour` : '';
-  return `${caveat}${counts.join(', ')}${behaviour}.`;
 }

@@ -3,11 +3,16 @@ import { renderHistoryPage } from '../../../src/report/html/history-page.js';
 import { renderPlots } from '../../../src/report/html/plots.js';
 import { renderReport } from '../../../src/report/html/report-page.js';
 import { CHROMIUM, launchChromium } from '../../support/browser.js';
+import { sweepSet } from '../../support/result-sets.js';
 import { bigMachineSet, eventfulHistory, fullSet, HOSTILE, hostileSet, sixVariantSet } from './examples.js';
 
 const PAGES = {
   'two variants': () => renderReport(fullSet()),
   'six variants': () => renderReport(sixVariantSet()),
+  'a sweep of long values': () =>
+    renderReport(
+      sweepSet(Object.fromEntries([1, 2, 3, 4, 5].map((at) => [`a-rather-long-value-${at}`, at]))),
+    ),
   '64 CPUs': () => renderReport(bigMachineSet()),
   'names full of markup': () => renderReport(hostileSet()),
   'a history': () => renderHistoryPage(eventfulHistory()),

@@ -3,8 +3,9 @@ import { expect, test } from 'vitest';
 import { compareVariants } from '../../../src/analysis/compare.js';
 import { casesToDraw } from '../../../src/report/html/charts/cases.js';
 import { lanesOf } from '../../../src/report/html/charts/cpu-map.js';
-import { boxChart, boxOf } from '../../../src/report/html/charts/trials.js';
+import { boxChart } from '../../../src/report/html/charts/trials.js';
 import { renderPlots } from '../../../src/report/html/plots.js';
+import { boxOf } from '../../../src/stats/box.js';
 import { syntheticSet } from '../../support/result-sets.js';
 import { bigMachineSet, fullSet } from './examples.js';
 

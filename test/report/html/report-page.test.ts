@@ -1,24 +1,32 @@
+import { symlink, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { parseHTML } from 'linkedom';
 import { expect, test } from 'vitest';
 import { renderReport } from '../../../src/report/html/report-page.js';
-import { syntheticSet } from '../../support/result-sets.js';
+import { folderWith } from '../../support/folder.js';
+import { savedSet, serverSet, sweepSet, syntheticSet } from '../../support/result-sets.js';
 import { fullSet } from './examples.js';
 
 async function pageOf(set, options = {}) {
   const html = await renderReport(set, options);
   const { document } = parseHTML(html);
   const all = (selector) => [...document.querySelectorAll(selector)].map((node) => node.textContent);
-  expect(html).not.toMatch(/NaN|undefined|Infinity|\[object/);
+  expect(html.replace(/base64,[^"]*/g, '')).not.toMatch(/NaN|undefined|Infinity|\[object/);
   return { html, document, all, text: (selector) => all(selector).join(' ') };
 }
 
-test('changes of behaviour come first, then verdicts, then the evidence', async () => {
+test('the answer and the gate come first, then behaviour, verdicts and the evidence', async () => {
   const { all, text } = await pageOf(fullSet());
+  expect(all('h1 + #answer p').slice(0, 2)).toEqual([
+    expect.stringMatching(/^Answer: latency.aggressor is better/),
+    expect.stringMatching(/^Gate: PASS/),
+  ]);
   expect(all('h2')).toEqual([
     'Changes in behaviour',
     'Verdicts',
     'Effect sizes',
     'Trials',
+    'Outliers',
     'Percentiles',
     'Where the time went',
     'Where it ran',
@@ -31,9 +39,9 @@ test('changes of behaviour come first, then verdicts, then the evidence', async 
   ]);
   expect(text('#changes-in-behaviour')).toContain('2 shared CPUs under none, 1 exclusive CPU under static');
   expect(text('#verdicts')).toMatch(
-    /npb-cg\/aggressor: time_s is (29|30)\.\d% lower under static than under none/,
+    /npb-cg\/aggressor is better under static than under none: it takes (29|30)\.\d% less time/,
   );
-  expect(text('#verdicts')).toContain('it waited less for a CPU');
+  expect(text('#verdicts')).toContain('It waited less for a CPU');
   expect(text('#percentiles')).toContain('p99.9');
   expect(text('#other-metrics')).toMatch(/latency\/aggressorp50_ms\d+ µs\d+ µs-\d/);
   expect(text('#kubelet-and-runtime')).toContain('38.1 MiB');
@@ -45,7 +53,7 @@ test('changes of behaviour come first, then verdicts, then the evidence', async 
 test('the worst verdict is told first, with its owners', async () => {
   const { all } = await pageOf(syntheticSet({ variants: { base: 1, fast: 0.5, slow: 1.5 } }));
   expect(all('#verdicts dt')).toEqual(['worse', 'better']);
-  expect(all('#verdicts dd')[0]).toMatch(/higher under slow .* Owners: alice\./);
+  expect(all('#verdicts dd')[0]).toMatch(/worse under slow .* Owners: alice\./);
 });
 
 test('an inconclusive verdict says why, and how many rounds would do', async () => {
@@ -76,13 +84,11 @@ test('a run that broke before its first trial says so, and claims nothing', asyn
   const run = { status: 'incomplete', reason: 'The kubelet did not start.' } as const;
   const { text } = await pageOf(syntheticSet({ trial: () => null, run }));
   expect(text('header')).toContain('The run is incomplete: The kubelet did not start.');
-  expect(text('.headline')).toBe('No trial was valid, so nothing was measured.');
+  expect(text('#answer')).toMatch(/^Answer: No trial was valid, so nothing was measured\..*Gate: INCOMPLETE/);
 });
 
 test('a run with no variants or workloads still has a page', async () => {
-  expect((await pageOf(syntheticSet({ variants: {}, workloads: [] }))).text('.headline')).toContain(
-    'No trial',
-  );
+  expect((await pageOf(syntheticSet({ variants: {}, workloads: [] }))).text('#answer')).toContain('No trial');
 });
 
 test('a variant with no valid trial keeps its row, and gets no verdict', async () => {
@@ -96,8 +102,8 @@ test('a variant with no valid trial keeps its row, and gets no verdict', async (
 
 test('one variant is described but not compared', async () => {
   const { all, text } = await pageOf(syntheticSet({ variants: { only: 1 }, rounds: 1 }));
-  expect(text('.headline')).toContain('only one variant');
-  expect(all('h2')).toEqual(['Verdicts', 'Trials', 'Medians', 'Configuration']);
+  expect(text('#answer')).toContain('only one variant');
+  expect(all('h2')).toEqual(['Gate', 'Trials', 'Medians', 'Configuration']);
 });
 
 test('imported data is marked unpaired, and has no CPU map', async () => {
@@ -109,7 +115,7 @@ test('imported data is marked unpaired, and has no CPU map', async () => {
 test('plain processes say "no Kubernetes" at the top and in the verdict', async () => {
   const { text } = await pageOf(syntheticSet({ run: { provider: 'process' } }));
   expect(text('header')).toContain('no Kubernetes');
-  expect(text('.headline')).toContain('no Kubernetes');
+  expect(text('#answer')).toContain('no Kubernetes');
 });
 
 test.each([0, -3, 1e-12, 1e15])('a metric that is always %d can be drawn', async (value) => {
@@ -130,4 +136,49 @@ test('the largest regression is told first, even as the last of more than get a 
       workload === 'w13' && variant === 'static' ? { metrics: { time_s: 2 } } : undefined,
   });
   expect((await pageOf(set)).all('.verdicts dd')[0]).toMatch(/^w13/);
+});
+
+test('a sweep is a curve with intervals, and a line for each base', async () => {
+  const { document, all } = await pageOf(sweepSet({ 'a/100ms': 2, 'a/10ms': 1, 'b/100ms': 1, 'b/10ms': 3 }));
+  const count = (selector) => document.querySelectorAll(`#sweep ${selector}`).length;
+  expect([count('[aria-label=line] path'), count('[aria-label=rule] line')]).toEqual([2, 4]);
+  expect(all('#sweep [aria-label="x-axis tick label"] text')).toEqual(['100ms', '10ms']);
+  expect(all('#sweep td:last-child')).toEqual(['worse', 'best', 'best', 'worse']);
+});
+
+test("a server's page has the load's CPUs, the proof of each setting and the file system", async () => {
+  const set = serverSet({ free: [2, 0], limit: [9, 0.4] });
+  set.run.variants[1].features = [
+    { name: 'MemoryQoS', status: 'configured' },
+    { name: 'limit', status: 'proved', evidence: 'cpu.max' },
+  ];
+  set.run.workloads[0].fileSystem = 'ext4 on /dev/vda';
+  const { text } = await pageOf(set);
+  expect(text('#where-it-ran')).toMatch(/limit · load.*wrk \(load pod\)0 shared/);
+  expect(text('#proof-of-the-settings')).toMatch(/MemoryQoSconfigured, not proved.*limitprovedcpu\.max/);
+  expect(text('header')).toContain('File system of server: ext4 on /dev/vda');
+});
+
+test('in a large run the outliers still open, and the other points are still drawn', async () => {
+  const trial = ({ round, variant }) =>
+    round === 77 && variant === 'none' ? { metrics: { time_s: 9 } } : undefined;
+  const { document, text } = await pageOf(syntheticSet({ rounds: 300, trial }));
+  expect(document.querySelector('#trials figure').querySelectorAll('[aria-label=dot] > *')).toHaveLength(600);
+  expect(document.querySelectorAll('.trial').length).toBeLessThan(30);
+  expect(text(document.querySelector('#outliers a').getAttribute('href'))).toMatch(
+    /none, round 77An outlier/,
+  );
+});
+
+test("only a log's end is shown, and never a file outside the result set", async (context) => {
+  const outside = join(folderWith({ 'private.txt': 'not for the page' }), 'private.txt');
+  const logs = ['long.log', 'link.log', `../../../..${outside}`];
+  const set = syntheticSet({ rounds: 3, trial: ({ round }) => ({ log: logs[round - 1] }) });
+  set.directory = await savedSet(context, set);
+  await writeFile(join(set.directory, 'long.log'), `first${'.'.repeat(9000)}last`);
+  await symlink(outside, join(set.directory, 'link.log'));
+  const { html, text, document } = await pageOf(set, { pageFolder: join(set.directory, 'site') });
+  expect(text('#trial-1 pre')).toMatch(/^\.+last$/);
+  expect(document.querySelector('#trial-1 pre + a').getAttribute('href')).toBe('./../long.log');
+  expect(html).not.toContain('not for the page');
 });

@@ -1,5 +1,5 @@
-import type { Analysis, Comparison, Summary } from '../../../analysis/compare.js';
-import { hasChanged } from '../../../analysis/comparison.js';
+import { notability } from '../../../analysis/clear-changes.js';
+import type { Analysis, Summary } from '../../../analysis/compare.js';
 import { keyOf } from '../../../analysis/grouping.js';
 import { metricOf, type CaseId } from '../../../analysis/summary.js';
 import { caseName } from '../../../analysis/wording.js';
@@ -11,11 +11,16 @@ import { variantStyle, type VariantStyle } from './palette.js';
 const MOST_BOXES = 160;
 const MOST_POINTS = 5000;
 
+/** By a trial's position. */
+export type TrialLinks = ReadonlyMap<number, string>;
+
 export interface TrialPoint {
   /** Among all the run's trials, from 1. */
   position: number;
   round: number | undefined;
   value: number;
+  /** Where the page tells of this trial. */
+  href: string | undefined;
 }
 
 export interface VariantData extends VariantStyle {
@@ -33,7 +38,11 @@ export interface CaseData extends CaseId, MetricInfo {
 }
 
 /** The cases that have a measurement. When there are too many to draw, those that changed are kept. */
-export function casesToDraw(set: ResultSet, analysis: Analysis): { cases: CaseData[]; leftOut: number } {
+export function casesToDraw(
+  set: ResultSet,
+  analysis: Analysis,
+  links: TrialLinks = new Map(),
+): { cases: CaseData[]; leftOut: number } {
   const measured = [...groupBy(analysis.summaries, caseName).values()].filter((summaries) =>
     summaries.some((summary) => metricOf(summary, summary.primary)),
   );
@@ -53,7 +62,9 @@ export function casesToDraw(set: ResultSet, analysis: Analysis): { cases: CaseDa
     const points = (trials.get(keyOf(summary.variant, caseName(summary))) ?? []).flatMap(
       ([at, { status, round, metrics }]) => {
         const value = metrics[summary.primary];
-        return status === 'ok' && typeof value === 'number' ? { position: at + 1, round, value } : [];
+        return status === 'ok' && typeof value === 'number'
+          ? { position: at + 1, round, value, href: links.get(at + 1) }
+          : [];
       },
     );
     const values = points.map(({ value }) => value);
@@ -67,13 +78,6 @@ export function casesToDraw(set: ResultSet, analysis: Analysis): { cases: CaseDa
   return { cases, leftOut: measured.length - kept.length };
 }
 
-/** Orders by verdict, and clear changes by their size, so that a list cut short keeps the largest regression. */
-export function notability(comparison: Comparison): number {
-  const { verdict, scale, change } = comparison;
-  const size = hasChanged(comparison) && scale === 'relative' ? Math.abs(Math.log1p(change!)) : 0;
-  return { worse: 3, better: 2, inconclusive: 1, same: 0 }[verdict] + size / (1 + size);
-}
-
 /** At most `count` items, those that score highest, in their original order. */
 export function mostNotable<Item>(
   items: readonly Item[],
@@ -84,11 +88,13 @@ export function mostNotable<Item>(
   return items.filter((item) => kept.has(item));
 }
 
-/** Evenly spaced in time, with the two extremes, which are what a reader looks for. */
+/** Evenly spaced in time, with the extremes and the outliers, which are what a reader looks for. */
 function thin(points: TrialPoint[], count: number): TrialPoint[] {
   if (points.length <= count) return points;
   const lowest = points.reduce((a, b) => (b.value < a.value ? b : a));
   const highest = points.reduce((a, b) => (b.value > a.value ? b : a));
   const step = Math.ceil(points.length / count);
-  return points.filter((point, index) => index % step === 0 || point === lowest || point === highest);
+  return points.filter(
+    (point, index) => index % step === 0 || point === lowest || point === highest || point.href,
+  );
 }

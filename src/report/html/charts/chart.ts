@@ -2,7 +2,10 @@ import * as Plot from '@observablehq/plot';
 import { parseHTML } from 'linkedom';
 import { formatValue } from '../../../analysis/wording.js';
 import { plain } from '../../blocks.js';
+import { shortenApart } from './labels.js';
 import type { LegendEntry } from './palette.js';
+
+export { shorten } from './labels.js';
 
 /** Fits a phone, so that a chart's text never shrinks. Wider screens set several side by side. */
 export const PANEL_WIDTH = 350;
@@ -72,22 +75,17 @@ export function tickText(value: number, unit: string): string {
 
 /** A scale with one row or column for each label. It is keyed by position, since shortened labels can be alike. */
 export function labelScale(labels: readonly string[], longest: number): Plot.ScaleOptions {
+  const shown = shortenApart(labels, longest);
   return {
     domain: labels.map((_, index) => index),
     label: null,
     tickSize: 0,
-    tickFormat: (index: number) => shorten(labels[index]!, longest),
+    tickFormat: (index: number) => shown[index]!,
   };
 }
 
 export function marginFor(labels: readonly string[], longest: number): number {
-  return Math.ceil(14 + CHARACTER_WIDTH * Math.max(...labels.map((label) => shorten(label, longest).length)));
-}
-
-/** Cuts out the middle: names that share a beginning differ at the end. */
-export function shorten(text: string, longest: number): string {
-  const characters = Array.from(plain(text));
-  if (characters.length <= longest) return characters.join('');
-  const half = Math.floor((longest - 1) / 2);
-  return `${characters.slice(0, half).join('')}…${characters.slice(-half).join('')}`;
+  return Math.ceil(
+    14 + CHARACTER_WIDTH * Math.max(...shortenApart(labels, longest).map(({ length }) => length)),
+  );
 }

@@ -16,6 +16,7 @@ const USES = {
   exclusive: { label: 'workload, exclusive', colour: COLOURS.blue, glyph: '■' },
   shared: { label: 'workload, shared', colour: '#9ccfee', glyph: '■' },
   neighbour: { label: 'neighbour', colour: COLOURS.orange, glyph: '■' },
+  load: { label: 'load', colour: COLOURS.green, glyph: '■' },
   reserved: { label: 'reserved for the system', colour: COLOURS.grey, glyph: '■' },
 };
 
@@ -49,6 +50,13 @@ export function lanesOf(summaries: readonly Summary[]): Lane[] {
       ...laneOf(
         `${variant} · neighbour`,
         seen.map(({ neighbourCpus, trials }) => ({ cpus: neighbourCpus, use: 'neighbour', trials })),
+      ),
+      ...laneOf(
+        `${variant} · load`,
+        own
+          .flatMap(({ containers }) => containers)
+          .filter(({ role }) => role === 'load')
+          .map(({ placement, trials }) => ({ cpus: placement.cpus, use: 'load', trials })),
       ),
     ];
   });

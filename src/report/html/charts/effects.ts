@@ -1,9 +1,11 @@
 import * as Plot from '@observablehq/plot';
+import { notability } from '../../../analysis/clear-changes.js';
 import type { Analysis, Comparison } from '../../../analysis/compare.js';
 import { caseName, formatChange, formatThreshold } from '../../../analysis/wording.js';
 import { groupBy } from '../../../base/group-by.js';
-import { mostNotable, notability } from './cases.js';
-import { draw, marginFor, PAGE_WIDTH, PANEL_WIDTH, shorten, type Chart, type Drawing } from './chart.js';
+import { mostNotable } from './cases.js';
+import { draw, marginFor, PAGE_WIDTH, PANEL_WIDTH, type Chart, type Drawing } from './chart.js';
+import { shortenApart } from './labels.js';
 import { VERDICT_COLOURS } from './palette.js';
 
 const MOST_ROWS = 60;
@@ -15,20 +17,28 @@ export function effectsChart({ comparisons, pairs }: Analysis): Chart[] {
   const drawable = gating.filter(({ scale, change }) => scale === 'relative' && change !== null);
   const rows = [...groupBy(mostNotable(drawable, MOST_ROWS, notability), caseName).values()].flat();
   if (rows.length === 0) return [];
-  const labelsUpTo = (longest: number): string[] =>
-    rows.map((row) =>
-      [caseName(row), pairs.length > 1 && row.candidate, (pairs.length === 1 || !row.primary) && row.metric]
-        .flatMap((name) => (name ? shorten(name, longest) : []))
+  const labelsUpTo = (longest: number, whole: number): string[] => {
+    const parts = [
+      rows.map(caseName),
+      rows.map(({ candidate }) => (pairs.length > 1 ? candidate : '')),
+      rows.map(({ primary, metric }) => (pairs.length === 1 || !primary ? metric : '')),
+    ].map((names) => shortenApart(names, longest));
+    const labels = rows.map((_, row) =>
+      parts
+        .map((names) => names[row])
+        .filter(Boolean)
         .join(' · '),
     );
+    return shortenApart(labels, whole);
+  };
   const omitted = rows.length < gating.length ? ` Shows ${rows.length} of ${gating.length} comparisons.` : '';
   return [
     {
       subject: ['effects'],
       title: `Change against ${rows[0]!.baseline}`,
       note: `Lines are 95% intervals, not adjusted, on a logarithmic scale. A change inside the shaded threshold does not count.${omitted}`,
-      drawing: drawEffects(rows, labelsUpTo(LONGEST_NAME), false),
-      narrow: drawEffects(rows, labelsUpTo(LONGEST_NAME - 8), true),
+      drawing: drawEffects(rows, labelsUpTo(LONGEST_NAME, 2 * LONGEST_NAME), false),
+      narrow: drawEffects(rows, labelsUpTo(LONGEST_NAME - 8, 35), true),
     },
   ];
 }
@@ -52,7 +62,7 @@ function drawEffects(
       least: Math.max(0.1, 1 - threshold),
       most: 1 + threshold,
       colour: VERDICT_COLOURS[verdict],
-      label: shorten(labels[row]!, narrow ? 35 : 2 * LONGEST_NAME),
+      label: labels[row]!,
       result: `${formatChange(change, comparison)} ${verdict}`,
     };
   });

@@ -1,13 +1,12 @@
 import * as Plot from '@observablehq/plot';
-import { quantileSorted } from 'simple-statistics';
 import { formatValue } from '../../../analysis/wording.js';
+import { boxOf } from '../../../stats/box.js';
 import { plain } from '../../blocks.js';
 import type { CaseData, TrialPoint, VariantData } from './cases.js';
 import { draw, labelScale, marginFor, PANEL_WIDTH, valueScale, type Chart } from './chart.js';
 
 const LONGEST_NAME = 18;
 const TICK_SPACING = 85;
-const WHISKER_REACH = 1.5;
 const GOLDEN_RATIO = 0.618034;
 
 /** The boxes come from every valid trial, also when only some are drawn as points. */
@@ -31,7 +30,7 @@ export function boxChart(data: CaseData): Chart {
         x: 'value',
         y: (_, index) => row + 0.5 * (((index * GOLDEN_RATIO + 0.5) % 1) - 0.5),
       }),
-      Plot.ruleX([median], { ...box, strokeWidth: 1.5 }),
+      Plot.ruleX([median], { ...box, strokeWidth: 1.5, pointerEvents: 'none' }),
     ];
   });
   const rows = labelScale(names, LONGEST_NAME);
@@ -75,25 +74,12 @@ export function timeOrderChart(data: CaseData): Chart {
           stroke: variant.colour,
           strokeWidth: 1,
           strokeOpacity: 0.4,
+          pointerEvents: 'none',
         }),
         Plot.dot(variant.points, { ...dotStyle(variant, data), x: 'position', y: 'value' }),
       ]),
     }),
   };
-}
-
-/** Tukey's: each whisker ends at the furthest value within 1.5 box lengths. */
-export function boxOf(values: readonly number[]): Record<'low' | 'q1' | 'median' | 'q3' | 'high', number> {
-  const sorted = values.toSorted((a, b) => a - b);
-  const [q1, median, q3] = [
-    quantileSorted(sorted, 0.25),
-    quantileSorted(sorted, 0.5),
-    quantileSorted(sorted, 0.75),
-  ];
-  const reach = WHISKER_REACH * (q3 - q1);
-  const low = sorted.find((value) => value >= q1 - reach)!;
-  const high = sorted.findLast((value) => value <= q3 + reach)!;
-  return { low: Math.min(low, q1), q1, median, q3, high: Math.max(high, q3) };
 }
 
 function dotStyle({ colour, symbol, points }: VariantData, { unit }: CaseData): Plot.DotOptions {
@@ -102,6 +88,10 @@ function dotStyle({ colour, symbol, points }: VariantData, { unit }: CaseData): 
     fillOpacity: 0.85,
     symbol,
     r: points.length > 50 ? 1.6 : 2.6,
+    // An unseen rim makes a small point easier to hit.
+    stroke: 'transparent',
+    strokeWidth: 5,
+    href: 'href',
     title: ({ round, position, value }: TrialPoint) =>
       `${round === undefined ? '' : `round ${round}, `}trial ${position}: ${plain(formatValue(value, unit))}`,
   };

@@ -1,0 +1,109 @@
+import { lacksKubernetes } from '../../result/no-kubernetes.js';
+import { mostNotableFirst } from '../clear-changes.js';
+import type { Comparison, Evidence } from '../compare.js';
+import { confounderOf } from '../findings.js';
+import { distinct, keyOf } from '../grouping.js';
+import { besideSweeps } from '../sweep.js';
+import { caseName, listOf, ownerSentence } from '../wording.js';
+import { nextStep } from './next-step.js';
+import { sideEffects, unguardedLosses } from './side-effects.js';
+import { sweepSentences } from './sweep-sentences.js';
+import { subjectNamer, verdictSentences } from './verdict-sentences.js';
+
+/** The result in plain words, the same in every format. A part with nothing to say is empty. */
+export interface Answer {
+  /** What changed, by how much, how surely, and what casts doubt on it. */
+  headline: string;
+  tone: 'good' | 'bad' | 'doubt' | 'strong';
+  why: string;
+  /** Metrics that do not gate and clearly moved. */
+  alsoWorse: string;
+  alsoBetter: string;
+  next: string;
+}
+
+// The notices that can make a verdict wrong. Each stands in full beside the numbers.
+const DOUBTS = new Map([
+  ['incomplete', 'the run is incomplete'],
+  ['unpaired', 'the trials are not paired'],
+  ['forced', 'the runs are incomparable'],
+  ['disturbed', 'other processes disturbed it'],
+  ['load-bottleneck', 'the load generator was the bottleneck'],
+  ['load-shares-cpus', 'the load shared CPUs with the server'],
+  ['pattern-matched-twice', 'a pattern matched more than once'],
+  ['not-proved', 'a setting was not proved to act'],
+]);
+
+export function answerOf(evidence: Evidence): Answer {
+  const { comparisons, sweeps, runs } = evidence;
+  const told = mostNotableFirst(besideSweeps(comparisons, sweeps));
+  const doubts = doubtsOf(evidence);
+  const sentences = [
+    runs.some(lacksKubernetes) && 'With no Kubernetes:',
+    ...resultSentences(told, evidence),
+    doubts.length > 0 && `Take care: ${doubts.join('; ')}.`,
+  ];
+  return {
+    headline: sentences.filter(Boolean).join(' '),
+    tone: toneOf(told, evidence, doubts.length > 0),
+    why: whyOf(told, evidence),
+    alsoWorse: sideEffects(evidence, 'worse'),
+    alsoBetter: sideEffects(evidence, 'better'),
+    next: nextStep(told, evidence),
+  };
+}
+
+function resultSentences(told: readonly Comparison[], evidence: Evidence): string[] {
+  const { runs, pairs, findings } = evidence;
+  if (runs.every(({ trials }) => trials.ok === 0)) return ['No trial was valid, so nothing was measured.'];
+  if (pairs.length === 0) return ['There is only one variant, so nothing was compared.'];
+  const regressions = findings.filter(({ regression }) => regression);
+  const owners = [...regressions, ...told.filter(({ verdict }) => verdict === 'worse')].flatMap(
+    (each) => each.owners,
+  );
+  const losses = unguardedLosses(evidence);
+  return [
+    ...regressions.slice(0, 1).map(({ message }) => `Regression: ${message}`),
+    ...sweepSentences(evidence),
+    ...verdictSentences(told, evidence),
+    losses.length > 0 ? `But ${listOf(losses)} got worse.` : '',
+    ownerSentence(distinct(owners)).trim(),
+  ];
+}
+
+function doubtsOf({ notices, comparisons, findings }: Evidence): string[] {
+  const confounded = comparisons.filter((row) => row.primary && confounderOf(row, findings));
+  return [
+    ...distinct(notices.flatMap(({ code }) => DOUBTS.get(code) ?? [])),
+    ...(confounded.length > 0
+      ? [`the thread count differs in ${listOf(distinct(confounded.map(caseName)))}`]
+      : []),
+  ];
+}
+
+function toneOf(told: readonly Comparison[], evidence: Evidence, isDoubted: boolean): Answer['tone'] {
+  const worst = told[0]?.verdict;
+  if (worst === 'worse' || evidence.findings.some(({ regression }) => regression)) return 'bad';
+  if (isDoubted || worst === 'inconclusive' || unguardedLosses(evidence).length > 0) return 'doubt';
+  return worst === 'better' ? 'good' : 'strong';
+}
+
+/** Of the most notable change that has an explanation. */
+function whyOf(told: readonly Comparison[], evidence: Evidence): string {
+  const changed = mostNotableFirst(evidence.comparisons.filter((row) => row.primary && row.clearChange));
+  const explained = new Map(
+    evidence.explanations.map((each) => [keyOf(each.candidate, caseName(each)), each]),
+  );
+  let wasProbed = false;
+  // What the answer names comes first; a sweep's comparisons with the baseline explain its curve.
+  for (const row of [...told.filter((each) => each.primary && each.clearChange), ...changed]) {
+    const { sentence, factors } = explained.get(keyOf(row.candidate, caseName(row)))!;
+    wasProbed ||= factors.some(({ metric }) => metric === 'cpu_s');
+    if (!sentence) continue;
+    const name = subjectNamer(evidence)(row) + (evidence.pairs.length > 1 ? ` under ${row.candidate}` : '');
+    return sentence.replace(/^(It|The server)/, (it) =>
+      it === 'It' ? name : changed.length > 1 ? `${it} of ${name}` : it,
+    );
+  }
+  return wasProbed ? 'Not known: waiting, throttling, CPU time and steal do not account for it.' : '';
+}

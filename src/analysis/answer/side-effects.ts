@@ -1,0 +1,51 @@
+import { groupBy } from '../../base/group-by.js';
+import { STANDARD_METRICS } from '../../result/standard-metrics.js';
+import { mostNotableFirst } from '../clear-changes.js';
+import type { Comparison, Evidence } from '../compare.js';
+import { distinct } from '../grouping.js';
+import { caseName, formatChange, formatValue, listOf } from '../wording.js';
+
+const MOST_SIZED = 3;
+const MOST_NAMED = 20;
+
+/** Each metric that does not gate and clearly moved this way, with its largest change. */
+export function sideEffects(evidence: Evidence, direction: 'better' | 'worse'): string {
+  const byMetric = groupBy(movedMetrics(evidence, direction), ({ metric }) => metric);
+  const hasOneCase = distinct(evidence.summaries.map(caseName)).length === 1;
+  const hasVerdict = evidence.comparisons.some(({ gating, clearChange }) => gating && clearChange);
+  const items = [...byMetric].map(([metric, rows], index) => {
+    // A gain beside a verdict changes no decision, so its name is enough.
+    if (index >= MOST_SIZED || (direction === 'better' && hasVerdict)) return metric;
+    const [row] = rows;
+    const size = formatChange(row.change, row);
+    if (rows.length > 1) return `${metric} up to ${size}`;
+    const where =
+      (hasOneCase ? '' : ` in ${caseName(row)}`) +
+      (evidence.pairs.length > 1 ? ` under ${row.candidate}` : '');
+    const [from, to] = [row.baselineMedian!, row.candidateMedian!].map((median) =>
+      formatValue(median, row.unit),
+    );
+    return `${metric} ${size} (${from} → ${to})${where}`;
+  });
+  return items.length > 0 ? `${listOf(items, ', ', MOST_NAMED)}.` : '';
+}
+
+/** The workloads' own metrics that got worse where no verdict says so, as when only allocations rise. */
+export function unguardedLosses(evidence: Evidence): string[] {
+  const contrastOf = (row: Comparison): string => `${row.candidate} ${caseName(row)}`;
+  const known = new Set(
+    evidence.comparisons.filter((row) => row.gating && row.verdict === 'worse').map(contrastOf),
+  );
+  const losses = movedMetrics(evidence, 'worse').filter((row) => isOwn(row) && !known.has(contrastOf(row)));
+  return evidence.sweeps.length > 0 ? [] : distinct(losses.map(({ metric }) => metric));
+}
+
+/** The workloads' own first, then the harness's. */
+function movedMetrics({ comparisons }: Evidence, direction: 'better' | 'worse'): Comparison[] {
+  const moved = comparisons.filter(({ gating, clearChange }) => !gating && clearChange === direction);
+  return mostNotableFirst(moved).sort((a, b) => Number(isOwn(b)) - Number(isOwn(a)));
+}
+
+function isOwn({ metric, source }: Comparison): boolean {
+  return source === undefined && !Object.hasOwn(STANDARD_METRICS, metric);
+}

@@ -1,0 +1,76 @@
+import { groupBy } from '../../base/group-by.js';
+import type { Comparison, Evidence } from '../compare.js';
+import { distinct } from '../grouping.js';
+import { caseName, formatAmount, formatInterval, formatThreshold, listOf } from '../wording.js';
+
+const MOST_SIZED = 2;
+const MOST_NAMED = 3;
+
+/** Clear changes get a sentence each, and the rest one for each verdict. `rows` has the most notable first. */
+export function verdictSentences(rows: readonly Comparison[], evidence: Evidence): string[] {
+  const subject = subjectNamer(evidence);
+  const nameOf = (row: Comparison): string =>
+    subject(row) +
+    (row.primary ? '' : ` ${row.metric}`) +
+    (evidence.pairs.length > 1 ? ` (${row.candidate})` : '');
+  const sized = rows.filter(({ clearChange }) => clearChange).slice(0, MOST_SIZED);
+  const rest = [...groupBy(rows.slice(sized.length), verdictName)].map(([verdict, alike], index) => {
+    const [first] = alike;
+    const names = listOf(alike.map(nameOf), ', ', MOST_NAMED);
+    const isOpening = sized.length + index === 0 && evidence.pairs.length === 1;
+    const between = isOpening ? ` between ${first.baseline} and ${first.candidate}` : '';
+    if (verdict === 'no data') return `No valid trials to compare for ${names}.`;
+    if (verdict === 'same') {
+      const thresholds = distinct(alike.map((row) => formatThreshold(row.threshold, row)));
+      return `No change beyond ${thresholds.length > 1 ? 'the thresholds' : thresholds[0]}${between} in ${names}.`;
+    }
+    if (verdict !== 'inconclusive')
+      return `${sized.some((row) => row.verdict === verdict) ? 'Also' : 'But'} ${verdict}: ${names}.`;
+    const each =
+      alike.length > MOST_SIZED ? names : alike.map((row) => nameOf(row) + intervalClause(row)).join(' or ');
+    return `No clear change${between} in ${each}.`;
+  });
+  const changes = sized.map((row, index) => {
+    const isLikeFirst =
+      index > 0 && row.candidate === sized[0]!.candidate && row.verdict === sized[0]!.verdict;
+    return isLikeFirst && row.workload !== sized[0]!.workload
+      ? `So is ${subject(row)}: ${sizeClause(row)}.`
+      : changeSentence(row, subject(row));
+  });
+  return [...changes, ...rest];
+}
+
+/** Names the workload, with its scenario where the run has several. */
+export function subjectNamer({ summaries }: Evidence): (row: Comparison) => string {
+  return distinct(summaries.map(({ scenario }) => scenario)).length > 1
+    ? caseName
+    : ({ workload }) => workload;
+}
+
+/** Such as `npb-cg is better under static than under none: it takes 7.9% less time (95% interval …).` */
+export function changeSentence(row: Comparison, subject: string): string {
+  return `${subject} is ${row.verdict} under ${row.candidate} than under ${row.baseline}: ${sizeClause(row)}.`;
+}
+
+function sizeClause(row: Comparison): string {
+  const [amount, fell] = [formatAmount(row.change!, row), row.change! < 0];
+  const size = /^(time|wall)_s$/.test(row.metric)
+    ? `it takes ${amount} ${fell ? 'less' : 'more'} time`
+    : `${row.metric} is ${amount} ${fell ? 'lower' : 'higher'}`;
+  return size + intervalClause(row);
+}
+
+export function intervalClause(row: Pick<Comparison, 'interval' | 'scale' | 'unit'>): string {
+  return row.interval ? ` (95% interval ${formatInterval(row.interval, row)})` : '';
+}
+
+export function verdictName({ n, verdict }: Comparison): string {
+  return n === 0 ? 'no data' : verdict;
+}
+
+/** Its case, and as much more as tells it from the other gating comparisons. */
+export function comparisonName(row: Comparison, { pairs }: Evidence): string {
+  return (
+    caseName(row) + (row.primary ? '' : ` ${row.metric}`) + (pairs.length > 1 ? ` (${row.candidate})` : '')
+  );
+}

@@ -1,0 +1,122 @@
+import { expect, test } from 'vitest';
+import { compareVariants } from '../../src/analysis/compare.js';
+import { packagePath } from '../../src/base/package.js';
+import { renderComparison } from '../../src/report/terminal.js';
+import { readResultSet } from '../../src/result/reader.js';
+import { probed, serverSet, sweepSet, syntheticSet } from '../support/result-sets.js';
+
+const linesOf = (set) => renderComparison(compareVariants(set), { colour: false }).trimEnd().split('\n');
+const textOf = (set) => linesOf(set).join(' ').replace(/\s+/g, ' ');
+const LIMITED = { 'no-limit': [2, 0], limit: [8, 0.4] };
+
+test('the stored run fits a small terminal, with a line to spare for the path of its report', async () => {
+  const lines = linesOf(await readResultSet(packagePath('results/example')));
+  expect(lines.length).toBeLessThan(24);
+  expect(lines.filter(({ length }) => length > 80)).toEqual([]);
+});
+
+test.for([
+  [
+    'better',
+    0.6,
+    0.02,
+    /^Answer: \S+ is better under static than under none: it takes \d.*95% interval.*So is.*Why: \S+ waited less/,
+  ],
+  ['worse', 1.5, 0.02, /^Answer: \S+ is worse .* more time .*Owners: alice/],
+  ['the same', 1, 0.003, /^Answer: No change beyond 2% between none and static in npb-cg, wide-deep\./],
+  [
+    'inconclusive',
+    1,
+    0.05,
+    /^Answer: No clear change between none and static .*Next: To resolve a change of 2% takes about \d+ rounds/,
+  ],
+  [
+    'too noisy',
+    1,
+    0.6,
+    /^Answer: No clear change .*Next: Raise the threshold: even 1000 rounds resolve only/,
+  ],
+])('a small job that is %s ends with its answer', ([, factor, noise, answer]) => {
+  const lines = linesOf(
+    syntheticSet({
+      variants: { none: 1, static: factor },
+      workloads: ['npb-cg', 'wide-deep'],
+      noise,
+      trial: probed,
+    }),
+  );
+  expect(lines.length).toBeLessThan(24);
+  expect(lines.filter(({ length }) => length > 80)).toEqual([]);
+  expect(lines.slice(lines.lastIndexOf('') + 1).join(' ')).toMatch(answer);
+});
+
+test('of many workloads, the one that regressed is in the table and leads the answer', () => {
+  const workloads = Array.from({ length: 60 }, (_, index) => `w${index}`);
+  const trial = ({ workload, variant }) =>
+    workload === 'w59' && variant === 'static' ? { metrics: { time_s: 2 } } : undefined;
+  expect(textOf(syntheticSet({ workloads, rounds: 14, trial }))).toMatch(
+    /w59\/aggressor .* worse .*Not shown: 30 rows.*Answer: w59 is worse/,
+  );
+});
+
+test('missing data is never called a result', () => {
+  const trial = ({ variant }) =>
+    variant === 'static' ? { status: 'rejected', reason: 'SMTAlignmentError' } : undefined;
+  expect(textOf(syntheticSet({ trial }))).toMatch(
+    /SMTAlignmentError.*Answer: No valid trials to compare for npb-cg\./,
+  );
+  expect(textOf(syntheticSet({ run: { status: 'incomplete' } }))).toMatch(
+    /Take care: the run is incomplete\. Next: .*--resume/,
+  );
+});
+
+test("a server's latency is explained by the share of periods in which it was throttled", () => {
+  expect(textOf(serverSet(LIMITED))).toMatch(
+    /p99_ms is \d+% higher.*Why: The server was throttled in 40\.0% of CFS periods under limit, and never under no-limit\./,
+  );
+  const withoutPeriod = serverSet(LIMITED, { trial: () => ({ placement: { cpus: '0', exclusive: false } }) });
+  expect(textOf(withoutPeriod)).toContain(
+    'Why: The server was stopped more by its CFS quota (throttled 0 → 400 ms).',
+  );
+});
+
+test.for([0, 0.001])('throttling in %d of the periods explains nothing', (share) => {
+  expect(textOf(serverSet({ a: [2, 0], b: [8, share] }))).toContain('Why: Not known');
+});
+
+test('throttling that fell does not explain latency that rose', () => {
+  expect(textOf(serverSet({ a: [2, 0.4], b: [8, 0] }))).toContain('Why: Not known');
+});
+
+test("a trial's warning is told once for each code and case, with a count, and qualifies the answer", () => {
+  const warnings = [{ code: 'load-bottleneck', message: 'The load was busy.' }];
+  const text = textOf(
+    serverSet(LIMITED, {
+      trial: ({ round, variant }) => (round <= 3 && variant === 'limit' ? { warnings } : {}),
+    }),
+  );
+  expect(text.match(/The load was busy/g)).toHaveLength(1);
+  expect(text).toContain('server/alone, in 3 of 20 trials, all under limit: The load was busy.');
+  expect(text).toContain('Take care: the load generator was the bottleneck.');
+});
+
+test('a setting without proof is named only where the variants differ in it', () => {
+  const features = [{ name: 'maxPods', status: 'configured' }];
+  const textWith = (...variants) =>
+    textOf(
+      syntheticSet({
+        run: { variants: variants.map((each, at) => ({ name: ['none', 'static'][at], ...each })) },
+      }),
+    );
+  expect(textWith({}, { features })).toContain('Configured, not proved: maxPods under static.');
+  expect(textWith({ features, kubelet: { maxPods: 1 } }, { features, kubelet: { maxPods: 2 } })).toContain(
+    'Configured, not proved: maxPods.',
+  );
+  expect(textWith({ features }, { features })).not.toContain('not proved');
+});
+
+test('a sweep is a table in the order of its values', () => {
+  expect(textOf(sweepSet({ '5ms': 2, '100ms': 1, '20ms': 1.5 }))).toMatch(
+    / 5ms .* worse 100ms \S+ m?s best 20ms .* worse .*Answer:/,
+  );
+});
