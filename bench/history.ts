@@ -1,11 +1,13 @@
 // Speed and memory of `history`, `import` and `export`, and how often history errs:
 //   npm run bench:history [speed|errors]
+//   npm run bench:history tcpd FOLDER, with a checkout of the Turing Change Point Dataset
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { checkHistory } from '../src/analysis/history/check-history.js';
 import { renderTrialsCsv } from '../src/report/export/csv.js';
 import { syntheticHistory } from '../test/support/histories.js';
 import { probed, seededNormal, syntheticSet } from '../test/support/result-sets.js';
+import { scoreTcpd } from './support/tcpd.js';
 import { reportScaling, saveSet, withEveryMetric, type Prepare } from './support/scaling.js';
 
 const WORKLOADS = ['npb-ep', 'npb-is', 'npb-cg', 'npb-mg', 'npb-ft'];
@@ -53,9 +55,12 @@ const CASES: Record<string, Prepare> = {
   },
 };
 
+let memory = 0;
 const HISTORIES: Record<string, [nights: number, valueAt: (night: number) => number]> = {
   'flat, 5% log-normal noise': [60, () => Math.exp(0.05 * normal())],
   'flat, skewed noise': [60, () => 1 + 0.03 * normal() ** 2],
+  'flat, 3% noise with a correlation of 0.7': [90, () => Math.exp((memory = 0.7 * memory + 0.02 * normal()))],
+  '+0.3% a night, 1% noise': [90, (night) => 1.003 ** night * Math.exp(0.01 * normal())],
   '+6% at night 30, 3% noise': [60, (night) => (night < 30 ? 1 : 1.06) * Math.exp(0.03 * normal())],
   '+1% a night, 2% noise': [21, (night) => 1.01 ** night * Math.exp(0.02 * normal())],
   '+1% a night, 5% noise': [21, (night) => 1.01 ** night * Math.exp(0.05 * normal())],
@@ -63,7 +68,7 @@ const HISTORIES: Record<string, [nights: number, valueAt: (night: number) => num
 
 function errors() {
   for (const [name, [nights, valueAt]] of Object.entries(HISTORIES)) {
-    let [changed, failed] = [0, 0];
+    let [changed, drifted, failed] = [0, 0, 0];
     for (let count = 0; count < SIMULATIONS; count++) {
       const history = syntheticHistory(nights, (night) => ({
         variants: { none: valueAt(night) },
@@ -71,15 +76,18 @@ function errors() {
         noise: 0,
       }));
       if (history.series[0].changePoints.length > 0) changed++;
+      if (history.series[0].drifts.length > 0) drifted++;
       if (checkHistory(history).outcome === 'regression') failed++;
     }
     const share = (count: number) => `${((100 * count) / SIMULATIONS).toFixed(1)}%`;
     console.log(
-      `${name}, ${nights} runs: a change point in ${share(changed)}, --check fails in ${share(failed)}`,
+      `${name}, ${nights} runs: a change point in ${share(changed)}, a drift in ${share(drifted)}, --check fails in ${share(failed)}`,
     );
   }
 }
 
-if (process.argv[2] !== 'errors')
+const [part, folder] = process.argv.slice(2);
+if (!part || part === 'speed')
   for (const [name, prepare] of Object.entries(CASES)) reportScaling(name, prepare);
-if (process.argv[2] !== 'speed') errors();
+if (!part || part === 'errors') errors();
+if (part === 'tcpd') scoreTcpd(folder);

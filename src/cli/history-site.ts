@@ -1,11 +1,13 @@
 import { existsSync } from 'node:fs';
 import { cp, readFile } from 'node:fs/promises';
-import { basename, dirname, extname, join, relative, resolve, sep } from 'node:path';
+import { basename, dirname, extname, join, normalize, relative, resolve, sep } from 'node:path';
 import type { HistoryCheck } from '../analysis/history/check-history.js';
 import type { History } from '../analysis/history/history.js';
 import { messageOf } from '../base/errors.js';
+import { groupBy } from '../base/group-by.js';
+import { historyNews } from '../report/history-news.js';
 import { renderHistoryPage } from '../report/html/history-page.js';
-import { runsToLink } from '../report/html/history-links.js';
+import { runsToLink, type Report } from '../report/html/history-links.js';
 import { renderReport } from '../report/html/report-page.js';
 import { readResultSet } from '../result/reader.js';
 import { printWarnings } from './output.js';
@@ -23,14 +25,20 @@ export async function writeHistorySite(
 ): Promise<void> {
   const site = dirname(page);
   const copies = join(site, `${basename(page, extname(page))}-runs`);
-  const reports = new Map<number, string>();
+  const reports = new Map<number, Report>();
+  const newsByRun = groupBy(historyNews(history), ({ index, lastIndex }) => lastIndex ?? index);
   const missing: string[] = [];
   for (const index of runsToLink(history)) {
     const { directory } = history.runs[index]!;
     const usable = await hasUsableReport(join(root, directory), site);
     if (!usable) missing.push(directory);
     const report = join(usable ? root : copies, directory, REPORT_FILE);
-    reports.set(index, relative(site, report).replaceAll(sep, '/'));
+    const logs = (newsByRun.get(index) ?? [])
+      .flatMap(({ log }) => log ?? [])
+      .filter(
+        (log) => normalize(log).startsWith(LOGS_FOLDER + sep) && existsSync(join(root, directory, log)),
+      );
+    reports.set(index, { path: relative(site, report).replaceAll(sep, '/'), logs });
   }
   await writeOutput(page, renderHistoryPage(history, check, reports), '--html');
   for (const directory of missing) {
@@ -46,7 +54,7 @@ export async function writeHistorySite(
 async function hasUsableReport(directory: string, site: string): Promise<boolean> {
   if (!join(resolve(directory), sep).startsWith(join(resolve(site), sep))) return false;
   const report = await readFile(join(directory, REPORT_FILE), 'utf8').catch(() => '');
-  const leadsToLogs = report.includes(`href="${LOGS_FOLDER}/`) || !existsSync(join(directory, LOGS_FOLDER));
+  const leadsToLogs = report.includes(`href="./${LOGS_FOLDER}/`) || !existsSync(join(directory, LOGS_FOLDER));
   return report !== '' && leadsToLogs;
 }
 

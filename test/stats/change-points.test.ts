@@ -125,6 +125,9 @@ test('noise that remembers the night before seldom passes for a change', () => {
 test('recorded noise has no change as a whole, and none when its runs are drawn at random', (context) => {
   const times = readFileSync(sharedData(context, 'noise.txt'), 'utf8').trim().split('\n').map(Number);
   expect(changes(times)).toEqual({ steps: [], drifts: [] });
+  // The host really was slow for dozens of runs on end, which a short window cannot tell from a change.
+  const windows = Array.from({ length: 65 }, (_, at) => times.slice(10 * at, 10 * at + 60));
+  expect(windows.filter(anyChange).length).toBeLessThanOrEqual(38);
   const random = seededRandom(3);
   const histories = Array.from({ length: 300 }, () =>
     Array.from({ length: 60 }, () => times[Math.floor(random() * times.length)]),

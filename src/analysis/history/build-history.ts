@@ -31,6 +31,8 @@ interface Track {
   run: Run;
   family: string;
   points: Point[];
+  /** By the run's position. */
+  logs: Map<number, string>;
 }
 
 type DifferencesBetween = (earlier: Point, later: Point) => Difference[];
@@ -50,9 +52,10 @@ export function buildHistory(runs: readonly RunLevels[], { threshold }: HistoryO
     const setupOf = setups.assign(run);
     for (const level of levels) {
       const key = keyOf(family, level.workload.name, level.scenario, level.variant, level.metric, level.kind);
-      const points = tracks.get(key)?.points ?? [];
+      const { points, logs } = tracks.get(key) ?? { points: [] as Point[], logs: new Map<number, string>() };
+      if (level.log !== undefined) logs.set(index, level.log);
       points.push({ index, value: level.value, setup: setupOf.get(level.workload.name) ?? 0 });
-      tracks.set(key, { level, run, family, points });
+      tracks.set(key, { level, run, family, points, logs });
     }
   }
 
@@ -77,7 +80,7 @@ function overview({ directory, run, unmeasured }: RunLevels): HistoryRun {
 }
 
 function seriesOf(
-  { level, run, points }: Track,
+  { level, run, points, logs }: Track,
   threshold: number | undefined,
   between: DifferencesBetween,
 ): Series {
@@ -104,10 +107,14 @@ function seriesOf(
     trend: trendOf(points),
     points,
   };
-  return { ...series, ...changesOf(series, between), breaks: breaksOf(series, between) };
+  return { ...series, ...changesOf(series, logs, between), breaks: breaksOf(series, between) };
 }
 
-function changesOf(series: Series, between: DifferencesBetween): Pick<Series, 'changePoints' | 'drifts'> {
+function changesOf(
+  series: Series,
+  logs: Track['logs'],
+  between: DifferencesBetween,
+): Pick<Series, 'changePoints' | 'drifts'> {
   const variants = series.kind === 'ratio' ? series.variant.split('/') : [series.variant];
   const relevant = (difference: Difference): boolean =>
     concerns(difference, series.workload) &&
@@ -122,6 +129,7 @@ function changesOf(series: Series, between: DifferencesBetween): Pick<Series, 'c
       change: relativeChange(before, after),
       verdict: after > before === (series.better === 'higher') ? 'better' : 'worse',
       differences: between(points[from]!, points[to]!).filter(relevant).map(describeDifference),
+      log: logs.get(points[to]!.index),
     });
     const found = findChanges(
       points.map(({ value }) => value),

@@ -78,6 +78,8 @@ export interface ChangePoint {
   verdict: 'better' | 'worse';
   /** What else differs from the run before, such as the kubelet's version. */
   differences: string[];
+  /** The log of a typical trial after the change, within its run's folder. */
+  log?: string;
 }
 
 /** A gradual change. Its `index` is the run at which it began, and `differences` span all of it. */

@@ -11,6 +11,8 @@ export interface Level extends Pick<Series, 'scenario' | 'variant' | 'metric' | 
   workload: WorkloadInfo;
   info: MetricInfo;
   value: number;
+  /** Of the trial nearest to `value`. Only kept for gating metrics. */
+  log?: string;
 }
 
 /** What history keeps of a result set, so that its trials need not stay in memory. */
@@ -41,7 +43,9 @@ export function levelsOf({ directory, run, trials }: ResultSet): RunLevels {
             unmeasured.push(`${caseName({ workload: workload.name, scenario })} ${variant} ${metric}`);
           }
           if (values.length === 0) continue;
-          levels.push({ workload, scenario, variant, metric, kind: 'value', info, value: medianOf(values) });
+          const median = medianOf(values);
+          const log = gating ? logNearest(valid, metric, median) : undefined;
+          levels.push({ workload, scenario, variant, metric, kind: 'value', info, value: median, log });
           if (!gating || !baseline || side === baseline) continue;
           const value = ratioOf(baseline.valid, valid, metric);
           if (value === undefined) continue;
@@ -56,6 +60,11 @@ export function levelsOf({ directory, run, trials }: ResultSet): RunLevels {
     }
   }
   return { directory, run, levels, unmeasured };
+}
+
+function logNearest(trials: readonly Trial[], metric: string, value: number): string | undefined {
+  const distance = ({ metrics }: Trial): number => Math.abs((metrics[metric] ?? Infinity) - value);
+  return trials.reduce((best, trial) => (distance(trial) < distance(best) ? trial : best)).log;
 }
 
 /** The median of the rounds' ratios or, without rounds, the ratio of the medians. */

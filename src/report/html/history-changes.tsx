@@ -5,7 +5,7 @@ import { plural } from '../../analysis/wording.js';
 import { groupBy } from '../../base/group-by.js';
 import { plain } from '../blocks.js';
 import { isDrift, type News } from '../history-news.js';
-import { reportHref, RunLink, runsAround, type Reports } from './history-links.js';
+import { logHref, reportHref, RunLink, runsAround, type Reports } from './history-links.js';
 
 const MOST_GROUPS = 50;
 
@@ -41,9 +41,14 @@ function Change({ news, ...links }: Props): VNode {
     <article>
       <h3>{plain(first.when)}</h3>
       <ul>
-        {news.map(({ what, tone }) => (
-          <li class={tone}>{plain(what)}</li>
-        ))}
+        {news.map((each) => {
+          const log = logHref(links.reports, each);
+          return (
+            <li class={each.tone}>
+              {plain(each.what)} {log && <a href={log}>Log of a typical trial</a>}
+            </li>
+          );
+        })}
       </ul>
       <p>
         {differences.length > 0 ? 'What differed from ' : 'No recorded version or setting differed from '}
@@ -52,9 +57,7 @@ function Change({ news, ...links }: Props): VNode {
       </p>
       {href && (
         <p>
-          <a href={href}>
-            Open the report of {plain(links.history.runs[to]!.label)}, with its trials and logs
-          </a>
+          <a href={href}>Open the report of {plain(links.history.runs[to]!.label)}</a>
         </p>
       )}
     </article>

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import type { VNode } from 'preact';
 import { distinct } from '../../analysis/grouping.js';
 import { runBefore, type History } from '../../analysis/history/history.js';
@@ -8,8 +9,15 @@ import { historyNews, type News } from '../history-news.js';
 const RECENT_RUNS = 100;
 const OLDER_RUNS = 100;
 
-/** The path from the page to a run's report, by the run's position. */
-export type Reports = ReadonlyMap<number, string>;
+/** By the run's position. */
+export type Reports = ReadonlyMap<number, Report>;
+
+export interface Report {
+  /** From the history's page. */
+  path: string;
+  /** Those of the run's logs that the history names, and that lie beside the report. */
+  logs?: readonly string[];
+}
 
 /** The newest runs, and older ones at which something changed, gating metrics first. */
 export function runsToLink(history: History): number[] {
@@ -27,11 +35,20 @@ export function runsAround({ series, index, lastIndex }: News): [from: number, t
   return lastIndex === undefined ? [runBefore(series, index)!, index] : [index, lastIndex];
 }
 
-/** Dots before digits are encoded too, since a chart rounds whatever looks like a decimal in its attributes. */
 export function reportHref(reports: Reports, index: number): string | undefined {
-  return reports
-    .get(index)
-    ?.split('/')
+  const report = reports.get(index);
+  return report && hrefOf(report.path);
+}
+
+export function logHref(reports: Reports, { index, lastIndex = index, log = '' }: News): string | undefined {
+  const report = reports.get(lastIndex);
+  return report?.logs?.includes(log) ? hrefOf(posix.join(report.path, '..', log)) : undefined;
+}
+
+/** Dots before digits are encoded too, since a chart rounds whatever looks like a decimal in its attributes. */
+function hrefOf(path: string): string {
+  return path
+    .split('/')
     .map(encodeURIComponent)
     .join('/')
     .replace(/\.(?=\d)/g, '%2E');

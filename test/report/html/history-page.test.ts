@@ -85,7 +85,7 @@ test('a long history links to its newest runs, and to both sides of an old step'
 
 test('a link survives whatever its folder is called', () => {
   const path = 'v1.2345 #?%/report.html';
-  const { document } = parseHTML(renderHistoryPage(syntheticHistory(3), undefined, new Map([[2, path]])));
+  const { document } = parseHTML(renderHistoryPage(syntheticHistory(3), undefined, new Map([[2, { path }]])));
   const targets = [...document.querySelectorAll('main a:not([download])')].map((link) =>
     decodeURIComponent(new URL(link.getAttribute('href'), 'file:///').pathname),
   );
