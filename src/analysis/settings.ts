@@ -2,6 +2,7 @@ import { shortDigest } from '../base/digest.js';
 import { groupBy } from '../base/group-by.js';
 import { flatten } from '../base/record.js';
 import { caseFacts, changedFacts, nodeFacts, type FactChange } from '../experiment/facts.js';
+import { OCI_RUNTIMES } from '../experiment/runtime.js';
 import type { Component, Run, WorkloadInfo } from '../result/format.js';
 import { distinct } from './grouping.js';
 
@@ -71,11 +72,32 @@ export function nodeDifferences(baseline: VariantOfRun, candidate: VariantOfRun)
     .map((change) => ({ ...change, asked: asked[0]!.get(change.key) !== asked[1]!.get(change.key) }))
     .filter((difference) => !isPlumbing(difference));
   const addons = addonDifferences(sides);
+  const programs = runtimeDifferences(sides);
   const [was, is] = sides.map(({ run, variant }) => run.experiment && nodeFacts(run.experiment, variant));
   const planned = (was && is ? changedFacts(was, is) : [])
-    .filter(({ key }) => !addons.some((addon) => addon.key === key))
+    .filter(({ key }) => ![...addons, ...programs].some((recorded) => recorded.key === key))
     .map((change) => ({ ...change, asked: true }));
-  return [...settings, ...addons, ...planned];
+  return [...settings, ...addons, ...programs, ...planned];
+}
+
+/** The programs that really ran. Those that each run had in all its variants are a difference of the runs. */
+function runtimeDifferences(sides: readonly VariantOfRun[]): SettingDifference[] {
+  const [first, second] = sides.map(({ run, variant }) => {
+    const programs = Object.entries(run.fingerprint.variants?.[variant]?.runtime ?? {});
+    return new Map(
+      programs
+        .filter(([name]) => name !== 'ctr' && !sides.every((side) => side.run.fingerprint.components?.[name]))
+        .map(([name, program]) =>
+          OCI_RUNTIMES.includes(name)
+            ? ['runtime.oci', `${name} ${describeComponent(program)}`]
+            : [name === 'containerd' ? 'runtime.containerd' : 'runtime.shim', describeComponent(program)],
+        ),
+    );
+  });
+  if (first!.size === 0 || second!.size === 0) return [];
+  const changes = changedFacts(first!, second!).map((change) => ({ ...change, asked: true }));
+  const hasOtherContainerd = changes.some(({ key }) => key === 'runtime.containerd');
+  return changes.filter(({ key }) => key !== 'runtime.shim' || !hasOtherContainerd);
 }
 
 /** An add-on whose objects or images changed under the same version is told apart by its digest. */

@@ -7,7 +7,7 @@ import { runOrThrow, type Host, type LocalFile } from '../host/host.js';
 import type { KubeletSettings } from '../job/kubelet-settings.js';
 import type { KubeClient } from '../kube/client.js';
 import type { V1Node } from '@kubernetes/client-node';
-import { CONTAINERD, runtimeFiles, type RuntimeOptions } from './containerd.js';
+import { CONTAINERD, requireKnownSettings, runtimeFiles, type RuntimeOptions } from './containerd.js';
 import { controllerDaemon, type ControllerName } from './controllers.js';
 import { createCredentials, kubeconfigFor } from './credentials.js';
 import { apiServerDaemon, credentialFiles, ETCD, ETCD_PORT, KUBECONFIG_FILE } from './daemons.js';
@@ -109,6 +109,7 @@ export class EmbeddedNode {
     };
     await this.shell.call('mkdir', `${NODE_ROOT}/cni`);
     await Promise.all(Object.entries(files).map(([path, text]) => this.shell.call('write_file', path, text)));
+    if (runtime.runtimeConfig) await requireKnownSettings(this.shell, runtime.runtimeConfig);
     // Go sizes its scheduler for the CPUs that it starts on. A single CPU would slow the start too much.
     if (parseCpuList(reservedCpus)!.length > 1) await this.shell.call('confine_daemons', reservedCpus);
     await this.daemons.start(ETCD);

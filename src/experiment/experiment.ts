@@ -8,6 +8,7 @@ import type { MetricSource } from '../job/metric-sources.js';
 import type { OutputRules } from '../job/output-rules.js';
 import type { AddonSet } from './addon.js';
 import type { ImageRecipe } from './image-recipe.js';
+import type { Runtime } from './runtime.js';
 
 /** All that a run does, as plain data. It is run, rendered, stored and compared as it stands. */
 export interface Experiment {
@@ -40,7 +41,7 @@ export interface NodeConfig {
   /** The node that a variant chose in an existing cluster. */
   name?: string;
   kubelet: Kubelet;
-  runtime: Record<string, never>;
+  runtime: Runtime;
   /** Every variant has a set, perhaps empty, when any has add-ons. */
   addons?: AddonSet;
 }

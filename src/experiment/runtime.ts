@@ -7,3 +7,8 @@ export interface Runtime {
   /** TOML, without the keys that belong to a host. */
   config?: string;
 }
+
+/** As results name them. The last is for a user's program that is named after neither. */
+export const OCI_RUNTIMES: readonly string[] = ['runc', 'crun', 'oci-runtime'];
+export const CONTAINERD_PROGRAMS = ['containerd', 'containerd-shim-runc-v2', 'ctr'] as const;
+export const RUNTIME_PROGRAMS: readonly string[] = [...CONTAINERD_PROGRAMS, ...OCI_RUNTIMES];

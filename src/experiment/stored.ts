@@ -1,3 +1,4 @@
+import { parse } from 'smol-toml';
 import { z } from 'zod';
 import { formatCpuList } from '../base/cpuset.js';
 import { digestOf } from '../base/digest.js';
@@ -49,6 +50,11 @@ export function storedForm(
       name,
       node: {
         ...node,
+        // As keys, so that a difference names the setting.
+        runtime: {
+          ...node.runtime,
+          config: node.runtime.config && { ...parse(node.runtime.config), version: undefined },
+        },
         addons: node.addons?.addons.map(({ name: addon, version, manifests, images }) => ({
           name: addon,
           version,

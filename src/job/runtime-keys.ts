@@ -17,3 +17,9 @@ const runtimeSchema = z.strictObject({
 export const runtimeFields = { runtime: runtimeSchema.optional().describe('The container runtime.') };
 
 export type RuntimeSpec = z.infer<typeof runtimeSchema>;
+
+/** Whether the value of `oci`, `containerd` or `config` names a file or folder. */
+export function isRuntimePath(key: string, value: string): boolean {
+  if (key === 'oci') return value !== 'runc' && value !== 'crun';
+  return key !== 'containerd' || !/^v?\d+(\.\d+(\.\d+(-[\w.]+)?)?)?$/.test(value);
+}

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { jobAddonFields, variantAddonFields } from './addons.js';
 import { metricSourceFields } from './metric-sources.js';
+import { runtimeFields } from './runtime-keys.js';
 import { targetSchema, targetWith } from './target.js';
 import {
   containerFields,
@@ -37,6 +38,7 @@ const variantSchema = z.strictObject({
   threads: threadsValue.optional().describe("Overrides every workload's thread count."),
   env: envValue.optional().describe("Added to every workload's environment."),
   ...variantAddonFields,
+  ...runtimeFields,
 });
 
 const workloadChoiceSchema = z.strictObject({
@@ -103,6 +105,7 @@ const singleJobSchema = z.strictObject({
   gate: gateSchema.optional(),
   ...metricSourceFields,
   ...jobAddonFields,
+  ...runtimeFields,
   timeouts: z
     .strictObject({
       node: durationValue.default('2m').describe('For each daemon to start or stop.'),
@@ -130,6 +133,7 @@ const overridesSchema = z
     compiler: shape.compiler,
     ...metricSourceFields,
     ...jobAddonFields,
+    ...runtimeFields,
     variants: z
       .record(z.string(), variantSchema.omit({ name: true }).extend({ kubelet: kubeletOverride.optional() }))
       .describe('By name.'),

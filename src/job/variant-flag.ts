@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { NodebenchError } from '../base/errors.js';
 import { isRecord } from '../base/record.js';
 import { KUBELET_FIELDS } from './kubelet-fields.js';
+import { isRuntimePath } from './runtime-keys.js';
 import { YamlFile } from './yaml-file.js';
 
 const EXAMPLE = 'For example: --variant static:kubelet.cpuManagerPolicy=static';
@@ -36,7 +37,9 @@ function pathOf(key: string): string[] {
 }
 
 function typed(key: string, value: string, source: string): unknown {
-  if (/^kubelet(Binary|File|DropIns)$/.test(key)) return value.startsWith('~/') ? value : resolve(value);
+  const [, runtimeKey] = /^runtime\.(.+)/.exec(key) ?? [];
+  const isPath = runtimeKey ? isRuntimePath(runtimeKey, value) : /^kubelet(Binary|File|DropIns)$/.test(key);
+  if (isPath) return value.startsWith('~/') ? value : resolve(value);
   if (key === 'kubeletArgs') return value.trim().split(/\s+/);
   return /^(kubelet\.|threads$)/.test(key) ? new YamlFile(source, value).data : value;
 }

@@ -20,6 +20,7 @@ import { millicoresOf, planCases } from './cases.js';
 import { planOnNodes } from './existing-nodes.js';
 import { planGate } from './gate.js';
 import { podStartsSeconds } from './pod-starts.js';
+import { runtimeAdvice } from './runtime.js';
 import { scheduleRounds, type Round } from './schedule.js';
 import { refuseUnsupported } from './support.js';
 import { planVariants } from './variants.js';
@@ -93,8 +94,10 @@ export function makePlan(input: PlanInput): Plan {
       'Split it into several jobs.',
     );
   }
+  const changesRuntime = new Set(variants.map(({ node }) => JSON.stringify(node.runtime))).size > 1;
   const passSeconds =
     OVERHEAD_S.variant +
+    (changesRuntime ? OVERHEAD_S.start : 0) +
     sum(loaded.listed.flatMap(({ workload }) => casesOf(workload).map((each) => secondsOf(each, workload))));
   const estimatedMs =
     1000 *
@@ -114,6 +117,7 @@ export function makePlan(input: PlanInput): Plan {
     warnings: [
       ...variantAdvice(variants),
       ...addonAdvice(variants),
+      ...runtimeAdvice(job),
       ...threadAdvice(cases),
       ...roundsAdvice(rounds, comparisons),
       ...lifetimeAdvice(job.spec.target, estimatedMs),

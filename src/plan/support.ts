@@ -6,6 +6,7 @@ import type { Capabilities } from '../experiment/target.js';
 import { OWN_REGISTRY } from '../workload/image/oci.js';
 import { parseReference } from '../workload/image/reference.js';
 import type { JobWorkloads, Workload } from '../workload/load.js';
+import { refuseForeignRuntime } from './runtime.js';
 
 /** Refuses a job that asks for more than its provider can do. */
 export function refuseUnsupported(
@@ -27,6 +28,7 @@ export function refuseUnsupported(
         'Install it on a node and choose that with nodeSelector, or use the local, ssh or kind provider.',
       );
   });
+  refuseForeignRuntime(job, name, capabilities);
   if (capabilities.loadsImages === false) refuseUndeliverable(job, workloads);
   if (!capabilities.kubernetes) refuseKubernetesFeatures(job, workloads, name);
   refuseUnbuilt(job, workloads);

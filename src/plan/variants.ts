@@ -9,6 +9,7 @@ import type { NodeConfig, Variant } from '../experiment/experiment.js';
 import { existingPath } from '../workload/source.js';
 import { withReservedMemory } from './memory-reservation.js';
 import { defaultReservation, reservationOf, reservationSettings, type Reservation } from './reservation.js';
+import { planRuntime } from './runtime.js';
 import { refuseUnstartable } from './unstartable.js';
 
 /** A variant, with what planning its pods needs. */
@@ -49,7 +50,7 @@ export function planVariants(
     return variantOn(
       machine,
       variant,
-      { kubelet: { version, binary, config, args: [], env: {} }, runtime: {} },
+      { kubelet: { version, binary, config, args: [], env: {} }, runtime: planRuntime(job, index) },
       {
         ...reservation,
         allocatableMillicores: reservation.allocatableMillicores - systemPodMillicores,

@@ -61,6 +61,8 @@ const fingerprintSchema = z.object({
       z.string(),
       z.object({
         kubelet: componentSchema.optional(),
+        /** containerd's programs and the OCI runtime, by name. */
+        runtime: z.record(z.string(), componentSchema).optional(),
         kubeletConfig: settingsSchema.optional(),
         /** By workload: how many it said that it used. */
         threads: z.record(z.string(), z.string()).optional(),

@@ -20,7 +20,7 @@ export function describeRun(
   const { job, seed, experiment, schedule } = plan;
   const { JOB_NAME, BUILD_ID, GITHUB_WORKFLOW, GITHUB_RUN_ID } = process.env;
   const ci = { job: JOB_NAME ?? GITHUB_WORKFLOW, build: BUILD_ID ?? GITHUB_RUN_ID };
-  const { images = {}, kubelets = {}, components, addons } = inventory ?? {};
+  const { images = {}, kubelets = {}, components, runtimes, addons } = inventory ?? {};
   const isReadyJob = job.file.path.startsWith(packagePath('jobs'));
   return {
     formatVersion: FORMAT_VERSION,
@@ -57,7 +57,7 @@ export function describeRun(
       machine: plan.machine,
       reservedCpus: formatCpuList(experiment.reservedCpus),
       components,
-      variants: mapValues(kubelets, (kubelet) => ({ kubelet })),
+      variants: mapValues(kubelets, (kubelet, name) => ({ kubelet, runtime: runtimes?.[name] })),
     },
     warnings,
   };

@@ -86,7 +86,12 @@ function binariesOf({ fingerprint: { components, variants = {} } }: Run): Parts 
   const kubelets = Object.entries(variants).map(
     ([variant, { kubelet }]) => [`kubelet of variant ${variant}`, kubelet] as const,
   );
-  return { ...components, ...Object.fromEntries(kubelets) };
+  const runtimes = Object.entries(variants).flatMap(([variant, { runtime = {} }]) =>
+    Object.entries(runtime)
+      .filter(([name]) => !components?.[name])
+      .map(([name, program]) => [`${name} of variant ${variant}`, program] as const),
+  );
+  return { ...components, ...Object.fromEntries([...kubelets, ...runtimes]) };
 }
 
 function refuseChange(what: string, stored: Parts | undefined, current: Parts): void {

@@ -24,6 +24,8 @@ export interface Inventory {
   components: Record<string, Component>;
   /** By variant name. */
   kubelets: Record<string, Component>;
+  /** By variant name, then by program. Absent where the runtime is not ours to choose. */
+  runtimes?: Record<string, Record<string, Component>>;
   /** By variant name, then by add-on name. Absent when the job has none. */
   addons?: Record<string, Record<string, Component>> | undefined;
   images: PodImages;

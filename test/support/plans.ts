@@ -5,7 +5,10 @@ import { makePlan } from '../../src/plan/plan.js';
 import { loadWorkloads } from '../../src/workload/load.js';
 import { NONE, STATIC } from './node.js';
 
-const KUBELET_PROVIDER = { name: 'local', capabilities: { kubernetes: true, configuresKubelet: true } };
+const KUBELET_PROVIDER = {
+  name: 'local',
+  capabilities: { kubernetes: true, configuresKubelet: true, ownsNode: true },
+};
 
 /** A machine whose neighbouring CPU numbers are threads of one core, with a NUMA node and an L3 per socket. */
 export function machineWith({ cpus = 4, threads = 1, sockets = 1, ...rest } = {}) {

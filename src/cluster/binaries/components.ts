@@ -1,4 +1,5 @@
 import semver from 'semver';
+import { CONTAINERD_PROGRAMS } from '../../experiment/runtime.js';
 import type { Architecture, KubernetesBinaryName } from './binary.js';
 
 /** An official download. Addresses lack `https://`, so that they can also follow a mirror's. */
@@ -63,7 +64,7 @@ export function containerdComponent(accepts = '>=1.7'): Component {
   const version = semver.valid(accepts) ?? CONTAINERD;
   return {
     name: 'containerd',
-    programs: ['containerd', 'containerd-shim-runc-v2', 'ctr'],
+    programs: CONTAINERD_PROGRAMS,
     accepts,
     debianPackage: 'containerd',
     // Its builds need no more than glibc 2.34, so each runs on the other releases too.

@@ -2,14 +2,12 @@ import { existsSync } from 'node:fs';
 import { basename, isAbsolute, join } from 'node:path';
 import semver from 'semver';
 import { NodebenchError } from '../../base/errors.js';
+import { OCI_RUNTIMES } from '../../experiment/runtime.js';
 import type { Binary, BinaryOptions } from './binary.js';
 import { containerdComponent, CRUN_COMPONENT, RUNC_COMPONENT } from './components.js';
 import { obtain } from './obtain.js';
 import { adoptProgram, ownBinaries } from './own.js';
 import { componentKey, findStored } from './store.js';
-
-/** The last is for a user's program that is named after neither. */
-export const OCI_RUNTIMES = ['runc', 'crun', 'oci-runtime'] as const;
 
 /** containerd, its shim and ctr. `wanted` is a version or an absolute folder. */
 export async function resolveContainerd(

@@ -13,7 +13,7 @@ import type { PodImages } from '../../workload/prepare.js';
 import { admitExperiment, type ClusterDriver } from '../cluster-testbed.js';
 import type { TestbedContext } from '../testbed.js';
 import { watchContainers } from './container-watcher.js';
-import { asComponent, type NodePrograms } from './node-programs.js';
+import { componentsOf, nameInNode, type NodePrograms } from './node-programs.js';
 
 /** All that an embedded node is made of, fetched and built. */
 export interface NodeParts extends NodePrograms {
@@ -25,7 +25,7 @@ export interface NodeParts extends NodePrograms {
 
 /** Starts a cluster with the runtime of `first`, and no kubelet yet. */
 export async function bootNode(
-  { host, ownFiles, shared, kubelets, images, addons }: NodeParts,
+  { host, ownFiles, shared, tools, kubelets, images, addons }: NodeParts,
   experiment: Experiment,
   first: Variant,
   context: TestbedContext,
@@ -37,11 +37,12 @@ export async function bootNode(
   const sources = experiment.collectors.flatMap((collector) =>
     collector.kind === 'scrape' ? collector.sources : [],
   );
+  const binaries = [...shared, ...tools[first.name]!];
   const node = await EmbeddedNode.start(host, {
-    ...first.node.runtime,
+    runtimeConfig: first.node.runtime.config,
     programs: Object.fromEntries([
       ...Object.entries(ownFiles),
-      ...shared.map((binary) => [binary.name, binary] as const),
+      ...binaries.map((binary) => [nameInNode(binary), binary] as const),
       ...Object.values(kubelets).map((binary) => [kubeletProgram(binary), binary] as const),
     ]),
     imageArchives: [...new Map(archives.map((archive) => [archive.digest, archive])).values()],
@@ -79,7 +80,7 @@ export async function bootNode(
       proveAddons: manager && ((cpus, signal) => manager.prove(cpus, signal)),
     },
     pods,
-    components: Object.fromEntries(shared.map((binary) => [binary.name, asComponent(binary)])),
+    components: componentsOf(binaries),
     nodeOf: () => ({ name: NODE_NAME, images }),
     restartKubelet({ name, node: config }, signal) {
       const restart = (): Promise<void> =>

@@ -1,5 +1,4 @@
 import { isDeepStrictEqual } from 'node:util';
-import { mapValues } from '../../base/record.js';
 import { resolveKubernetesBinary } from '../../cluster/binaries/resolve.js';
 import { removeDeadNodes } from '../../cluster/leftovers.js';
 import { ownNodeFiles } from '../../cluster/node-files.js';
@@ -10,7 +9,7 @@ import { ClusterTestbed } from '../cluster-testbed.js';
 import { prepareLoadedImages } from '../loaded-images.js';
 import type { OpenedTestbed, Testbed, TestbedContext } from '../testbed.js';
 import { bootNode, type NodeParts } from './driver.js';
-import { asComponent, binaryOptions, resolveNodePrograms } from './node-programs.js';
+import { binaryOptions, describePrograms, resolveNodePrograms } from './node-programs.js';
 
 export interface EmbeddedTarget {
   host: Host;
@@ -48,8 +47,7 @@ export async function openEmbeddedTestbed(
       close,
     },
     inventory: {
-      components: Object.fromEntries(parts.shared.map((binary) => [binary.name, asComponent(binary)])),
-      kubelets: mapValues(parts.kubelets, asComponent),
+      ...describePrograms(parts),
       addons: parts.addons?.versions,
       images: parts.images,
     },
@@ -62,7 +60,7 @@ async function prepareParts(
   context: TestbedContext,
 ): Promise<NodeParts> {
   const images = await prepareLoadedImages(experiment, { architecture, compiler, ...context });
-  const { shared, kubelets } = await resolveNodePrograms(experiment, architecture, context);
+  const { shared, tools, kubelets } = await resolveNodePrograms(experiment, architecture, context);
   const addons = experiment.variants.some(({ node }) => node.addons)
     ? await (
         await import('../../addons/manager.js')
@@ -71,5 +69,5 @@ async function prepareParts(
   const { version } = shared.find(({ name }) => name === 'kube-apiserver')!;
   for (const name of addons?.controllers ?? [])
     shared.push(await resolveKubernetesBinary(name, version, binaryOptions(architecture, context)));
-  return { host, images, shared, kubelets, addons, ownFiles: await ownNodeFiles(compiler) };
+  return { host, images, shared, tools, kubelets, addons, ownFiles: await ownNodeFiles(compiler) };
 }
