@@ -1,18 +1,19 @@
+import { isUtf8 } from 'node:buffer';
 import { findSecrets } from './secrets.js';
 
 const HIDDEN = '(hidden)';
 // Any stretch of a value this long is hidden, so that a value is caught when it is cut short, wrapped or quoted.
 const STRETCH = 8;
-// Hiding a shorter one would garble every number in the text, and so give the value away.
+// A setting such as AUTH=1 is no secret, and hiding it would garble every number in the text.
 const MIN_LENGTH = 3;
 
 /** Returns a filter that takes the secrets in `data` out of what a program printed. */
 export function secretHider(data: unknown): (text: string) => string {
   // A Secret holds its values in base64, and a program may print either form.
-  const secrets = findSecrets(data)
+  const secrets = findSecrets(data, MIN_LENGTH)
     .flatMap((secret) => [secret, ...decoded(secret), Buffer.from(secret).toString('base64')])
     .map((secret) => secret.trim())
-    .filter(({ length }) => length >= MIN_LENGTH);
+    .filter(Boolean);
   if (secrets.length === 0) return (text) => text;
   const stretches = new Set<string>();
   for (const secret of secrets) {
@@ -36,5 +37,5 @@ export function secretHider(data: unknown): (text: string) => string {
 
 function decoded(text: string): string[] {
   const bytes = Buffer.from(text, 'base64');
-  return bytes.toString('base64') === text.replace(/\s/g, '') ? [bytes.toString()] : [];
+  return isUtf8(bytes) && bytes.toString('base64') === text.replace(/\s/g, '') ? [bytes.toString()] : [];
 }

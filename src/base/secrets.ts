@@ -17,7 +17,8 @@ const MIN_ECHO_LENGTH = 4;
 /** What stands for a secret where no change can be told. */
 export const UNMARKED = '(hidden)';
 
-type Replace = (secret: string) => string;
+/** `isDeclared` for the data of a Secret; any other is known only by its name. */
+type Replace = (secret: string, isDeclared?: boolean) => string;
 
 /** A copy in which each secret is a mark that changes when the secret does. Hiding twice changes nothing. */
 export function hideSecrets<Data>(data: Data): Data {
@@ -35,10 +36,14 @@ export function hideSecrets<Data>(data: Data): Data {
   return replaceSecrets(data, markOf, hideEchoes) as Data;
 }
 
-/** Every value that `hideSecrets` would hide. */
-export function findSecrets(data: unknown): string[] {
+/** Every value that `hideSecrets` would hide, but for those known only by name that are shorter than this. */
+export function findSecrets(data: unknown, minLength = 0): string[] {
   const found = new Set<string>();
-  replaceSecrets(data, (secret) => (found.add(secret), secret), String);
+  const note: Replace = (secret, isDeclared) => {
+    if (isDeclared || secret.length >= minLength) found.add(secret);
+    return secret;
+  };
+  replaceSecrets(data, note, String);
   return [...found].filter((secret) => secret !== '' && !HIDDEN.test(secret));
 }
 
@@ -63,7 +68,9 @@ export function hideSecretObject<Object extends Record<string, unknown>>(
 ): Object {
   if (!/^secrets?$/i.test(String(object.kind)) || !isRecord(object.metadata)) return object;
   const hidden = (owner: Record<string, unknown>, key: string): object =>
-    isRecord(owner[key]) ? { [key]: mapValues(owner[key], (value) => replace(String(value))) } : {};
+    isRecord(owner[key])
+      ? { [key]: mapValues(owner[key], (value) => replace(String(value), key !== 'annotations')) }
+      : {};
   const { apiVersion, kind, type, immutable, metadata } = object;
   return {
     apiVersion,

@@ -16,11 +16,11 @@ const CHANNEL = {
 };
 const FROM_CHANNEL = { name: 'agent', channel: 'addon/channel.yaml' };
 
-const setOf = async (keys, files) => (await planWithAddons(keys, files)).variants[0].addonSet;
+const setOf = async (keys, files) => (await planWithAddons(keys, files)).experiment.variants[0].node.addons;
 const objectsOf = async (text) =>
   (await setOf({}, { 'agent.yaml': text })).manifests.map(({ object }) => object);
-const versionsOf = ({ variants }) =>
-  variants.map(({ addonSet }) => addonSet.addons.map(({ name, version }) => `${name} ${version}`));
+const versionsOf = ({ experiment }) =>
+  experiment.variants.map(({ node }) => node.addons.addons.map(({ name, version }) => `${name} ${version}`));
 
 test('objects are ordered after what they depend on, and one that two add-ons share is applied once', async () => {
   const namespace = objectOf('v1', 'Namespace', 'tools');

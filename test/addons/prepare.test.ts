@@ -5,7 +5,9 @@ import { freshCache, ociArchive } from '../support/images.js';
 import { refusalOf } from '../support/plans.js';
 
 async function prepared(objects, keys = {}, files = {}, version = '1.34.3') {
-  const { variants } = await planWithAddons(keys, { 'agent.yaml': yamlOf(...objects), ...files });
+  const {
+    experiment: { variants },
+  } = await planWithAddons(keys, { 'agent.yaml': yamlOf(...objects), ...files });
   return prepareAddons(variants, { none: { version }, static: { version } }, { architecture: 'amd64' });
 }
 

@@ -4,11 +4,11 @@ import { expect, onTestFinished, test } from 'vitest';
 import { packagePath } from '../../src/base/package.js';
 import { initCommand } from '../../src/cli/init.js';
 import { parseOutput } from '../../src/workload/output.js';
-import { prepareProcess } from '../../src/workload/prepare.js';
+import { prepareProgram } from '../../src/workload/prepare.js';
 import { runCommands } from '../support/commands.js';
 import { run } from '../support/images.js';
 import { folderWith } from '../support/folder.js';
-import { buildContext, workloadIn } from '../workload/fixtures.js';
+import { buildContext, drafted, workloadIn } from '../workload/fixtures.js';
 
 const init = (...args) => runCommands([initCommand()], ['init', ...args]);
 const schemaOf = (path) => /\$schema=(.+)/.exec(readFileSync(path, 'utf8'))![1];
@@ -34,10 +34,9 @@ test(
     const workload = await workloadIn(folder);
     expect(workload.name).toBe('my-sieve');
     const trial = async () => {
-      const [program, ...args] = (
-        await prepareProcess({ ...workload, params: { passes: '1' } }, await buildContext())
-      ).command;
-      return parseOutput(workload.definition, (await run(program, args)).stdout);
+      const { recipe, container } = drafted({ ...workload, params: { passes: '1' } });
+      const { path } = await prepareProgram(recipe, await buildContext());
+      return parseOutput(workload.definition, (await run(path, container.args)).stdout);
     };
     expect(await trial()).toEqual({
       metrics: { time_s: expect.any(Number), passes_per_s: expect.any(Number) },

@@ -5,7 +5,7 @@ import { sum } from 'simple-statistics';
 import { beforeEach, expect, onTestFinished, test } from 'vitest';
 import { addProbeMetrics } from '../../src/collect/probe.js';
 import { ProbeSession } from '../../src/pods/probe-session.js';
-import { Readings } from '../../src/collect/readings.js';
+import { Evidence } from '../../src/collect/evidence.js';
 import { ownCpus } from '../../src/host/affinity.js';
 import { buildProgram, localCompiler, PROBE } from '../../src/workload/compile.js';
 import { folderWith } from '../support/folder.js';
@@ -41,7 +41,7 @@ test('the wait of threads that have exited is counted, through child processes t
   const prefix = ['taskset', '-c', `${(await ownCpus())[0]}`];
   const { session } = await startProbe(command, { prefix, env: { OMP_NUM_THREADS: '4' } });
   session.release();
-  const readings = new Readings();
+  const readings = new Evidence();
   addProbeMetrics(readings, await session.measurement);
   // Four threads on one CPU: while one runs, up to three wait.
   expect(readings.metrics.runqueue_wait_s).toBeGreaterThan(readings.metrics.cpu_s);
@@ -58,7 +58,7 @@ test('signals reach the workload, and threads lost to one make the wait a lower 
   session.release();
   await expect.poll(() => session.output, { timeout: 30_000 }).toContain('killed');
   child.kill('SIGTERM');
-  const [record, readings] = [await session.measurement, new Readings()];
+  const [record, readings] = [await session.measurement, new Evidence()];
   addProbeMetrics(readings, record);
   expect(record.signal).toBe(15);
   expect(readings.lowerBounds).toContain('runqueue_wait_s');

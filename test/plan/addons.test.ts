@@ -7,7 +7,7 @@ import { daemonSet, objectOf, planWithAddons, SECRET, SECRET_VALUE, yamlOf } fro
 import { nodebench } from '../support/cli.js';
 import { folderWith } from '../support/folder.js';
 import { NONE, STATIC } from '../support/node.js';
-import { refusalOf } from '../support/plans.js';
+import { millicoresOf, podsIn, refusalOf } from '../support/plans.js';
 
 const AGENT = { name: 'agent', manifests: 'agent.yaml', version: '1.0' };
 const WITH_AND_WITHOUT = { addons: [], variants: [{ name: 'without' }, { name: 'with', addons: [AGENT] }] };
@@ -18,7 +18,7 @@ const warningsOf = async (...args) => (await planOfAgent(...args)).warnings.map(
 
 test("the aggressor leaves room for the add-on's requests, also in the variant without it", async () => {
   const aggressorBeside = async (agent) =>
-    (await planOfAgent(agent, WITH_AND_WITHOUT)).cells[1].neighbour.millicores;
+    millicoresOf(podsIn(await planOfAgent(agent, WITH_AND_WITHOUT), 0, 1)[1]);
   const init = (cpu, more) => ({ name: 'init', image: 'busybox', ...requesting({ cpu }), ...more });
   expect(await aggressorBeside(daemonSet())).toBe(1000);
   expect(await aggressorBeside(daemonSet({ resources: { limits: { cpu: 0.25 } } }))).toBe(750);
@@ -49,9 +49,12 @@ test('an add-on that would get exclusive CPUs is refused under the static policy
     /job.yaml:\d+: add-on agent would take CPUs out of the shared pool under variant static/,
   );
   expect(
-    (await planOfAgent(guaranteed(1), { ...keys, variants: [NONE] })).variants[0].addonSet.millicores,
+    (await planOfAgent(guaranteed(1), { ...keys, variants: [NONE] })).experiment.variants[0].node.addons
+      .millicores,
   ).toBe(1000);
-  expect((await planOfAgent(guaranteed('500m'), keys)).variants[1].addonSet.millicores).toBe(500);
+  expect((await planOfAgent(guaranteed('500m'), keys)).experiment.variants[1].node.addons.millicores).toBe(
+    500,
+  );
 });
 
 test("an init container counts in an add-on's QoS class", async () => {
@@ -60,7 +63,7 @@ test("an init container counts in an add-on's QoS class", async () => {
     planOfAgent(daemonSet(fixed, { initContainers: [{ name: 'init', image: 'busybox', ...init }] }), {
       scenarios: ['alone'],
     });
-  expect((await withInit({})).variants[1].addonSet.addons[0].takesExclusiveCpus).toBe(false);
+  expect((await withInit({})).experiment.variants[1].node.addons.addons[0].takesExclusiveCpus).toBe(false);
   expect(await refusalOf(() => withInit(fixed))).toMatch('would take CPUs out of the shared pool');
 });
 
@@ -100,7 +103,7 @@ test('the plan warns of an add-on that can change the host, and of waiting for t
 
 test('the plan shows an add-on as the difference between variants', async () => {
   expect(renderPlan(await planWithAddons(WITH_AND_WITHOUT))).toContain(
-    '  without: add-on agent: absent\n  with: add-on agent: 1.0\n',
+    '  without: add-on agent: absent\n  with: add-on agent: 1.0 (',
   );
 });
 
@@ -121,7 +124,7 @@ test('rendering prints every object once and every image, and no value of a Secr
     '#   example.test/agent:1: pulled from mirror.test/agent:1\n#   <image of npb-cg>: built from',
   );
   expect(text).toMatch(/# Add-on agent \(1.0\), from \S+agent.yaml:1; in with\n/);
-  expect(text).toContain('password: (hidden)');
+  expect(text).toMatch(/password: \(hidden:[\da-f]{5}\)/);
   expect(text).not.toContain(SECRET_VALUE);
   expect(text).not.toContain(btoa(SECRET_VALUE));
 });
@@ -129,7 +132,7 @@ test('rendering prints every object once and every image, and no value of a Secr
 test("rendering shows a workload's Secret without its value", async () => {
   const workloads = [{ name: 'npb-cg', secrets: { login: { data: { PASSWORD: { file: 'password' } } } } }];
   const text = renderObjects(await planWithAddons({ workloads }, { password: SECRET_VALUE }));
-  expect(text).toContain('PASSWORD: (hidden)');
+  expect(text).toMatch(/PASSWORD: \(hidden:[\da-f]{5}\)/);
   expect(text).not.toContain(btoa(SECRET_VALUE));
 });
 

@@ -5,7 +5,8 @@ import { refuseUnlikeNodes } from '../../src/run/node-settings.js';
 import { placementProblem } from '../../src/run/placement-proof.js';
 import { loadWorkloads } from '../../src/workload/load.js';
 import { jobOf } from '../provider/kubeconfig/fixtures.js';
-import { machineWith, planOf, refusalOf } from '../support/plans.js';
+import { sighting } from '../support/placements.js';
+import { machineWith, millicoresOf, planOf, podsIn, refusalOf } from '../support/plans.js';
 
 const SHARED = {
   name: 'small',
@@ -44,17 +45,21 @@ async function planOn(nodes, keys = {}) {
 }
 
 test("the proofs follow each node's own policy, reservation and CPUs, though the job states none", async () => {
-  const { variants, cells } = await planOn([PINNING, SHARED]);
-  const [{ pod }] = cells;
-  expect(placementProblem([0, 1], pod, variants[0])).toBeUndefined();
-  expect(placementProblem([5, 6], pod, variants[0])).toBe('it was pinned to reserved CPUs 6');
-  expect(placementProblem([0, 1, 2, 3], pod, variants[1])).toBeUndefined();
-  expect(placementProblem([0, 1], pod, variants[1])).toContain('should share CPUs 0-3');
+  const plan = await planOn([PINNING, SHARED]);
+  const problemOn = (cpus, variant) =>
+    placementProblem(
+      sighting(cpus, podsIn(plan, variant)[0].probed.main),
+      [],
+      plan.experiment.variants[variant],
+    );
+  expect(problemOn([0, 1], 0)).toBeUndefined();
+  expect(problemOn([5, 6], 0)).toBe('it was pinned to reserved CPUs 6');
+  expect(problemOn([0, 1, 2, 3], 1)).toBeUndefined();
+  expect(problemOn([0, 1], 1)).toContain('should share CPUs 0-3');
 });
 
 test('pods are sized by the smallest node, and the neighbour by the fullest', async () => {
-  const { cells } = await planOn([PINNING, SHARED]);
-  expect(cells[1]).toMatchObject({ pod: { millicores: 2000 }, neighbour: { millicores: 700 } });
+  expect(podsIn(await planOn([PINNING, SHARED]), 0, 1).map(millicoresOf)).toEqual([2000, 700]);
 });
 
 test('different nodes are warned of, with how they differ; one node is not', async () => {
@@ -72,10 +77,10 @@ test('different nodes are warned of, with how they differ; one node is not', asy
 });
 
 test('CPUs that another pod holds are left out of the pool, with a warning', async () => {
-  const { variants, warnings } = await planOn([
+  const { experiment, warnings } = await planOn([
     { ...PINNING, freeMillicores: 5000, sharedPool: [0, 1, 2, 3, 4] },
   ]);
-  expect(variants[0].sharedPool).toEqual([0, 1, 2, 3, 4]);
+  expect(experiment.variants[0].sharedPool).toEqual([0, 1, 2, 3, 4]);
   expect(warnings).toMatchObject([
     { code: 'cpus-taken', message: expect.stringContaining('do not get CPUs 5,') },
   ]);
@@ -83,9 +88,10 @@ test('CPUs that another pod holds are left out of the pool, with a warning', asy
 
 test('a job may state what the node has, in its own spelling', async () => {
   const variants = [{ name: 'a', kubernetes: '1.33', kubelet: { reservedSystemCPUs: [6, 7] } }];
-  expect((await planOn([{ ...PINNING, freeMillicores: 6000 }], { variants })).variants[0].kubernetes).toBe(
-    '1.33.4-eks-1',
-  );
+  expect(
+    (await planOn([{ ...PINNING, freeMillicores: 6000 }], { variants })).experiment.variants[0].node.kubelet
+      .version,
+  ).toBe('1.33.4-eks-1');
 });
 
 test.each([

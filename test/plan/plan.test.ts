@@ -2,15 +2,15 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { packagePath } from '../../src/base/package.js';
 import { builtInJobNames } from '../../src/job/load.js';
-import { mustBePinned, podRequest } from '../../src/plan/cases.js';
 import { renderPlan } from '../../src/plan/render.js';
 import { NONE, STATIC } from '../support/node.js';
-import { machineWith, planOf, refusalOf } from '../support/plans.js';
+import { configsOf, machineWith, millicoresOf, planOf, podsIn, refusalOf } from '../support/plans.js';
 
 const staticWith = (kubelet) => ({
   variants: [NONE, { name: 'static', kubelet: { ...STATIC.kubelet, ...kubelet } }],
 });
 const option = (name) => staticWith({ cpuManagerPolicyOptions: { [name]: true } });
+const exclusiveCpusOf = (plan) => [0, 1].map((variant) => podsIn(plan, variant)[0].probed.main.exclusiveCpus);
 const cg = (fields) => ({ workloads: [{ name: 'npb-cg', ...fields }] });
 
 test.each([
@@ -23,30 +23,28 @@ test.each([
   'pods and the reservation are sized to %j, the same in every variant',
   async (shape, reservation, reserved, workload, neighbour) => {
     const plan = await planOf({ scenarios: ['aggressor'] }, machineWith(shape));
-    expect(plan.variants.map(({ kubelet }) => kubelet)).toEqual([
+    expect(configsOf(plan)).toEqual([
       { ...NONE.kubelet, ...reservation },
       { ...STATIC.kubelet, ...reservation },
     ]);
-    expect(plan.reservedCpus).toEqual(reserved);
-    expect(plan.cells).toMatchObject([
-      { pod: { millicores: workload }, neighbour: { millicores: neighbour, threads: shape.cpus } },
-    ]);
+    expect(plan.experiment.reservedCpus).toEqual(reserved);
+    for (const pods of [podsIn(plan, 0), podsIn(plan, 1)]) {
+      expect(pods.map(millicoresOf)).toEqual([workload, neighbour]);
+      expect(pods[1].program.threads).toBe(shape.cpus);
+    }
   },
 );
 
 test("one variant's reservation is given to the others", async () => {
-  const { variants } = await planOf(staticWith({ reservedSystemCPUs: '3' }));
-  expect(variants[0].kubelet.reservedSystemCPUs).toBe('3');
+  expect(configsOf(await planOf(staticWith({ reservedSystemCPUs: '3' })))[0].reservedSystemCPUs).toBe('3');
 });
 
 test.each([2, '2.0', '2000m'])('%j CPUs must be pinned under static alone', async (cpus) => {
-  const { cells, variants } = await planOf(cg({ cpus }));
-  expect(variants.map((variant) => mustBePinned(cells[0].pod, variant))).toEqual([false, true]);
+  expect(exclusiveCpusOf(await planOf(cg({ cpus })))).toEqual([0, 2]);
 });
 
 test('a fraction of a CPU is allowed as a declared control', async () => {
-  const { cells, variants } = await planOf(cg({ cpus: '1500m', expect: 'shared' }));
-  expect(mustBePinned(cells[0].pod, variants[1])).toBe(false);
+  expect(exclusiveCpusOf(await planOf(cg({ cpus: '1500m', expect: 'shared' })))).toEqual([0, 0]);
 });
 
 test.each([
@@ -137,8 +135,8 @@ test('the uncore option is called pointless on one L3 cache, and only there', as
 test('full-pcpus-only counts threads as the kubelet does where only some cores have two', async () => {
   const machine = machineWith({ cpus: 12, threads: 2 });
   for (const cpu of machine.cpus.slice(8)) cpu.core = cpu.id;
-  const { cells } = await planOf({ ...option('full-pcpus-only'), ...cg({ cpus: 3 }) }, machine);
-  expect(cells[0].pod.millicores).toBe(3000);
+  const plan = await planOf({ ...option('full-pcpus-only'), ...cg({ cpus: 3 }) }, machine);
+  expect(millicoresOf(podsIn(plan)[0])).toBe(3000);
 });
 
 test('reservedMemory is worked out, and a wrong one is refused with the sum', async () => {
@@ -148,9 +146,7 @@ test('reservedMemory is worked out, and a wrong one is refused with the sum', as
     systemReserved: { memory: '1Gi' },
   };
   const reservedMemory = (memory) => [{ numaNode: 0, limits: { memory } }];
-  expect((await planOf(staticWith(kubelet))).variants[1].kubelet.reservedMemory).toEqual(
-    reservedMemory('1624Mi'),
-  );
+  expect(configsOf(await planOf(staticWith(kubelet)))[1].reservedMemory).toEqual(reservedMemory('1624Mi'));
   expect(
     await refusalOf(() => planOf(staticWith({ ...kubelet, reservedMemory: reservedMemory('1524Mi') }))),
   ).toMatch(/1524Mi.*1624Mi/);
@@ -162,7 +158,11 @@ test("thread pools get the pod's CPUs in every variant, unless the job says othe
     machineWith({ cpus: 40 }),
   );
   const two = { OMP_NUM_THREADS: '2', MKL_NUM_THREADS: '2', OPENBLAS_NUM_THREADS: '2', GOMAXPROCS: '2' };
-  expect(plan.variants.map((variant) => podRequest(plan.cells[0].pod, variant).env)).toEqual([two, two, {}]);
+  const envIn = (variant) =>
+    Object.fromEntries(
+      podsIn(plan, variant)[0].spec.containers[0].env.map(({ name, value }) => [name, value]),
+    );
+  expect([0, 1, 2].map(envIn)).toEqual([two, two, {}]);
 });
 
 test('a pool that sizes itself is warned of where only some variants pin it', async () => {
@@ -172,8 +172,9 @@ test('a pool that sizes itself is warned of where only some variants pin it', as
 });
 
 test('the ready CPU manager job separates pinning from the loss of the CFS quota', async () => {
-  const { variants } = await planOf(readFileSync(packagePath('jobs/cpu-manager.yaml'), 'utf8'));
-  expect(variants.map(({ pins, kubelet }) => [pins, kubelet.cpuCFSQuota ?? true])).toEqual([
+  const plan = await planOf(readFileSync(packagePath('jobs/cpu-manager.yaml'), 'utf8'));
+  const pins = (variant) => podsIn(plan, variant)[0].probed.main.exclusiveCpus > 0;
+  expect(configsOf(plan).map((config, variant) => [pins(variant), config.cpuCFSQuota ?? true])).toEqual([
     [false, true],
     [false, false],
     [true, true],
@@ -181,8 +182,12 @@ test('the ready CPU manager job separates pinning from the loss of the CFS quota
 });
 
 test('the ready noise job compares a configuration with itself', async () => {
-  const { variants } = await planOf(readFileSync(packagePath('jobs/noise.yaml'), 'utf8'));
-  const [first, second] = variants.map((variant) => ({ ...variant, name: '' }));
+  const plan = await planOf(readFileSync(packagePath('jobs/noise.yaml'), 'utf8'));
+  const [first, second] = plan.experiment.variants.map((variant, index) => ({
+    ...variant,
+    name: '',
+    pods: podsIn(plan, index),
+  }));
   expect(second).toEqual(first);
 });
 
@@ -225,7 +230,7 @@ test('the printed plan shows what differs and what must be proved', async () => 
   const text = renderPlan(await planOf({ scenarios: ['alone'] }));
   expect(text).toContain('  static: cpuManagerPolicy: static\n  in all: reservedSystemCPUs: 0');
   expect(text).toContain(
-    'none: must share CPUs 0-3\n    static: must have 2 exclusive CPUs, chosen from CPU 1-3',
+    'none: must share CPUs 0-3, with a quota of 200ms in 100ms\n    static: must have 2 exclusive CPUs, chosen from CPU 1-3',
   );
 });
 

@@ -14,7 +14,7 @@ test('each round runs everything once, and each variant takes each position equa
         const schedule = scheduleRounds(numbers(variants), numbers(4), rounds, seed);
         expect(schedule.map(({ number }) => number - 1)).toEqual(numbers(rounds));
         for (const round of schedule)
-          expect([new Set(round.variants).size, new Set(round.cells).size]).toEqual([variants, 4]);
+          expect([new Set(round.variants).size, new Set(round.cases).size]).toEqual([variants, 4]);
         const counts = numbers(variants).flatMap((variant) =>
           numbers(variants).map((at) => schedule.filter((round) => round.variants[at] === variant).length),
         );
@@ -40,5 +40,5 @@ test('the seed alone decides the order', () => {
   const schedule = (seed) => scheduleRounds(numbers(2), numbers(3), 20, seed);
   expect(schedule(7)).toEqual(schedule(7));
   expect(schedule(7)).not.toEqual(schedule(8));
-  expect(new Set(schedule(7).map(({ cells }) => cells.join())).size).toBeGreaterThan(1);
+  expect(new Set(schedule(7).map(({ cases }) => cases.join())).size).toBeGreaterThan(1);
 });

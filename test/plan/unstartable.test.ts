@@ -48,6 +48,7 @@ test('a machine without cgroup.controllers is cgroup v1, which 1.35 takes only w
 test.each([{ kubernetes: '1.99' }, { kubeletBinary: process.execPath }])(
   'a kubelet that we cannot know, %j, has the last word on its options',
   async (keys) => {
-    expect((await planOf(staticWith(CONFLICT, keys))).variants).toMatchObject([keys]);
+    const [{ node }] = (await planOf(staticWith(CONFLICT, keys))).experiment.variants;
+    expect({ kubernetes: node.kubelet.version, kubeletBinary: node.kubelet.binary }).toMatchObject(keys);
   },
 );

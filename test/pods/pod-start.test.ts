@@ -1,11 +1,18 @@
 import { PassThrough } from 'node:stream';
 import { expect, onTestFinished, test } from 'vitest';
 import { PROBE_MARKER } from '../../src/pods/probe-record.js';
-import { podRequest } from '../../src/plan/cases.js';
 import { Pods } from '../../src/pods/pods.js';
-import { planOf } from '../support/plans.js';
+import { planOf, podsIn } from '../support/plans.js';
 
-const PLACEMENT = { kind: 'placement', cpus: '2-3', memory_nodes: '0', quota_cpus: 0, age_s: 0 };
+const PLACEMENT = {
+  kind: 'placement',
+  cpus: '2-3',
+  memory_nodes: '0',
+  quota_cpus: 0,
+  quota_period_ms: 100,
+  seccomp: 0,
+  age_s: 0,
+};
 
 test('a pod that the watch never shows Running is still reached, and pulls nothing', async () => {
   const created = [];
@@ -23,9 +30,10 @@ test('a pod that the watch never shows Running is still reached, and pulls nothi
   await pods.open(import.meta.filename);
   onTestFinished(() => pods.close());
 
-  const request = podRequest((await planOf({})).cells[0].pod);
-  const runnable = { command: ['/x'], env: {}, image: { reference: 'x', archive: {} } };
-  const { probe } = await pods.launch('node', request, runnable, new AbortController().signal);
-  expect((await probe.askPlacement()).cpus).toEqual([2, 3]);
+  const [pod] = podsIn(await planOf({}));
+  const image = { reference: 'x', archive: {}, config: { Entrypoint: ['/x'] } };
+  const node = { name: 'node', images: { [pod.spec.containers[0].image]: image } };
+  const { probes } = await pods.launch(pod, node, new AbortController().signal);
+  expect((await probes.main.askPlacement()).cpus).toEqual([2, 3]);
   expect(created).toMatchObject([{ spec: { containers: [{ imagePullPolicy: 'Never' }] } }]);
 });

@@ -1,11 +1,13 @@
 import { PassThrough } from 'node:stream';
 import { expect, onTestFinished, test } from 'vitest';
 import { deferred } from '../../src/base/waiting.js';
-import { podRequest } from '../../src/plan/cases.js';
 import { Pods } from '../../src/pods/pods.js';
-import { planOf } from '../support/plans.js';
+import { planOf, podsIn } from '../support/plans.js';
 
 const { signal } = new AbortController();
+const IMAGE = { reference: 'x', archive: {}, config: { Entrypoint: ['/x'] } };
+const nodeFor = ({ spec }) => ({ name: 'node', images: { [spec.containers[0].image]: IMAGE } });
+const IDLE = { spec: { containers: [{ name: 'main', image: 'pause' }] }, probed: {} };
 
 /** Stands in for an API server, to stage faults that a real one will not show on demand. */
 async function openPods(timeoutMs = 60_000, delay?) {
@@ -30,8 +32,9 @@ async function openPods(timeoutMs = 60_000, delay?) {
 
 test("a pod is one Guaranteed container, and a rejection gives the pod's own reason without a retry", async () => {
   const { pods, server, announce } = await openPods();
-  const request = podRequest((await planOf({})).cells[0].pod);
-  const launch = pods.launch('node', request, { command: ['/x'], env: {} }, signal);
+  const plan = await planOf({});
+  const [pod] = podsIn(plan);
+  const launch = pods.launch(pod, nodeFor(pod), signal);
   const containerStatuses = [{ state: { terminated: { reason: 'ContainerStatusUnknown', exitCode: 137 } } }];
   announce('MODIFIED', {
     phase: 'Failed',
@@ -52,13 +55,16 @@ test("a pod is one Guaranteed container, and a rejection gives the pod's own rea
     undefined,
     'Never',
   ]);
-  expect(containers[0].resources.limits).toEqual({ cpu: '2000m', memory: `${request.memoryBytes}` });
+  expect(containers[0].resources.limits).toEqual({
+    cpu: '2000m',
+    memory: `${plan.loaded.listed[0].workload.memoryBytes}`,
+  });
   expect(containers[0].resources.requests).toEqual(containers[0].resources.limits);
 });
 
 test('a start that happened while the watch was down is found, and its time is not trusted', async () => {
   const { pods, server } = await openPods();
-  const start = pods.startIdle('node', 'pause', signal);
+  const start = pods.launch(IDLE, nodeFor(IDLE), signal);
   server.pods.set('pod-1', { metadata: { name: 'pod-1' }, status: { phase: 'Running' } });
   server.watch.destroy(new Error('connection reset'));
   await expect(start).rejects.toMatchObject({
@@ -70,7 +76,7 @@ test('a start that happened while the watch was down is found, and its time is n
 test('a start that a slowly opening watch replays is not trusted', async () => {
   const opening = deferred();
   const { pods, server, announce } = await openPods(60_000, opening.promise);
-  const start = pods.startIdle('node', 'pause', signal);
+  const start = pods.launch(IDLE, nodeFor(IDLE), signal);
   opening.resolve(undefined);
   await expect.poll(() => server.watch).toBeDefined();
   announce('MODIFIED', { phase: 'Running' });
@@ -80,7 +86,7 @@ test('a start that a slowly opening watch replays is not trusted', async () => {
 test('the next trial waits for a pod that is slow to go', async () => {
   const { pods, announce } = await openPods();
   announce('MODIFIED', { phase: 'Running' });
-  await pods.startIdle('node', 'pause', signal);
+  await pods.launch(IDLE, nodeFor(IDLE), signal);
   const removal = pods.removeAll(signal).then(() => 'gone');
   expect(await Promise.race([removal, new Promise((resolve) => setTimeout(resolve, 50, 'waiting'))])).toBe(
     'waiting',
@@ -92,6 +98,6 @@ test('the next trial waits for a pod that is slow to go', async () => {
 test('a pod that never goes ends the wait with an error', async () => {
   const { pods, announce } = await openPods(500);
   announce('MODIFIED', { phase: 'Running' });
-  await pods.startIdle('node', 'pause', signal);
+  await pods.launch(IDLE, nodeFor(IDLE), signal);
   await expect(pods.removeAll(signal)).rejects.toThrow("waiting for the last trial's containers to go");
 });

@@ -9,6 +9,8 @@ const placements = fc.record({
   cpus: fc.uniqueArray(fc.nat(300), { minLength: 1 }).map((cpus) => cpus.sort((a, b) => a - b)),
   memory_nodes: fc.constantFrom('', '0', '0-1'),
   quota_cpus: fc.option(figure),
+  quota_period_ms: fc.option(figure),
+  seccomp: fc.constantFrom(null, 0, 2),
   age_s: figure,
 });
 const lineOf = (record) => PROBE_MARKER + JSON.stringify({ ...record, cpus: formatCpuList(record.cpus) });
@@ -23,7 +25,7 @@ test('a whole record is read exactly, with null for what the probe could not rea
 });
 
 test('a record that is cut short, lacks a field or does not start the line is no record', () => {
-  const fields = fc.constantFrom('kind', 'memory_nodes', 'quota_cpus', 'age_s');
+  const fields = fc.constantFrom('kind', 'memory_nodes', 'quota_cpus', 'quota_period_ms', 'seccomp', 'age_s');
   fc.assert(
     fc.property(placements, fc.nat(), fields, (record, cut, lost) => {
       const line = lineOf(record);

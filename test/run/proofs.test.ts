@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
 import { parseCpuList } from '../../src/base/cpuset.js';
 import { proveConfig } from '../../src/run/config-proof.js';
-import { movementProblem, neighbourProblem, placementProblem } from '../../src/run/placement-proof.js';
+import { movementProblem, placementProblem } from '../../src/run/placement-proof.js';
 import { NONE, STATIC } from '../support/node.js';
+import { sighting } from '../support/placements.js';
 import { planOf } from '../support/plans.js';
 
 const strict = {
@@ -10,8 +11,8 @@ const strict = {
   kubelet: { ...STATIC.kubelet, cpuManagerPolicyOptions: { 'strict-cpu-reservation': true } },
 };
 const plan = await planOf({ variants: [NONE, STATIC, strict], workloads: [{ name: 'npb-cg', cpus: 1 }] });
-const { pod } = plan.cells[0];
-const variant = (name) => plan.variants.find((each) => each.name === name);
+const variant = (name) => plan.experiment.variants.find((each) => each.name === name);
+const expectedUnder = (name) => plan.experiment.cases[1].plans[name].pods.map(({ probed }) => probed.main);
 
 test.each([
   ['none', '0-3', undefined],
@@ -24,25 +25,29 @@ test.each([
   ['static', '0-3', 'it should be pinned to 1 CPU, but it ran on CPUs 0-3'],
   ['static', '0', 'it was pinned to reserved CPUs 0'],
 ])('under %s, a workload on CPUs %s: %s', (name, cpus, problem) => {
-  expect(placementProblem(parseCpuList(cpus), pod, variant(name))).toBe(problem);
+  expect(placementProblem(sighting(parseCpuList(cpus), expectedUnder(name)[0]), [], variant(name))).toBe(
+    problem,
+  );
 });
 
 test.each([
   ['static', '0,2-3', undefined],
-  ['static', '0-3', 'its neighbour should have CPUs 0,2-3, but ran on 0-3'],
-  ['strict', '0,2-3', 'its neighbour should have CPUs 2-3, but ran on 0,2-3'],
+  ['static', '0-3', 'its neighbour should share CPUs 0,2-3, but it ran on CPUs 0-3'],
+  ['strict', '0,2-3', 'its neighbour should share CPUs 2-3, but it ran on CPUs 0,2-3'],
   ['strict', '2-3', undefined],
   [
     'static',
     '0,2',
-    'its neighbour should have CPUs 0,2-3, but ran on 0,2; CPUs 3 have leaked, or another container holds them',
+    'its neighbour should share CPUs 0,2-3, but it ran on CPUs 0,2; CPUs 3 have leaked, or another container holds them',
   ],
 ])('under %s with CPU 1 exclusive, a neighbour on %s: %s', (name, cpus, problem) => {
-  expect(neighbourProblem(parseCpuList(cpus), [1], pod, variant(name))).toBe(problem);
+  const [measured, beside] = expectedUnder(name);
+  const neighbour = sighting(parseCpuList(cpus), beside, {}, 'its neighbour');
+  expect(placementProblem(neighbour, [sighting([1], measured)], variant(name))).toBe(problem);
 });
 
 test('a cpuset that moves during the trial fails the proof', () => {
-  expect(movementProblem([10, 86], parseCpuList('2-75,78-151'))).toBe(
+  expect(movementProblem({ cpus: [10, 86] }, { cpus: parseCpuList('2-75,78-151') })).toBe(
     'its CPUs changed from 10,86 to 2-75,78-151 while it ran',
   );
 });

@@ -1,4 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { createCollector } from '../../src/collect/collectors.js';
 import { PROBE_MARKER } from '../../src/pods/probe-record.js';
 import { ProbeSession } from '../../src/pods/probe-session.js';
 import { runTrial } from '../../src/run/trial.js';
@@ -24,26 +25,38 @@ const RIGHT_ANSWER = '{"time_s":1,"mop_per_s":1,"work_per_s":1,"verified":true}'
 function scriptedPod({ cpus, age_s = 0, requestedAtMs = 0, output = RIGHT_ANSWER, atEnd = {} }, endsOn) {
   const say = (record) =>
     probe.receiver.write(
-      `${PROBE_MARKER}${JSON.stringify({ cpus, memory_nodes: '0', quota_cpus: 0, ...record })}\n`,
+      `${PROBE_MARKER}${JSON.stringify({ cpus, memory_nodes: '0', quota_cpus: 0, quota_period_ms: 100, seccomp: 0, ...record })}\n`,
     );
   const probe = new ProbeSession((command) => {
     if (command === '?') say({ kind: 'placement', age_s });
     if (command === 'g') probe.receiver.write(`${output}\n`);
     if (command === endsOn) say({ ...MEASUREMENT, stopped: command === 's', ...atEnd });
   });
-  return { probe, requestedAtMs };
+  return { probes: { main: probe }, requestedAtMs };
 }
 
 /** A trial of two exclusive CPUs, on a node of four that reserves CPU 0. */
 async function trialOf(workload, neighbour?) {
-  const { variants, cells } = await planOf({
+  const { experiment } = await planOf({
     variants: [STATIC],
     scenarios: [neighbour ? 'aggressor' : 'alone'],
   });
   const pods = [scriptedPod({ cpus: '2-3', ...workload }, 'g'), neighbour && scriptedPod(neighbour, 's')];
-  const testbed = { launch: async () => pods.shift() };
+  const node = { launch: async (plan) => ({ ...pods.shift(), plan }) };
+  const collectors = await Promise.all(experiment.collectors.map(createCollector));
   const { signal } = new AbortController();
-  return runTrial({ testbed, variant: variants[0], cell: cells[0], podTimeoutMs: 60_000, signal }, 1);
+  return runTrial(
+    {
+      node,
+      variant: experiment.variants[0],
+      case: experiment.cases[0],
+      collectors,
+      hide: String,
+      podTimeoutMs: 60_000,
+      signal,
+    },
+    1,
+  );
 }
 
 test('a pod where it should be, beside a neighbour in the shared pool, is valid', async () => {
@@ -57,7 +70,12 @@ test('a pod where it should be, beside a neighbour in the shared pool, is valid'
 test.each([
   ['loses its pinning while it runs', { atEnd: { cpus: '0-3' } }, undefined, 'changed from 2-3 to 0-3'],
   ['gets a quota while it runs', { atEnd: { quota_cpus: 2 } }, undefined, 'CFS quota changed'],
-  ['shares a CPU with another container', {}, { cpus: '0-1', atEnd: { cpus: '0-1,3' } }, 'but ran on 0-1,3'],
+  [
+    'shares a CPU with another container',
+    {},
+    { cpus: '0-1', atEnd: { cpus: '0-1,3' } },
+    'but it ran on CPUs 0-1,3',
+  ],
   ['leaves a CPU in neither pool', {}, { cpus: '0-1', atEnd: { cpus: '0' } }, 'CPUs 1 have leaked'],
   [
     'has a wrong checksum',
@@ -75,7 +93,7 @@ test.each([
 test('a workload that exits with 137 keeps its code and its log', async () => {
   expect(await trialOf({ output: 'loading\nKilled', atEnd: { exit_code: 137 } })).toMatchObject({
     trial: { status: 'failed', reason: 'it exited with code 137: Killed' },
-    log: 'loading\nKilled\n',
+    files: { log: 'loading\nKilled\n' },
   });
 });
 

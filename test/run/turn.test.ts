@@ -9,19 +9,17 @@ const NO_CPUS = 'UnexpectedAdmissionError: not enough cpus available to satisfy 
 
 /** Stands in for a node whose kubelet gives these answers to trial pods in turn. */
 async function turnOn(answers, { stuckRemovals = 0, configuresKubelet = true, workload = {} } = {}) {
-  const plan = await planOf({
+  const { experiment } = await planOf({
     variants: [STATIC],
     scenarios: ['alone'],
     workloads: [{ name: 'npb-cg', ...workload }],
   });
-  plan.provider = { ...plan.provider, capabilities: { kubernetes: true, configuresKubelet } };
   const calls = [];
   let isWarm = false;
   let hasTrialPod = false;
-  const testbed = {
-    switchTo: async ({ kubelet }) => (calls.push('restart'), (isWarm = false), kubelet),
+  const node = {
     async launch() {
-      if (!isWarm) return ((isWarm = true), { probe: { askPlacement: async () => ({}) } });
+      if (!isWarm) return ((isWarm = true), {});
       calls.push('pod');
       hasTrialPod = true;
       const answer = answers.shift();
@@ -29,22 +27,32 @@ async function turnOn(answers, { stuckRemovals = 0, configuresKubelet = true, wo
         ? new TrialFault('rejected', 'admission', answer)
         : new TrialFault('failed', 'exit', 'admitted');
     },
-    async removePods() {
+    async clear() {
       if (hasTrialPod && stuckRemovals-- > 0) throw new DeadlineError('the containers to go', 1000);
     },
   };
+  const testbed = {
+    async activate(variant, { reset }) {
+      if (calls.length === 0 || reset) calls.push('restart');
+      isWarm = false;
+      return { ...node, facts: { kubeletConfig: variant.node.kubelet.config, isCold: true } };
+    },
+  };
   const turn = new Turn({
-    plan,
+    warmUp: experiment.warmUp,
+    canReset: configuresKubelet,
+    collectors: [],
+    hide: String,
     testbed,
     round: 1,
-    variant: plan.variants[0],
+    variant: experiment.variants[0],
     signal: new AbortController().signal,
     onKubeletConfig: async () => {},
     onReset: async () => calls.push('recorded'),
   });
   await turn.start();
   const reasonOfTrial = async () => {
-    const { trial } = await turn.runTrial(plan.cells[0]);
+    const { trial } = await turn.runTrial(experiment.cases[0]);
     await turn.clear();
     return trial.reason;
   };

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { loadJob } from '../../src/job/load.js';
 import { makePlan } from '../../src/plan/plan.js';
+import { EMBEDDED } from '../../src/provider/provider.js';
 import { loadAddons } from '../../src/addons/load.js';
 import { loadWorkloads } from '../../src/workload/load.js';
 import { folderWith } from './folder.js';
@@ -71,10 +72,7 @@ export const RBAC = [
   objectOf('v1', 'ServiceAccount', 'agent', {}, 'kube-system'),
 ];
 
-export const ADDON_PROVIDER = {
-  name: 'local',
-  capabilities: { kubernetes: true, configuresKubelet: true, appliesAddons: true },
-};
+export const ADDON_PROVIDER = { name: 'local', capabilities: EMBEDDED };
 
 /** Plans these keys over a none-against-static job whose add-on `agent` is in agent.yaml. */
 export async function planWithAddons(

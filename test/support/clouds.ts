@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { execa, execaSync } from 'execa';
 import { onTestFinished, vi } from 'vitest';
 import { packagePath } from '../../src/base/package.js';
+import { providerOptionsOf } from '../../src/experiment/target.js';
 import { shellQuote } from '../../src/host/quote.js';
 import { loadJob } from '../../src/job/load.js';
 import { journalFolder } from '../../src/provider/journal.js';
@@ -38,8 +39,8 @@ export function jobFileFor(target, rest = {}) {
   return join(folderWith({ 'job.yaml': job }), 'job.yaml');
 }
 
-export function jobFor(target, rest) {
-  return loadJob(jobFileFor(target, rest));
+export async function optionsFor(target, rest?) {
+  return providerOptionsOf(await loadJob(jobFileFor(target, rest)));
 }
 
 export function recordingReporter(signal = new AbortController().signal) {

@@ -1,4 +1,5 @@
 import { stringify } from 'yaml';
+import { podRequestOf } from '../../src/experiment/pod-resources.js';
 import { parseJob } from '../../src/job/load.js';
 import { YamlFile } from '../../src/job/yaml-file.js';
 import { makePlan } from '../../src/plan/plan.js';
@@ -39,6 +40,16 @@ export async function planOf(job, machine = machineWith(), provider = KUBELET_PR
   const parsed = parseJob(new YamlFile('job.yaml', text));
   return makePlan({ job: parsed, workloads: await loadWorkloads(parsed), machine, provider, seed: 1 });
 }
+
+/** The pods of a case under a variant, the measured one first. */
+export function podsIn({ experiment: { cases, variants } }, variant = 0, index = 0) {
+  return cases[index].plans[variants[variant].name].pods;
+}
+
+export const millicoresOf = ({ spec }) => podRequestOf(spec, 'cpu');
+
+/** Each variant's kubelet settings. */
+export const configsOf = ({ experiment }) => experiment.variants.map(({ node }) => node.kubelet.config);
 
 /** The message and hint of the input error that the work must throw. */
 export async function refusalOf(work) {

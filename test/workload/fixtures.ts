@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { loadJob } from '../../src/job/load.js';
+import { draftPod } from '../../src/plan/pods.js';
 import { localCompiler } from '../../src/workload/compile.js';
 import { loadWorkloads } from '../../src/workload/load.js';
 import { folderWith } from '../support/folder.js';
@@ -18,6 +19,12 @@ export async function workloadIn(folder) {
 
 export async function load(entries, files?) {
   return workloadIn(jobFolder(entries, files));
+}
+
+/** The workload's pod and the recipe of its image, as a plan has them. */
+export function drafted(workload) {
+  const pod = draftPod(workload, { role: 'measured', qos: 'Guaranteed', millicores: 1000, threads: 'auto' });
+  return { pod, container: pod.spec.containers[0], recipe: Object.values(pod.images)[0] };
 }
 
 export async function buildContext(architecture = NATIVE) {

@@ -71,7 +71,11 @@ test.each([
     own("image: a\nargs: ['{{sizes}}']\nparams: { size: { default: 1 } }"),
     /:3: there is no parameter sizes/,
   ],
-  ['path: own', own('image: a\nmetrics: { wall_s: { unit: s } }'), /wall_s is not a valid name/],
+  [
+    'path: own',
+    own('image: a\nmetrics: { wall_s: { unit: s } }'),
+    /:3: nodebench measures a metric of this name itself: wall_s/,
+  ],
   [
     'path: own',
     own("image: a\nmetrics: { a_s: { unit: s, pattern: 'took (?:.+)' } }"),

@@ -3,17 +3,37 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { beforeEach, expect, test } from 'vitest';
 import { digestOfFile } from '../../src/base/digest.js';
+import { openProcessTestbed } from '../../src/testbed/process.js';
+import { commandLine, digestOfProgram } from '../../src/workload/command-line.js';
 import { unpackedCopy } from '../../src/workload/data-folder.js';
 import { readImageArchive } from '../../src/workload/image/archive.js';
 import { buildLayer } from '../../src/workload/image/layer.js';
-import { prepareImage, prepareProcess } from '../../src/workload/prepare.js';
+import { prepareImage, prepareImages } from '../../src/workload/prepare.js';
 import { entriesOf, freshCache, ociArchive, run } from '../support/images.js';
 import { folderWith } from '../support/folder.js';
-import { buildContext, jobFolder, load, NATIVE, workloadIn } from './fixtures.js';
+import { buildContext, drafted, jobFolder, load, NATIVE, workloadIn } from './fixtures.js';
 
 beforeEach(freshCache);
 
-const prepare = async (workload) => prepareImage(await workload, await buildContext());
+function experimentOf(workload) {
+  const { pod } = drafted(workload);
+  const warmUp = { ...pod, probed: { main: { exclusiveCpus: 0 } } };
+  return { variants: [{ name: 'a' }], cases: [], warmUp, images: pod.images };
+}
+
+async function prepare(loading) {
+  const [workload, context] = [await loading, await buildContext()];
+  const [image] = Object.values(
+    await prepareImages(experimentOf(workload), (recipe) => prepareImage(recipe, context)),
+  );
+  const { container } = drafted(workload);
+  return {
+    image,
+    env: container.env,
+    command: commandLine(container, image),
+    digest: digestOfProgram(workload, image),
+  };
+}
 
 test("command and args replace an image's entry point as they do in Kubernetes", async () => {
   const archive = await ociArchive([`linux/${NATIVE}`]);
@@ -66,7 +86,7 @@ test('files and data folders go on top of the image, and a folder parameter beco
   const { image, env } = await prepare(
     load('{ path: ., params: { set: rows }, files: { /etc/conf: conf } }', files),
   );
-  expect(env).toEqual({ IN: '/data/set' });
+  expect(env).toEqual([{ name: 'IN', value: '/data/set' }]);
   const { layers } = await readImageArchive(image!.archive!.path, NATIVE);
   const added = (await entriesOf(layers[1].path)).map(({ header, data }) => [
     header.name,
@@ -107,9 +127,11 @@ test('a binary keeps its file name, and its command may name it as on this machi
   });
   await run('cc', ['-static', '-o', 'say', 'main.c'], { cwd: folder });
   const entry = (keys) => load(`{ name: a, binary: ${folder}/say, ${keys} }`);
-  const asProcess = async (keys) => prepareProcess(await entry(keys), await buildContext());
+  const asProcess = async (keys) => openProcessTestbed(experimentOf(await entry(keys)), await buildContext());
   expect((await prepare(entry('command: [./say, hi]'))).command).toEqual(['/say', 'hi']);
-  const [program, ...args] = (await asProcess('command: [./say, hi]')).command;
-  expect((await run(program, args)).stdout).toBe('hi\n');
+  const [{ reference }] = Object.values((await asProcess('command: [./say, hi]')).inventory.images);
+  expect((await run(reference, drafted(await entry('command: [./say, hi]')).container.args)).stdout).toBe(
+    'hi\n',
+  );
   await expect(asProcess('command: [/wrapper, /say]')).rejects.toThrow('needs a container');
 });

@@ -11,7 +11,7 @@ import { folderWith } from '../../support/folder.js';
 import {
   findProgram,
   isolatedAws,
-  jobFor,
+  optionsFor,
   ownJournal,
   putOnPath,
   recordingReporter,
@@ -31,7 +31,7 @@ test('the real aws CLI creates, finds and deletes a VM, and leaves nothing when 
   vi.mocked(acquireOverSsh).mockResolvedValue({ release: async () => {} });
   const subnet = await ec2('describe-subnets', '--query', 'Subnets[0]');
   const target = { provider: 'ec2', zone: subnet.AvailabilityZone, subnet: subnet.SubnetId, image: IMAGE };
-  const job = await jobFor({
+  const job = await optionsFor({
     ...target,
     spot: true,
     threadsPerCore: 1,

@@ -6,7 +6,7 @@ import { SshHost } from '../../../src/host/ssh.js';
 import { gceProvider } from '../../../src/provider/cloud/gce.js';
 import { acquireOverSsh } from '../../../src/provider/ssh/acquire.js';
 import { folderWith } from '../../support/folder.js';
-import { jobFor, ownJournal, recordingReporter, standInGcloud } from '../../support/clouds.js';
+import { optionsFor, ownJournal, recordingReporter, standInGcloud } from '../../support/clouds.js';
 import { startSshd } from '../../support/sshd.js';
 
 // The real one needs root and a machine without a kubelet.
@@ -22,7 +22,7 @@ beforeEach(() => {
 });
 
 const acquire = async (target = GCE, rest = {}, reporter = recordingReporter()) =>
-  gceProvider.acquire(await jobFor(target, rest), reporter);
+  gceProvider.acquire(await optionsFor(target, rest), reporter);
 const failureOf = (promise) => promise.then(() => expect.unreachable()).catch((error) => error);
 
 test.for([
@@ -32,7 +32,7 @@ test.for([
   [{ machineType: 'c4a-standard-8' }, { architecture: 'ARM64' }, 'arm64', 8, 1],
 ])('inspecting %j describes the machine type and creates nothing', async ([target, reply, ...expected]) => {
   const gcloud = standInGcloud({ machineType: { guestCpus: 8, memoryMb: 32_768, ...reply } });
-  const machine = await gceProvider.inspect(await jobFor({ ...GCE, ...target }), recordingReporter());
+  const machine = await gceProvider.inspect(await optionsFor({ ...GCE, ...target }), recordingReporter());
   expect([machine.architecture, machine.cpus.length, threadsPerCore(machine)]).toEqual(expected);
   expect(gcloud.read().calls.map((call) => call[1])).toEqual(['list', 'machine-types']);
 });
@@ -156,5 +156,5 @@ test.for([
   [{ provider: 'ec2', machineType: 'file:///etc/passwd' }, 'Write a name like m6i.2xlarge.'],
   [{ provider: 'ec2', sshFrom: '203.0.113.7' }, 'Write an IPv4 range'],
 ])('the target %j is refused', async ([target, hint]) => {
-  expect((await failureOf(jobFor(target))).hint).toContain(hint);
+  expect((await failureOf(optionsFor(target))).hint).toContain(hint);
 });

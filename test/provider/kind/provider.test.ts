@@ -1,8 +1,8 @@
 import { afterEach, expect, test, vi } from 'vitest';
 import { kindProvider, obstacleToKind } from '../../../src/provider/kind/provider.js';
 import { reporterFor } from '../../../src/run/events.js';
-import { jobFor } from '../../support/clouds.js';
-import { machineWith, planOf } from '../../support/plans.js';
+import { optionsFor } from '../../support/clouds.js';
+import { configsOf, machineWith, millicoresOf, planOf, podsIn } from '../../support/plans.js';
 import { DOCKER_INFO, standIns } from './stand-in.js';
 
 afterEach(() => vi.unstubAllEnvs());
@@ -14,7 +14,7 @@ function use(files?, programs?) {
 }
 
 const KIND = { provider: 'kind' };
-const acquire = async (keys?) => kindProvider.acquire(await jobFor(KIND, keys), reporterFor({}));
+const acquire = async (keys?) => kindProvider.acquire(await optionsFor(KIND, keys), reporterFor({}));
 
 test.each([
   [[], 'kind is not installed.'],
@@ -43,7 +43,7 @@ test("inspecting reads the engine's VM, in podman's words too, and creates nothi
   const host = { cpus: 6, memTotal: 2 ** 32, arch: 'arm64', kernel: '6.11.3-fc41', cgroupVersion: 'v2' };
   const { calls } = use({ info: JSON.stringify({ host }) }, ['kind', 'podman']);
   vi.stubEnv('KIND_EXPERIMENTAL_PROVIDER', 'podman');
-  const machine = await kindProvider.inspect(await jobFor(KIND), reporterFor({}));
+  const machine = await kindProvider.inspect(await optionsFor(KIND), reporterFor({}));
   expect(machine).toMatchObject({ architecture: 'arm64', memoryBytes: 2 ** 32, cpus: { length: 6 } });
   expect(calls('kind')).toEqual(['kind version']);
 });
@@ -98,8 +98,8 @@ test.each([
   "the default job fits beside the control plane's requests on %i CPUs of %i threads",
   async (cpus, threads) => {
     const plan = await planOf({}, machineWith({ cpus, threads }), kindProvider);
-    const { pod, neighbour } = plan.cells.find(({ scenario }) => scenario === 'aggressor');
-    const reserved = plan.variants[0].kubelet.kubeReserved?.cpu ?? `${plan.reservedCpus.length * 1000}m`;
-    expect(pod.millicores + neighbour.millicores + 750 + Number.parseInt(reserved)).toBe(cpus * 1000);
+    const [pod, neighbour] = podsIn(plan, 0, 1).map(millicoresOf);
+    const reserved = configsOf(plan)[0].kubeReserved?.cpu ?? `${plan.experiment.reservedCpus.length * 1000}m`;
+    expect(pod + neighbour + 750 + Number.parseInt(reserved)).toBe(cpus * 1000);
   },
 );

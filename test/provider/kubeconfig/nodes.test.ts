@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { providerOptionsOf } from '../../../src/experiment/target.js';
 import { chooseNodes, nameOf } from '../../../src/provider/kubeconfig/choose-nodes.js';
 import { requestedMillicores } from '../../../src/provider/kubeconfig/read-nodes.js';
 import { refusalOf } from '../../support/plans.js';
@@ -28,7 +29,7 @@ const NODES = [
 
 function choose(...pools) {
   const variants = pools.map((pool, index) => ({ name: `v${index}`, nodeSelector: pool && { pool } }));
-  return chooseNodes(jobOf({ variants }), NODES).map(nameOf);
+  return chooseNodes(providerOptionsOf(jobOf({ variants })), NODES).map(nameOf);
 }
 
 test('each variant gets the first usable node by name that its selector matches', () => {
