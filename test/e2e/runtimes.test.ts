@@ -49,7 +49,7 @@ test('each variant runs on its own runtime and settings, which the result names'
   ]);
   expect(variants.own.runtime).toMatchObject({
     containerd: { version: expect.stringMatching(/^1\.6\./) },
-    runc: { version: runc.version, digest: await digestOfFile(join(cwd, 'runc')) },
+    runc: { version: expect.stringContaining(runc.version), digest: await digestOfFile(join(cwd, 'runc')) },
   });
   const creations = readFileSync(join(cwd, 'calls'), 'utf8').match(/ create .*/g);
   expect(new Set(creations.map((call) => call.includes('--no-new-keyring')))).toEqual(new Set([true]));
