@@ -9,6 +9,7 @@ import { historyNews } from '../report/history-news.js';
 import { renderHistoryPage } from '../report/html/history-page.js';
 import { runsToLink, type Report } from '../report/html/history-links.js';
 import { renderReport } from '../report/html/report-page.js';
+import { TITLE_SUFFIX } from '../report/own-report.js';
 import { readResultSet } from '../result/reader.js';
 import { printWarnings } from './output.js';
 import { writeOutput } from './write-output.js';
@@ -55,7 +56,7 @@ async function hasUsableReport(directory: string, site: string): Promise<boolean
   if (!join(resolve(directory), sep).startsWith(join(resolve(site), sep))) return false;
   const report = await readFile(join(directory, REPORT_FILE), 'utf8').catch(() => '');
   const leadsToLogs = report.includes(`href="./${LOGS_FOLDER}/`) || !existsSync(join(directory, LOGS_FOLDER));
-  return report !== '' && leadsToLogs;
+  return report.includes(`${TITLE_SUFFIX}</title>`) && leadsToLogs;
 }
 
 async function writeReport(directory: string, copy: string): Promise<void> {

@@ -2,7 +2,7 @@ import { Command, InvalidArgumentError, Option } from 'commander';
 import type { HistoryCheck } from '../analysis/history/check-history.js';
 import type { History } from '../analysis/history/history.js';
 import { parseDurationMs } from '../base/duration.js';
-import { thresholdOption } from './compare.js';
+import { metricOption, thresholdOption } from './compare.js';
 import { exitWith, printData, printNote, printWarnings } from './output.js';
 import { writeOutput } from './write-output.js';
 
@@ -42,10 +42,7 @@ export function historyCommand(): Command {
         .default('table'),
     )
     .addOption(thresholdOption())
-    .option('--metric <name>', 'show and gate this metric too; repeatable', (name, names?: string[]) => [
-      ...(names ?? []),
-      name,
-    ])
+    .addOption(metricOption())
     .option('--check', 'fail when the newest run is worse than the rolling or the pinned baseline')
     .addOption(
       checkOption(

@@ -16,16 +16,7 @@ export function historyBlocks(history: History, check?: HistoryCheck): Block[] {
   return [
     { type: 'title', text: historyTitle(history) },
     ...evidenceBlocks(history, check),
-    { type: 'heading', text: 'Answer' },
-    ...answerBlocks(history, check),
-  ];
-}
-
-export function answerBlocks(history: History, check?: HistoryCheck): Block[] {
-  const [first, ...items] = historyAnswer(history, check);
-  return [
-    { type: 'paragraph', text: first! },
-    { type: 'list', items },
+    { type: 'lines', items: historyAnswer(history, check) },
   ];
 }
 

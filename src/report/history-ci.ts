@@ -9,7 +9,7 @@ import { describeTest, formatLimit, historyAnswer } from './history-answer.js';
 import { evidenceBlocks, stoppedItems } from './history-blocks.js';
 import { historyTitle } from './history-news.js';
 import { renderSuite } from './junit.js';
-import { renderMarkdownBlocks } from './markdown.js';
+import { renderFolded } from './markdown.js';
 
 /** The answer, with the evidence folded below it. */
 export function renderHistoryMarkdown(history: History, check?: HistoryCheck): string {
@@ -19,11 +19,7 @@ export function renderHistoryMarkdown(history: History, check?: HistoryCheck): s
     { type: 'paragraph', text: first! },
     { type: 'list', items: [...rest, ...gapItems(history)] },
   ];
-  const evidence = renderMarkdownBlocks([
-    ...evidenceBlocks(history, check),
-    ...warningBlocks(history.warnings),
-  ]);
-  return `${renderMarkdownBlocks(lead)}\n<details><summary>Details</summary>\n\n${evidence}\n</details>\n`;
+  return renderFolded(lead, [...evidenceBlocks(history, check), ...warningBlocks(history.warnings)]);
 }
 
 function gapItems(history: History): Text[] {

@@ -141,8 +141,8 @@ test('Markdown gives the answer in at most 15 lines, and folds the rest', async 
 
 test('--html links to a report that lies below the page, and makes the others', async () => {
   const root = savedNights(3, (night) => ({ trial: () => (night > 0 ? { log: 'logs/a.log' } : undefined) }));
-  writeFileSync(join(root, 'night-0/report.html'), 'its own');
-  writeFileSync(join(root, 'night-1/report.html'), 'a dead end');
+  writeFileSync(join(root, 'night-0/report.html'), '<title>own · nodebench</title>');
+  writeFileSync(join(root, 'night-1/report.html'), '<title>a dead end · nodebench</title>');
   const linked = async (page) => {
     expect((await history(root, '--html', page)).stderr).toBe(`Wrote ${page}\n`);
     return [...new Set(readFileSync(page, 'utf8').match(/(?<=href=")[^"]+report\.html/g))].sort((a, b) =>

@@ -5,7 +5,8 @@ import { listOf, plural } from '../../analysis/wording.js';
 import { groupBy } from '../../base/group-by.js';
 import { lacksKubernetes, NO_KUBERNETES } from '../../result/no-kubernetes.js';
 import { plain, warningBlocks, type Text } from '../blocks.js';
-import { answerBlocks, checkBlocks, gapBlocks, latestValueBlocks, NO_STEPS } from '../history-blocks.js';
+import { historyAnswer } from '../history-answer.js';
+import { checkBlocks, gapBlocks, latestValueBlocks, NO_STEPS } from '../history-blocks.js';
 import { historyNews, historyTitle, isDrift } from '../history-news.js';
 import { Blocks } from './block-view.js';
 import { trendCharts } from './charts/trends.js';
@@ -33,9 +34,9 @@ export function renderHistoryPage(
     own.length > 0 ? [{ heading, content: <Changes {...linked} news={own} /> }] : [];
   return renderPage({
     title: historyTitle(history),
+    answer: [{ type: 'lines', items: [...historyAnswer(history, check), ...newestLink(linked)] }],
     lead: [{ type: 'list', items: leadItems(history) }],
     sections: [
-      { heading: 'Answer', content: <Answer {...linked} check={check} /> },
       {
         heading: 'Change points',
         content: steps.length > 0 ? <Changes {...linked} news={steps} /> : <p>{NO_STEPS}</p>,
@@ -72,18 +73,11 @@ function leadItems({ runs }: History): Text[] {
   return items;
 }
 
-function Answer({ history, reports, check }: Linked & { check: HistoryCheck | undefined }): VNode {
-  const href = reportHref(reports, history.runs.length - 1);
-  return (
-    <>
-      <Blocks blocks={answerBlocks(history, check)} />
-      {href && (
-        <p>
-          <a href={href}>Open the report of the newest run, {plain(history.runs.at(-1)!.label)}</a>
-        </p>
-      )}
-    </>
-  );
+function newestLink({ history: { runs }, reports }: Linked): Text[] {
+  const href = reportHref(reports, runs.length - 1);
+  return href
+    ? [{ text: `Open the report of the newest run, ${runs.at(-1)!.label}`, tone: undefined, href }]
+    : [];
 }
 
 function chartSection({ history, reports }: Linked): Section[] {
@@ -101,7 +95,7 @@ function chartSection({ history, reports }: Linked): Section[] {
       {[...groupBy(charts, ({ job }) => job)].map(([job, own]) => (
         <>
           <h3>{plain(job)}</h3>
-          <Figures charts={own} />
+          <Figures charts={own} subject={job} />
         </>
       ))}
     </>

@@ -14,7 +14,7 @@ function documentOf(history, check?) {
 test('what changed comes first, and is marked on the charts of the values and of their ratio', () => {
   const document = documentOf(eventfulHistory());
   const all = (selector) => [...document.querySelectorAll(selector)].map((node) => node.textContent);
-  expect(all('h2')).toEqual(['Answer', 'Change points', 'Breaks', 'Trends', 'Latest values', 'Runs']);
+  expect(all('h2')).toEqual(['Change points', 'Breaks', 'Trends', 'Latest values', 'Runs']);
   expect(all('#change-points h3')).toEqual(['At night-15']);
   expect(all('#change-points li')[0]).toContain('npb-cg/aggressor static time_s got worse');
   expect(all('figcaption').slice(0, 2)).toEqual([
