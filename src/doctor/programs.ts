@@ -2,9 +2,17 @@ import { existsSync } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { kubernetesComponent, NODE_COMPONENTS } from '../cluster/binaries/components.js';
+import {
+  CNI_COMPONENT,
+  containerdComponent,
+  CRUN_COMPONENT,
+  ETCD_COMPONENT,
+  kubernetesComponent,
+  RUNC_COMPONENT,
+} from '../cluster/binaries/components.js';
 import { describeOrigin } from '../cluster/binaries/origin.js';
 import type { ProviderOptions } from '../experiment/target.js';
+import { isRuntimePath } from '../job/runtime-keys.js';
 import { PROBE } from '../workload/compile.js';
 import type { CompilerChoice } from '../provider/compiler.js';
 import { binaryOptions } from '../testbed/embedded/node-programs.js';
@@ -28,28 +36,35 @@ export function binaryFindings(
     const finding = binaryOptions(architecture, { ...options, ...reporter });
     const kubelets = options.nodes.map(({ kubelet }) => kubelet);
     const versions = [...new Set(kubelets.flatMap(({ binary, version }) => (binary ? [] : version)))];
+    const chosen = (key: 'oci' | 'containerd', isPath: boolean): (string | undefined)[] =>
+      [...new Set(options.nodes.map(({ runtime }) => runtime[key]))].filter(
+        (value) => (value !== undefined && isRuntimePath(key, value)) === isPath,
+      );
     const components = [
       ...versions.map((version) => kubernetesComponent('kubelet', version)),
       kubernetesComponent('kube-apiserver', options.apiServer),
-      ...NODE_COMPONENTS,
+      ETCD_COMPONENT,
+      ...chosen('containerd', false).map((version) => containerdComponent(version?.replace(/^v/, ''))),
+      ...new Set(chosen('oci', false).map((oci) => (oci === 'crun' ? CRUN_COMPONENT : RUNC_COMPONENT))),
+      CNI_COMPONENT,
     ];
     const origins = components.map(async (component): Promise<Finding> => ({
       topic: component.name,
       level: 'ok',
       found: await describeOrigin(component, finding),
     }));
-    const patched = kubelets.flatMap(({ binary }) => binary ?? []);
-    return [...patched.map(ownKubeletFinding), ...(await Promise.all(origins))];
+    const own = [
+      ...kubelets.flatMap(({ binary }) => (binary ? ownFinding('kubelet', 'kubeletBinary', binary) : [])),
+      ...(['containerd', 'oci'] as const).flatMap((key) =>
+        chosen(key, true).map((path) => ownFinding('runtime', `runtime.${key}`, options.resolvePath(path!))),
+      ),
+    ];
+    return [...own, ...(await Promise.all(origins))];
   });
 }
 
-function ownKubeletFinding(path: string): Finding {
+function ownFinding(topic: string, key: string, path: string): Finding {
   return existsSync(path)
-    ? { topic: 'kubelet', level: 'ok', found: `from ${path}` }
-    : {
-        topic: 'kubelet',
-        level: 'problem',
-        found: `${path} does not exist`,
-        meaning: 'Check `kubeletBinary`.',
-      };
+    ? { topic, level: 'ok', found: `from ${path}` }
+    : { topic, level: 'problem', found: `${path} does not exist`, meaning: `Check \`${key}\`.` };
 }

@@ -3,6 +3,7 @@ import { parseDurationMs } from '../base/duration.js';
 import type { Machine } from '../base/machine.js';
 import type { KubeletSettings } from '../job/kubelet-settings.js';
 import { pathFrom, type Job } from '../job/load.js';
+import type { RuntimeSpec } from '../job/runtime-keys.js';
 import type { Target } from '../job/target.js';
 import type { Kubelet } from './experiment.js';
 import { apiServerVersion } from './versions.js';
@@ -50,6 +51,8 @@ export interface ProviderOptions<Kind extends Target = Target> {
   nodes: {
     variant: string;
     kubelet: Pick<Kubelet, 'version' | 'binary'>;
+    /** As the job has it. */
+    runtime: RuntimeSpec;
     selector: Record<string, string>;
     refuse: Refuse;
   }[];
@@ -61,13 +64,19 @@ export interface ProviderOptions<Kind extends Target = Target> {
 
 export function providerOptionsOf({ spec, file }: Job): ProviderOptions {
   const resolvePath = (path: string): string => pathFrom(file, path);
-  const nodes = spec.variants.map(({ name, kubernetes, kubeletBinary, nodeSelector = {} }, index) => ({
-    variant: name,
-    kubelet: { version: kubernetes ?? spec.kubernetes, binary: kubeletBinary && resolvePath(kubeletBinary) },
-    selector: nodeSelector,
-    refuse: (message: string, hint?: string) =>
-      file.errorAt(['variants', index, 'nodeSelector'], message, hint),
-  }));
+  const nodes = spec.variants.map(
+    ({ name, kubernetes, kubeletBinary, runtime, nodeSelector = {} }, index) => ({
+      variant: name,
+      kubelet: {
+        version: kubernetes ?? spec.kubernetes,
+        binary: kubeletBinary && resolvePath(kubeletBinary),
+      },
+      runtime: { ...spec.runtime, ...runtime },
+      selector: nodeSelector,
+      refuse: (message: string, hint?: string) =>
+        file.errorAt(['variants', index, 'nodeSelector'], message, hint),
+    }),
+  );
   const { folder, mirror } = spec.binaries;
   return {
     target: spec.target,

@@ -13,8 +13,8 @@ export interface Release {
 /** Programs that are released together, and where each source keeps them. */
 export interface Component {
   name: string;
-  /** Its folder in the cache. Default: its name. */
-  cacheName?: string;
+  /** A job asked for this version. It is cached apart, or it could become every other job's default. */
+  isChosen?: boolean;
   programs: readonly [string, ...string[]];
   /** A semver range. */
   accepts: string;
@@ -60,12 +60,13 @@ export function kubernetesComponent(name: KubernetesBinaryName, version: string)
 }
 
 /** By default the first to send container events, which EventedPLEG needs. */
-export function containerdComponent(accepts = '>=1.7'): Component {
-  const version = semver.valid(accepts) ?? CONTAINERD;
+export function containerdComponent(chosen?: string): Component {
+  const version = semver.valid(chosen) ?? CONTAINERD;
   return {
     name: 'containerd',
     programs: CONTAINERD_PROGRAMS,
-    accepts,
+    accepts: chosen ?? '>=1.7',
+    isChosen: chosen !== undefined,
     debianPackage: 'containerd',
     // Its builds need no more than glibc 2.34, so each runs on the other releases too.
     debianReleases: ['trixie', 'bookworm', 'forky'],
@@ -128,14 +129,6 @@ export const CNI_COMPONENT: Component = {
     return { address, checksumAddress: `${address}.sha256`, archive: true };
   },
 };
-
-/** What a node runs beside Kubernetes, unless a job chooses otherwise. */
-export const NODE_COMPONENTS: readonly Component[] = [
-  ETCD_COMPONENT,
-  containerdComponent(),
-  RUNC_COMPONENT,
-  CNI_COMPONENT,
-];
 
 function githubRelease(repository: string, version: string): string {
   return `github.com/${repository}/releases/download/v${version}`;

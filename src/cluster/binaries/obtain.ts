@@ -17,7 +17,7 @@ const SOURCES = [condaForge, debianPackages, officialReleases];
 
 /** A component's programs from the cache, or else from the first source that delivers them in working order. */
 export async function obtain(component: Component, options: BinaryOptions): Promise<Binary[]> {
-  const stored = await findStored(keyOf(component, options), component.accepts);
+  const stored = await findCached(component, options);
   if (stored) return stored;
   return firstSuccess(
     `${component.name} ${component.accepts}`,
@@ -49,8 +49,16 @@ export async function firstSuccess<T>(
   });
 }
 
-function keyOf({ name, cacheName = name }: Component, { architecture }: BinaryOptions): string {
-  return componentKey(architecture, cacheName);
+export async function findCached(
+  component: Component,
+  options: BinaryOptions,
+): Promise<Binary[] | undefined> {
+  const asDefault = await findStored(keyOf({ ...component, isChosen: false }, options), component.accepts);
+  return asDefault ?? findStored(keyOf(component, options), component.accepts);
+}
+
+function keyOf({ name, isChosen }: Component, { architecture }: BinaryOptions): string {
+  return componentKey(architecture, isChosen ? `chosen-${name}` : name);
 }
 
 function fetchFrom(

@@ -4,8 +4,8 @@ import { runsHere, type BinaryOptions } from './binary.js';
 import type { Component } from './components.js';
 import { CONDA_TOOLS } from './conda.js';
 import { mirrorOf } from './http.js';
+import { findCached } from './obtain.js';
 import { ownKubernetesCandidates, ownPrograms } from './own.js';
-import { componentKey, findStored } from './store.js';
 
 /** Where a run would get a component. It fetches and runs none of it, so no source is known to have it. */
 export async function describeOrigin(component: Component, options: BinaryOptions): Promise<string> {
@@ -16,9 +16,9 @@ export async function describeOrigin(component: Component, options: BinaryOption
     if (candidate) return `from ${candidate}, if that is ${accepts}`;
   } else {
     const [own] = await ownPrograms(component, options);
-    if (own) return `from ${own}`;
+    if (own) return `from ${own}${component.isChosen ? `, if that is ${accepts}` : ''}`;
   }
-  const [stored] = (await findStored(componentKey(architecture, name), accepts)) ?? [];
+  const [stored] = (await findCached(component, options)) ?? [];
   if (stored) return `${stored.version}, in the cache`;
   const mirror = mirrorOf(options);
   const sources = [

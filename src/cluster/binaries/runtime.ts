@@ -7,7 +7,6 @@ import type { Binary, BinaryOptions } from './binary.js';
 import { containerdComponent, CRUN_COMPONENT, RUNC_COMPONENT } from './components.js';
 import { obtain } from './obtain.js';
 import { adoptProgram, ownBinaries } from './own.js';
-import { componentKey, findStored } from './store.js';
 
 /** containerd, its shim and ctr. `wanted` is a version or an absolute folder. */
 export async function resolveContainerd(
@@ -18,10 +17,7 @@ export async function resolveContainerd(
   const component = containerdComponent(wanted);
   const own = await ownBinaries(component, options);
   if (own && (!wanted || semver.satisfies(semver.coerce(own[0]!.version) ?? '', wanted))) return own;
-  if (!wanted) return defaultContainerd(options);
-  // The default is the newest in its folder of the cache, and must not change because one job asked for another.
-  const stored = await findStored(componentKey(options.architecture, component.name), wanted);
-  return stored ?? obtain({ ...component, cacheName: 'chosen-containerd' }, options);
+  return wanted ? obtain(component, options) : defaultContainerd(options);
 }
 
 /** The program, followed by any libraries of its own. */

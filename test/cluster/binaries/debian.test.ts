@@ -3,9 +3,8 @@ import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
-import { NODE_COMPONENTS } from '../../../src/cluster/binaries/components.js';
 import { obtain } from '../../../src/cluster/binaries/obtain.js';
-import { bareMachine, native, script, sha256 } from './fixtures.js';
+import { bareMachine, native, NODE_COMPONENTS, script, sha256 } from './fixtures.js';
 
 const systemPath = process.env.PATH;
 const runc = NODE_COMPONENTS.find(({ name }) => name === 'runc')!;

@@ -5,10 +5,18 @@ import { dirname, join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
 import { digestOf } from '../../../src/base/digest.js';
 import type { Architecture } from '../../../src/cluster/binaries/binary.js';
+import {
+  CNI_COMPONENT,
+  containerdComponent,
+  ETCD_COMPONENT,
+  RUNC_COMPONENT,
+} from '../../../src/cluster/binaries/components.js';
 import { portOf } from '../../support/loopback.js';
 
 export const native: Architecture = process.arch === 'arm64' ? 'arm64' : 'amd64';
 export const foreign: Architecture = native === 'amd64' ? 'arm64' : 'amd64';
+
+export const NODE_COMPONENTS = [ETCD_COMPONENT, containerdComponent(), RUNC_COMPONENT, CNI_COMPONENT];
 
 export const script = (output: string) => `#!/bin/sh\necho '${output}'\n`;
 export const sha256 = (data: string | Uint8Array) => digestOf(data).replace('sha256:', '');

@@ -2,13 +2,12 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { digestOf } from '../../../src/base/digest.js';
-import { NODE_COMPONENTS } from '../../../src/cluster/binaries/components.js';
 import {
   describeKubeletBinary,
   resolveKubernetesBinary,
   resolveNodeBinaries,
 } from '../../../src/cluster/binaries/resolve.js';
-import { bareMachine, elf, foreign, native, script } from './fixtures.js';
+import { bareMachine, elf, foreign, native, NODE_COMPONENTS, script } from './fixtures.js';
 
 test("another architecture's kubelet is described without running it", async () => {
   const { write } = await bareMachine();

@@ -5,9 +5,8 @@ import { gzipSync } from 'node:zlib';
 import { packTar } from 'modern-tar';
 import { expect, test, vi } from 'vitest';
 import { digestOf } from '../../../src/base/digest.js';
-import { NODE_COMPONENTS } from '../../../src/cluster/binaries/components.js';
 import { resolveKubernetesBinary, resolveNodeBinaries } from '../../../src/cluster/binaries/resolve.js';
-import { bareMachine, elf, foreign, native, script, sha256 } from './fixtures.js';
+import { bareMachine, elf, foreign, native, NODE_COMPONENTS, script, sha256 } from './fixtures.js';
 
 const kubelet = (version: string) => resolveKubernetesBinary('kubelet', version, { architecture: native });
 
