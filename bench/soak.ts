@@ -13,7 +13,7 @@ const ROUNDS = 10;
 const WORKLOADS = 25;
 const TRIALS = ROUNDS * 2 * WORKLOADS;
 const SAMPLE_EVERY = 10;
-// From the second fifth of the run to the last, which are 300 trials and 12 kubelet restarts apart.
+// From the second fifth of the run to the last, which are 300 trials and at least 6 kubelet restarts apart.
 const ALLOWED_GROWTH = { count: 3, shareOfSize: 0.15 };
 
 // A kubelet restart clears these, which would hide a leak from the medians, so no sample may be far above the least.

@@ -1,15 +1,18 @@
 import { mapValues } from '../../src/base/record.js';
 import { pollUntil } from '../../src/base/waiting.js';
+import { CONTAINERD, runtimeFiles } from '../../src/cluster/containerd.js';
 import { createCredentials, kubeconfigFor } from '../../src/cluster/credentials.js';
 import * as daemons from '../../src/cluster/daemons.js';
+import { KUBELET_CONFIG_FILE, kubeletConfiguration, kubeletDaemon } from '../../src/cluster/kubelet.js';
 import { API_PORT, NODE_NAME, NODE_ROOT, nodeFile } from '../../src/cluster/layout.js';
 import { ownNodeFiles, pauseImage } from '../../src/cluster/node-files.js';
 import { NodeShell } from '../../src/cluster/node-shell.js';
+import { providerOptionsOf } from '../../src/experiment/target.js';
 import { localHost } from '../../src/host/local.js';
 import { loadJob } from '../../src/job/load.js';
 import { KubeClient } from '../../src/kube/client.js';
 import { resolveNodePrograms } from '../../src/testbed/embedded/node-programs.js';
-import { barePod, idlePodSpec } from '../../src/pods/pod-spec.js';
+import { barePod } from '../../src/pods/pod-spec.js';
 import { reporterFor } from '../../src/run/events.js';
 import { planJob } from '../../src/run/planning.js';
 import { localCompiler } from '../../src/workload/compile.js';
@@ -28,7 +31,7 @@ function until<T>(attempt: () => Promise<T>): Promise<T> {
  * nodebench adds is left out or done before the clock starts: loading, planning, state resets, proofs, the probe.
  */
 export async function measureBareNode(): Promise<{ start: number; restart: number }> {
-  const { files, sandbox, plan } = await prepare();
+  const { files, sandbox, experiment } = await prepare();
   const credentials = await createCredentials();
   const startedAtMs = Date.now();
   const shell = await NodeShell.open(localHost, { files, timeoutMs: 120_000 });
@@ -37,9 +40,14 @@ export async function measureBareNode(): Promise<{ start: number; restart: numbe
     shell.call('start_daemon', name, cgroup, ...command);
   const firstPod = async (name: string): Promise<number> => {
     await shell.call('take_log', 'containerd');
-    await start(daemons.kubeletDaemon('kubelet'));
+    await start(kubeletDaemon('kubelet'));
     await until(() =>
-      client.text(PODS, { method: 'POST', body: barePod(name, NODE_NAME, idlePodSpec(sandbox)) }),
+      client.text(PODS, {
+        method: 'POST',
+        body: barePod(name, NODE_NAME, {
+          containers: [{ name: 'main', image: sandbox, imagePullPolicy: 'Never' }],
+        }),
+      }),
     );
     return (await until(async () =>
       firstContainerStartMs(await shell.call('cat', `${NODE_ROOT}/logs/containerd`)),
@@ -48,17 +56,20 @@ export async function measureBareNode(): Promise<{ start: number; restart: numbe
   try {
     await shell.call('mkdir', `${NODE_ROOT}/cni`);
     const texts = {
-      ...daemons.daemonFiles(credentials, { sandboxImage: sandbox }),
+      ...daemons.credentialFiles(credentials),
+      ...runtimeFiles({ sandboxImage: sandbox }),
       [daemons.KUBECONFIG_FILE]: kubeconfigFor(credentials, API_PORT),
-      [daemons.KUBELET_CONFIG_FILE]: JSON.stringify(daemons.kubeletConfiguration(plan.variants[0]!.kubelet)),
+      [KUBELET_CONFIG_FILE]: JSON.stringify(
+        kubeletConfiguration(experiment.variants[0]!.node.kubelet.config),
+      ),
     };
     for (const [path, text] of Object.entries(texts)) await shell.call('write_file', path, text);
-    for (const daemon of [daemons.ETCD, daemons.CONTAINERD]) await start(daemon);
+    for (const daemon of [daemons.ETCD, CONTAINERD]) await start(daemon);
     await until(() => shell.call('is_listening', `${daemons.ETCD_PORT}`));
     await start(daemons.apiServerDaemon(false));
     await until(() => shell.call('ctr', '--namespace=k8s.io', 'images', 'import', nodeFile('pause.tar')));
     await until(() => client.text('/readyz'));
-    await shell.call('confine_daemons', plan.reservedCpus.join());
+    await shell.call('confine_daemons', experiment.reservedCpus.join());
     const firstAtMs = await firstPod('first');
 
     await client.remove(`${PODS}/first`);
@@ -78,16 +89,21 @@ export async function measureBareNode(): Promise<{ start: number; restart: numbe
 
 async function prepare() {
   const job = await loadJob(writeJob().path);
-  const plan = await planJob(job);
-  const { architecture } = plan.machine;
-  const { shared, kubelets } = await resolveNodePrograms(job, plan.variants, architecture, reporterFor({}));
+  const {
+    experiment,
+    machine: { architecture },
+  } = await planJob(job);
+  const { shared, tools, kubelets } = await resolveNodePrograms(experiment, architecture, {
+    ...providerOptionsOf(job),
+    ...reporterFor({}),
+  });
   const compiler = await localCompiler();
   const pause = await pauseImage(architecture, compiler);
   const programs = {
     ...(await ownNodeFiles(compiler)),
-    ...Object.fromEntries(shared.map((binary) => [binary.name, binary])),
+    ...Object.fromEntries([...shared, ...tools.static!].map((binary) => [binary.name, binary])),
     kubelet: kubelets.static!,
     'pause.tar': pause.archive,
   };
-  return { files: mapValues(programs, ({ path }) => path), sandbox: pause.reference, plan };
+  return { files: mapValues(programs, ({ path }) => path), sandbox: pause.reference, experiment };
 }

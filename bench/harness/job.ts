@@ -30,8 +30,8 @@ export function firstContainerStartMs(containerdLog: string): number | undefined
   return time === undefined ? undefined : Date.parse(time);
 }
 
-export function firstContainerOfRoundMs(out: string, round: number): number {
+export function firstContainerOfTurnMs(out: string, round: number, variant: string): number {
   return firstContainerStartMs(
-    readFileSync(join(out, `logs/round-${round}/static/node/containerd.log`), 'utf8'),
+    readFileSync(join(out, `logs/round-${round}/${variant}/node/containerd.log`), 'utf8'),
   )!;
 }

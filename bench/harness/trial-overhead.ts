@@ -4,19 +4,14 @@ import { execa } from 'execa';
 import { mean } from 'simple-statistics';
 import { formatCpuList } from '../../src/base/cpuset.js';
 import { resolveKubernetesBinary } from '../../src/cluster/binaries/resolve.js';
-import { loadJob } from '../../src/job/load.js';
-import { podRequest } from '../../src/plan/cases.js';
-import type { Plan } from '../../src/plan/plan.js';
-import { binaryOptions } from '../../src/testbed/embedded/node-programs.js';
-import { barePod, probedPodSpec } from '../../src/pods/pod-spec.js';
-import type { Testbed } from '../../src/testbed/testbed.js';
+import { providerOptionsOf } from '../../src/experiment/target.js';
+import type { BenchNode, ClusterAccess } from '../../src/pods/bench-node.js';
+import { podObject } from '../../src/pods/pod-spec.js';
 import { reporterFor, type RunEvent } from '../../src/run/events.js';
-import { gatherPlanInput, withTestbed } from '../../src/run/planning.js';
-import { describeRun, startRecording } from '../../src/run/recording.js';
-import { runRounds } from '../../src/run/rounds.js';
-import { localCompiler } from '../../src/workload/compile.js';
-import { prepareImage } from '../../src/workload/prepare.js';
-import { tinyWorkloads, writeJob } from './job.js';
+import type { Bench } from '../../src/run/planning.js';
+import { binaryOptions } from '../../src/testbed/embedded/node-programs.js';
+import { runRoundsWith, withBenchOf } from '../../test/support/bench.js';
+import { STATIC, tinyWorkloads, writeJob } from './job.js';
 
 // Until then, a trial does not yet carry its share of the work that earlier ones leave behind.
 const UNTIMED_TRIALS = 4;
@@ -36,33 +31,32 @@ done`;
  */
 export async function measureTrialOverhead(turns: number, trials: number) {
   const { folder, path } = writeJob({ workloads: tinyWorkloads(UNTIMED_TRIALS + trials) });
-  const reporter = reporterFor({});
-  return withTestbed(
-    await gatherPlanInput(await loadJob(path), reporter),
-    reporter,
-    async (testbed, plan) => {
-      const runLoop = await prepareLoop(testbed, plan, folder);
-      const seconds = { ours: [] as number[], baseline: [] as number[], leftOver: [] as number[] };
-      for (let turn = 0; turn < turns; turn++) {
-        const { trialSeconds, workloadSeconds } = await timeRound(testbed, plan, folder);
-        seconds.leftOver.push(await timeLeftOverWork(testbed, reporter.signal));
-        // Fills kubectl's cache.
-        if (turn === 0) await runLoop(1);
-        seconds.ours.push(trialSeconds - workloadSeconds);
-        seconds.baseline.push((await runLoop(trials)) / trials - workloadSeconds);
-      }
-      return seconds;
-    },
-  );
+  return withBenchOf(path, async (bench: Bench) => {
+    const seconds = { ours: [] as number[], baseline: [] as number[], leftOver: [] as number[] };
+    for (let turn = 0; turn < turns; turn++) {
+      const { trialSeconds, workloadSeconds, cluster } = await timeRound(bench, folder);
+      seconds.leftOver.push(await timeLeftOverWork(cluster, bench.signal));
+      const runLoop = await prepareLoop(bench, cluster, folder);
+      // Fills kubectl's cache.
+      if (turn === 0) await runLoop(1);
+      seconds.ours.push(trialSeconds - workloadSeconds);
+      seconds.baseline.push((await runLoop(trials)) / trials - workloadSeconds);
+    }
+    return seconds;
+  });
 }
 
 /** The real trial loop, from the end of one teardown to the end of the last. */
-async function timeRound(testbed: Testbed, plan: Plan, folder: string) {
+async function timeRound(bench: Bench, folder: string) {
   const removedAtMs: number[] = [];
   const workloadSeconds: number[] = [];
-  const removePods = async (signal: AbortSignal) => {
-    await testbed.removePods(signal);
-    removedAtMs.push(performance.now());
+  let cluster!: ClusterAccess;
+  const timed = (node: BenchNode): BenchNode => {
+    cluster = node.cluster!;
+    return {
+      ...node,
+      clear: (signal) => node.clear(signal).then(() => void removedAtMs.push(performance.now())),
+    };
   };
   const onEvent = (event: RunEvent) => {
     if (event.type !== 'trial') return;
@@ -70,46 +64,35 @@ async function timeRound(testbed: Testbed, plan: Plan, folder: string) {
       throw new Error(`A trial was ${event.trial.status}: ${event.trial.reason}`);
     workloadSeconds.push(event.trial.metrics.wall_s!);
   };
-  const recording = await startRecording(folder, describeRun(plan, testbed, undefined, []));
-  await runRounds(plan, { ...testbed, removePods }, recording, { onEvent });
+  await runRoundsWith(bench, folder, timed, { onEvent });
+  const timedTrials = workloadSeconds.length - UNTIMED_TRIALS;
   return {
-    trialSeconds:
-      (removedAtMs.at(-1)! - removedAtMs[UNTIMED_TRIALS]!) / 1000 / (workloadSeconds.length - UNTIMED_TRIALS),
+    cluster,
+    trialSeconds: (removedAtMs.at(-1)! - removedAtMs.at(-1 - timedTrials)!) / 1000 / timedTrials,
     workloadSeconds: mean(workloadSeconds),
   };
 }
 
 /** CPU seconds of the kubelet and the runtime from a round's last teardown until they are done with its pods. */
-async function timeLeftOverWork(testbed: Testbed, signal: AbortSignal): Promise<number> {
+async function timeLeftOverWork(cluster: ClusterAccess, signal: AbortSignal): Promise<number> {
   const usedSeconds = async () => {
-    const { kubelet, runtime } = await testbed.readUsage!();
+    const { kubelet, runtime } = await cluster.readUsage!();
     return kubelet.cpuSeconds! + runtime.cpuSeconds!;
   };
   const before = await usedSeconds();
-  await testbed.settle!(signal);
+  await cluster.settle(signal);
   return (await usedSeconds()) - before;
 }
 
-async function prepareLoop(testbed: Testbed, { job, cells, machine }: Plan, folder: string) {
-  const { architecture } = machine;
-  const reporter = reporterFor({});
-  const options = binaryOptions(job, architecture, reporter);
+async function prepareLoop({ plan, inventory: { images } }: Bench, cluster: ClusterAccess, folder: string) {
+  const { job, experiment, machine } = plan;
+  const options = binaryOptions(machine.architecture, { ...providerOptionsOf(job), ...reporterFor({}) });
   const kubectl = await resolveKubernetesBinary('kubectl', job.spec.kubernetes, options);
-  const { pod } = cells[0]!;
-  const runnable = await prepareImage(pod.workload, {
-    architecture,
-    compiler: await localCompiler(),
-    ...reporter,
-  });
+  const pod = experiment.cases[0]!.plans[STATIC.name]!.pods[0]!;
   // The same pod, but that no probe holds its command.
-  const { name, image, imagePullPolicy, resources, env } = probedPodSpec(podRequest(pod), runnable)
-    .containers[0]!;
-  const containers = [{ name, image, imagePullPolicy, resources, env, command: runnable.command }];
-  writeFileSync(
-    join(folder, 'pod.json'),
-    JSON.stringify(barePod('loop', testbed.cluster!.nodeName(), { containers })),
-  );
-  writeFileSync(join(folder, 'kubeconfig'), testbed.kubeconfig!, { mode: 0o600 });
+  const bare = podObject({ ...pod, probed: {} }, 'loop', { name: cluster.nodeName, images });
+  writeFileSync(join(folder, 'pod.json'), JSON.stringify(bare));
+  writeFileSync(join(folder, 'kubeconfig'), cluster.kubeconfig!, { mode: 0o600 });
   // We are confined to the reserved CPUs, and someone's shell would not be.
   const everyCpu = formatCpuList(machine.cpus.map(({ id }) => id));
   return async (trials: number): Promise<number> => {

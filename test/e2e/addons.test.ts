@@ -3,12 +3,11 @@ import { request } from 'node:https';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { loadJob } from '../../src/job/load.js';
-import { podRequest } from '../../src/plan/cases.js';
-import { reporterFor } from '../../src/run/events.js';
-import { planJob, gatherPlanInput, withTestbed } from '../../src/run/planning.js';
+import { planJob } from '../../src/run/planning.js';
 import { buildLayer } from '../../src/workload/image/layer.js';
 import { writeImage } from '../../src/workload/image/oci.js';
 import { CRD, daemonSet, objectOf, RBAC, SECRET, SECRET_VALUE, tuning, yamlOf } from '../support/addons.js';
+import { withBenchOf } from '../support/bench.js';
 import { nodebench, readRun, readTrials } from '../support/cli.js';
 import { folderWith } from '../support/folder.js';
 import { needProgram } from '../support/images.js';
@@ -86,60 +85,60 @@ test('each variant has its own add-ons, ready and off the exclusive CPUs, and no
       ],
     },
   });
-  const reporter = reporterFor({});
-  const survey = await gatherPlanInput(await loadJob(join(folder, 'job.yaml')), reporter);
 
-  await withTestbed(survey, reporter, async (testbed, { variants: [v1, v2, without], cells }) => {
-    const { client, runOnNode } = testbed.cluster;
-    const { lost: signal } = testbed;
-    const pods = async () => (await client.json('/api/v1/pods')).items.map(({ metadata }) => metadata);
-    const agentPath = async () =>
-      `/api/v1/namespaces/kube-system/pods/${(await pods()).find(({ name }) => name.startsWith('agent-')).name}`;
-    const agentSays = async () => (await client.text(`${await agentPath()}/log`)).trim().split(' ');
-    const isGone = (path) => expect(client.text(path)).rejects.toMatchObject({ status: 404 });
-    const cpusOf = async (program) => {
-      const script = `for p in $(grep -l '^${program}' /proc/[0-9]*/comm); do grep Cpus_allowed_list \${p%comm}status; done`;
-      return [...new Set((await runOnNode(['sh', '-c', script])).stdout.match(/[\d,-]+$/gm))];
-    };
+  await withBenchOf(
+    join(folder, 'job.yaml'),
+    async ({ variants: [v1, v2, without], cases, activate, signal }) => {
+      const node = await activate(v1);
+      const { client, runOnNode, kubeconfig, proveAddons } = node.cluster;
+      const pods = async () => (await client.json('/api/v1/pods')).items.map(({ metadata }) => metadata);
+      const agentPath = async () =>
+        `/api/v1/namespaces/kube-system/pods/${(await pods()).find(({ name }) => name.startsWith('agent-')).name}`;
+      const agentSays = async () => (await client.text(`${await agentPath()}/log`)).trim().split(' ');
+      const isGone = (path) => expect(client.text(path)).rejects.toMatchObject({ status: 404 });
+      const cpusOf = async (program) => {
+        const script = `for p in $(grep -l '^${program}' /proc/[0-9]*/comm); do grep Cpus_allowed_list \${p%comm}status; done`;
+        return [...new Set((await runOnNode(['sh', '-c', script])).stdout.match(/[\d,-]+$/gm))];
+      };
 
-    await testbed.switchTo(v1, signal);
-    await expect.poll(agentSays).toEqual(['one', expect.any(String)]);
-    const [, token] = await agentSays();
-    expect(await client.json(TUNING)).toMatchObject({
-      level: 1,
-      metadata: { managedFields: [{ manager: 'nodebench', operation: 'Apply' }] },
-    });
-    expect(await statusAs(token, testbed.kubeconfig, TUNING)).toBe(200);
-    expect(await statusAs(token, testbed.kubeconfig, '/api/v1/secrets')).toBe(403);
-    const reserved = await cpusOf('kube-apiserver');
-    expect([await cpusOf('kube-controller'), await cpusOf('kube-scheduler')]).toEqual([reserved, reserved]);
+      await expect.poll(agentSays).toEqual(['one', expect.any(String)]);
+      const [, token] = await agentSays();
+      expect(await client.json(TUNING)).toMatchObject({
+        level: 1,
+        metadata: { managedFields: [{ manager: 'nodebench', operation: 'Apply' }] },
+      });
+      expect(await statusAs(token, kubeconfig, TUNING)).toBe(200);
+      expect(await statusAs(token, kubeconfig, '/api/v1/secrets')).toBe(403);
+      const reserved = await cpusOf('kube-apiserver');
+      expect([await cpusOf('kube-controller'), await cpusOf('kube-scheduler')]).toEqual([reserved, reserved]);
 
-    const shared = await cpusOf('busybox\\|sleep');
-    const held = await testbed.launch(podRequest(cells[0].pod), signal);
-    await testbed.proveAddons((await held.probe.askPlacement()).cpus, signal);
-    const shrunken = await cpusOf('busybox\\|sleep');
-    expect(shrunken).toHaveLength(1);
-    expect(shrunken).not.toEqual(shared);
-    await testbed.removePods(signal);
+      const shared = await cpusOf('busybox\\|sleep');
+      const held = await node.launch(cases[0].plans.v1.pods[0], signal);
+      await proveAddons((await held.probes.main.askPlacement()).cpus, signal);
+      const shrunken = await cpusOf('busybox\\|sleep');
+      expect(shrunken).toHaveLength(1);
+      expect(shrunken).not.toEqual(shared);
+      await node.clear(signal);
 
-    await testbed.switchTo(v2, signal);
-    await expect.poll(agentSays).toEqual(['two', expect.any(String)]);
-    expect((await pods()).map((pod) => pod.namespace)).toEqual(['kube-system', 'tools']);
-    expect(await client.json(TUNING)).toMatchObject({ level: 2 });
-    await isGone('/api/v1/namespaces/kube-system/secrets/login');
-    await testbed.proveAddons([], signal);
-    await client.remove(await agentPath());
-    await expect
-      .poll(() => testbed.proveAddons([], signal).catch((fault) => fault), { timeout: 10_000 })
-      .toMatchObject({ status: 'invalid', kind: 'addon' });
+      await activate(v2);
+      await expect.poll(agentSays).toEqual(['two', expect.any(String)]);
+      expect((await pods()).map((pod) => pod.namespace)).toEqual(['kube-system', 'tools']);
+      expect(await client.json(TUNING)).toMatchObject({ level: 2 });
+      await isGone('/api/v1/namespaces/kube-system/secrets/login');
+      await proveAddons([], signal);
+      await client.remove(await agentPath());
+      await expect
+        .poll(() => proveAddons([], signal).catch((fault) => fault), { timeout: 10_000 })
+        .toMatchObject({ status: 'invalid', kind: 'addon' });
 
-    await testbed.switchTo(without, signal);
-    expect(await pods()).toEqual([]);
-    expect(await cpusOf('busybox\\|sleep')).toEqual([]);
-    await isGone('/apis/apiextensions.k8s.io/v1/customresourcedefinitions/tunings.example.test');
-    await isGone('/apis/rbac.authorization.k8s.io/v1/clusterroles/agent');
-    await isGone('/api/v1/namespaces/tools');
-  });
+      await activate(without);
+      expect(await pods()).toEqual([]);
+      expect(await cpusOf('busybox\\|sleep')).toEqual([]);
+      await isGone('/apis/apiextensions.k8s.io/v1/customresourcedefinitions/tunings.example.test');
+      await isGone('/apis/rbac.authorization.k8s.io/v1/clusterroles/agent');
+      await isGone('/api/v1/namespaces/tools');
+    },
+  );
 });
 
 test('an add-on that never becomes ready ends the run, which keeps its trials and no secret', async (context) => {

@@ -10,19 +10,20 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { resolveKubernetesBinary } from '../../src/cluster/binaries/resolve.js';
-import { loadJob } from '../../src/job/load.js';
-import { binaryOptions } from '../../src/testbed/embedded/node-programs.js';
-import { reporterFor } from '../../src/run/events.js';
-import { gatherPlanInput, withTestbed } from '../../src/run/planning.js';
+import { DEFAULT_KUBERNETES } from '../../src/job/schema.js';
 import { CONFINED_GROUPS, standIns } from '../provider/kind/stand-in.js';
+import { withBenchOf, withConfig } from '../support/bench.js';
 import { nodebench, readRun, readTrials } from '../support/cli.js';
 import { NONE, requireNode, STATIC, TINY_WORKLOAD } from '../support/node.js';
+import { NATIVE } from '../workload/fixtures.js';
 
 const JOB = { rounds: 1, seed: 1, scenarios: ['aggressor'], workloads: [TINY_WORKLOAD] };
 
 /** Answers each `systemctl start kubelet` by restarting a real kubelet with the configuration that was written. */
-async function playSystemd({ folder, read }, testbed, signal) {
+async function playSystemd({ folder, read }, { activate, variants: [variant], testbed }) {
   const starts = [];
+  const saveLog = async (daemon, text) =>
+    daemon === 'kubelet' && writeFileSync(join(folder, 'journal'), text);
   const state = join(folder, 'node/var/lib/kubelet');
   await execa('mkfifo', ['orders', 'answers'], { cwd: folder });
   // Open for writing too, so that neither pipe ends between two callers.
@@ -32,10 +33,11 @@ async function playSystemd({ folder, read }, testbed, signal) {
     const config = JSON.parse(read('node/var/lib/kubelet/config.yaml'));
     starts.push({ config, files: readdirSync(state), program: read('node/usr/bin/kubelet').slice(0, 19) });
     try {
-      await testbed.switchTo({ name: 'none', kubelet: { ...config, cgroupRoot: undefined } }, signal);
+      await activate(withConfig(variant, { ...config, cgroupRoot: undefined }), { reset: true, saveLog });
       for (const file of [join(state, 'cpu_manager_state'), join(folder, 'active')]) writeFileSync(file, '');
     } catch {
-      writeFileSync(join(folder, 'journal'), (await testbed.takeLogs()).kubelet);
+      // Hands over the log of the kubelet that would not start.
+      await testbed.close();
     }
     answers.write('done\n');
   }
@@ -53,14 +55,7 @@ test('the kind provider runs a job through stand-ins for kind and docker that fr
   await requireNode(context);
   const stage = standIns({ 'real.yaml': { ...JOB, variants: [NONE] } });
   const { folder, read, calls, journalled } = stage;
-  const reporter = reporterFor({});
-  const real = await loadJob(join(folder, 'real.yaml'));
-  const survey = await gatherPlanInput(real, reporter);
-  const kubelet = await resolveKubernetesBinary(
-    'kubelet',
-    real.spec.kubernetes,
-    binaryOptions(real, survey.machine.architecture, reporter),
-  );
+  const kubelet = await resolveKubernetesBinary('kubelet', DEFAULT_KUBERNETES, { architecture: NATIVE });
   const run = (name, variants) => {
     writeFileSync(
       join(folder, `${name}.json`),
@@ -73,10 +68,9 @@ test('the kind provider runs a job through stand-ins for kind and docker that fr
     });
   };
 
-  await withTestbed(survey, reporter, async (testbed, plan) => {
-    await testbed.switchTo(plan.variants[0], reporter.signal);
-    writeFileSync(join(folder, 'kubeconfig'), testbed.kubeconfig);
-    const { starts, stop } = await playSystemd(stage, testbed, reporter.signal);
+  await withBenchOf(join(folder, 'real.yaml'), async (bench) => {
+    writeFileSync(join(folder, 'kubeconfig'), (await bench.activate(bench.variants[0])).cluster.kubeconfig);
+    const { starts, stop } = await playSystemd(stage, bench);
     try {
       const good = await run('good', [NONE, { ...STATIC, kubeletBinary: kubelet.path }]);
       expect(good.exitCode, good.stderr).toBe(0);

@@ -3,11 +3,7 @@ import { join } from 'node:path';
 import { execaSync } from 'execa';
 import { expect, test } from 'vitest';
 import { createCredentials } from '../../src/cluster/credentials.js';
-import { loadJob } from '../../src/job/load.js';
-import { reporterFor } from '../../src/run/events.js';
-import { gatherPlanInput, withTestbed } from '../../src/run/planning.js';
-import { describeRun, startRecording } from '../../src/run/recording.js';
-import { runRounds } from '../../src/run/rounds.js';
+import { runRoundsWith, withBenchOf } from '../support/bench.js';
 import { nodebench, readRun, readTrials } from '../support/cli.js';
 import { folderWith } from '../support/folder.js';
 import { NONE, requireNode, STATIC, TINY_WORKLOAD } from '../support/node.js';
@@ -134,20 +130,12 @@ test("a device's series find their pod through the kubelet, behind TLS and a tok
     },
   });
   const out = join(folder, 'out');
-  const reporter = reporterFor({});
-  await withTestbed(
-    await gatherPlanInput(await loadJob(join(folder, 'job.yaml')), reporter),
-    reporter,
-    async (testbed, plan) => {
-      // A new kubelet knows no plugin, so the agents start after it.
-      const switchTo = async (variant, signal) => {
-        const config = await testbed.switchTo(variant, signal);
-        await startAgents(testbed.cluster, realpathSync(found), folder);
-        return config;
-      };
-      const recording = await startRecording(out, describeRun(plan, testbed, undefined, []));
-      await runRounds(plan, { ...testbed, switchTo }, recording, {});
-    },
+  await withBenchOf(join(folder, 'job.yaml'), (bench) =>
+    // A new kubelet knows no plugin, so the agents start after it.
+    runRoundsWith(bench, out, async (node) => {
+      await startAgents(node.cluster, realpathSync(found), folder);
+      return node;
+    }),
   );
 
   const [{ status, sources, metrics, placement, seriesLog }] = readTrials(out);

@@ -26,7 +26,7 @@ export async function installInGuest() {
   await inGuest('mkdir -p installed/binaries && tar -xm -C installed', { input: archive.stdout });
   await archive;
 
-  const options = { architecture: 'amd64' };
+  const options = { architecture: 'amd64' } as const;
   const programs = [
     { name: 'node', path: process.execPath, digest: await digestOfFile(process.execPath) },
     await resolveKubernetesBinary('kubelet', DEFAULT_KUBERNETES, options),

@@ -2,15 +2,19 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { trialOn, withBenchOf } from '../support/bench.js';
 import { nodebench, readRun, readTrials } from '../support/cli.js';
+import { folderWith } from '../support/folder.js';
 import { expectGuestState, GUEST_JOB, guestState, inGuest, SHOW_PROGRESS, WITNESS } from './support.js';
 
 const STATIC = { cpuManagerPolicy: 'static' };
+const WHOLE_CORES = { ...STATIC, cpuManagerPolicyOptions: { 'full-pcpus-only': 'true' } };
+const PINNED_MEMORY = { ...STATIC, memoryManagerPolicy: 'Static' };
 const JOB = {
   ...GUEST_JOB,
   variants: [
     { name: 'static', kubelet: STATIC },
-    { name: 'whole-cores', kubelet: { ...STATIC, cpuManagerPolicyOptions: { 'full-pcpus-only': 'true' } } },
+    { name: 'whole-cores', kubelet: WHOLE_CORES },
     {
       name: 'strict-numa',
       kubelet: {
@@ -20,6 +24,7 @@ const JOB = {
         memoryManagerPolicy: 'Static',
       },
     },
+    { name: 'best-effort', kubelet: { ...PINNED_MEMORY, topologyManagerPolicy: 'best-effort' } },
   ],
   workloads: [
     { path: WITNESS, as: 'quarter', cpus: '250m', expect: 'shared' },
@@ -110,6 +115,53 @@ test("the static memory manager keeps a pod's memory beside its CPUs", () => {
     placement: { memoryNodes: '1' },
     metrics: { numa_node: 1 },
   });
+});
+
+test.each([
+  ['whole-cores', 'six', { exclusiveCpus: 6, wholeCores: true }],
+  ['strict-numa', 'three', { exclusiveCpus: 3, numaNodes: 1, memoryNodes: 1, memoryBesideCpus: true }],
+  ['best-effort', 'three', { exclusiveCpus: 3, numaNodes: 1, memoryNodes: 1, memoryBesideCpus: true }],
+  ['best-effort', 'six', { exclusiveCpus: 6 }],
+])('under %s, the trial of %s proves %j', (variant, workload, promise) => {
+  const { plans } = readRun(out).experiment.cases.find((each) => each.workload === workload);
+  expect(plans[variant].pods[0].probed.main).toEqual(promise);
+  expect(trial(variant, workload).status).toBe('ok');
+});
+
+test('a kubelet that lacks the option which the plan expects makes the trial invalid', async () => {
+  const singleNode = { topologyManagerPolicy: 'single-numa-node' };
+  const job = {
+    ...GUEST_JOB,
+    variants: [
+      { name: 'static', kubelet: STATIC },
+      { name: 'cores', kubelet: WHOLE_CORES },
+      { name: 'numa', kubelet: { ...STATIC, ...singleNode } },
+      { name: 'memory', kubelet: PINNED_MEMORY },
+      { name: 'both', kubelet: { ...PINNED_MEMORY, ...singleNode } },
+    ],
+    workloads: [
+      { path: WITNESS, as: 'three', cpus: 3, expect: 'rejected' },
+      { path: WITNESS, as: 'four', cpus: 4 },
+    ],
+  };
+  const trials = await withBenchOf(join(folderWith({ 'job.yaml': job }), 'job.yaml'), async (bench) => {
+    const [[plain, cores, numa, memory, both], [three, four]] = [bench.variants, bench.cases];
+    const node = await bench.activate(plain);
+    return [
+      await trialOn(node, bench, cores, three),
+      await trialOn(node, bench, numa, three),
+      await trialOn(node, bench, memory, three),
+      await trialOn(await bench.activate(memory), bench, both, four),
+    ];
+  });
+  expect(trials).toMatchObject(
+    [
+      'it should have whole cores, but it ran on CPUs 2-4, without their siblings 5',
+      'it should be on 1 NUMA node, but it ran on CPUs 2-4, on NUMA nodes 0-1',
+      'it should take memory from 1 NUMA node, but had NUMA nodes 0-1',
+      'it had its CPUs on NUMA nodes 1, but its memory on 0',
+    ].map((reason) => ({ status: 'invalid', cause: 'placement', reason })),
+  );
 });
 
 test('the host is left as it was, and its own containerd untouched', async () => {

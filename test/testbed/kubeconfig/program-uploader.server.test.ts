@@ -3,19 +3,24 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { ProgramUploader } from '../../../src/testbed/kubeconfig/program-uploader.js';
-import { probedPodSpec } from '../../../src/pods/pod-spec.js';
+import { podObject } from '../../../src/pods/pod-spec.js';
+import { commandLine } from '../../../src/workload/command-line.js';
 import { freshCache, ociArchive } from '../../support/images.js';
 import { loopbackRegistry } from '../../support/registry.js';
-import { buildContext, jobFolder, load, NATIVE, workloadIn } from '../../workload/fixtures.js';
+import { buildContext, drafted, jobFolder, load, NATIVE, workloadIn } from '../../workload/fixtures.js';
 
 // These cases must send the cluster nothing, so it has no client.
-const prepare = async (workload) =>
-  new ProgramUploader(undefined, 'bench', await buildContext()).prepare(workload);
+const prepare = async (workload, needsEntryPoint = false) =>
+  new ProgramUploader(undefined, 'bench', await buildContext()).prepare(
+    drafted(workload).recipe,
+    needsEntryPoint,
+  );
 
 test('an image with a command is left for the node to pull', async () => {
   const workload = await load('{ name: w, image: "127.0.0.1:1/w:1", command: [/w], args: [$HOME] }');
-  const request = { workload, qos: 'Guaranteed', millicores: 1000, memoryBytes: 2 ** 26, env: {} };
-  expect(probedPodSpec(request, await prepare(workload)).containers).toMatchObject([
+  const { pod, container } = drafted(workload);
+  const node = { name: 'node', images: { [container.image]: await prepare(workload) } };
+  expect(podObject({ ...pod, probed: { main: {} } }, 'pod-1', node).spec.containers).toMatchObject([
     {
       image: '127.0.0.1:1/w:1',
       imagePullPolicy: 'IfNotPresent',
@@ -28,8 +33,12 @@ test("without a command, the image's entry point is read from its registry", asy
   await freshCache();
   const { push } = await loopbackRegistry(context);
   const reference = await push(await ociArchive([`linux/${NATIVE}`]), 'team/w:1');
-  const { image, command } = await prepare(await load(`{ name: w, image: "${reference}" }`));
-  expect([image, command[0]]).toEqual([{ reference }, `linux/${NATIVE}`]);
+  const image = await prepare(await load(`{ name: w, image: "${reference}" }`), true);
+  expect([image.reference, image.archive, commandLine({}, image)[0]]).toEqual([
+    reference,
+    undefined,
+    `linux/${NATIVE}`,
+  ]);
 });
 
 test('a program too large for ConfigMaps is refused', async () => {

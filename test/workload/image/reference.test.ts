@@ -2,7 +2,7 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { basicAuthorization } from '../../../src/workload/image/docker-login.js';
+import { storedLogin } from '../../../src/workload/image/docker-login.js';
 import { DOCKER_HUB, parseReference, registryUrl } from '../../../src/workload/image/reference.js';
 import { freshCache } from '../../support/images.js';
 
@@ -71,7 +71,7 @@ test('a login is found under any spelling of its own registry, and of no other',
   };
   await writeFile(join(await freshCache(), 'config.json'), `\uFEFF${JSON.stringify({ auths })}`);
   const registries = [DOCKER_HUB, 'a.example:5000', 'a.example', 'helper.example'];
-  expect(await Promise.all(registries.map(basicAuthorization))).toEqual([
+  expect(await Promise.all(registries.map(async (registry) => (await storedLogin(registry)).basic))).toEqual([
     `Basic ${btoa('hub:1')}`,
     `Basic ${btoa('ada:2')}`,
     undefined,
@@ -82,7 +82,7 @@ test('a login is found under any spelling of its own registry, and of no other',
 test('a broken Docker configuration is named but not quoted', async () => {
   const path = join(await freshCache(), 'config.json');
   await writeFile(path, '{"auths": secret}');
-  await expect(basicAuthorization('a.example')).rejects.toMatchObject({
+  await expect(storedLogin('a.example')).rejects.toMatchObject({
     message: `Cannot read the registry logins in ${path}.`,
   });
 });
