@@ -27,9 +27,8 @@ export function expectedPlacements(
       const isFiltered = profile ? profile.type !== 'Unconfined' : config.seccompDefault === true;
       const expected: ExpectedPlacement = {
         exclusiveCpus,
-        ...(exclusiveCpus > 0 && hasCpuOption(config, 'full-pcpus-only') && { wholeCores: true }),
-        ...(exclusiveCpus > 0 && numaPromise(spec, container, variant, isFirstPod)),
-        ...memoryPromise(spec, container, variant),
+        ...(exclusiveCpus > 0 && givesWholeCores(variant) && { wholeCores: true }),
+        ...numaPromise(spec, container, variant, isFirstPod),
         // A patched kubelet may be about the quota itself.
         ...(hasCgroups &&
           exclusiveCpus === 0 &&
@@ -53,58 +52,68 @@ function quotaOf(
   return { cpus: Math.max(millicores / 1000, MIN_QUOTA_MS / periodMs), periodMs };
 }
 
-/** The topology manager prefers the fewest NUMA nodes that could hold a request. */
+/** Where cores differ, the kubelet rounds their size down, and so may split the larger ones. */
+function givesWholeCores({ node, machine: { cpus } }: PlannedVariant): boolean {
+  return (
+    hasCpuOption(node.kubelet.config, 'full-pcpus-only') && cpus.length % countDistinct(cpus, 'core') === 0
+  );
+}
+
+/** The CPU and memory managers each prefer the fewest NUMA nodes that could hold a request. */
 function numaPromise(
   spec: V1PodSpec,
   container: V1Container,
-  { node, machine, reservedCpus, existing }: PlannedVariant,
+  variant: PlannedVariant,
   isFirstPod: boolean,
-): Pick<ExpectedPlacement, 'numaNodes'> {
-  const {
-    topologyManagerPolicy: policy,
-    topologyManagerScope: scope,
-    memoryManagerPolicy,
-  } = node.kubelet.config;
-  if (policy === 'single-numa-node') return { numaNodes: 1 };
-  const hasDevices = containersOf(spec).some(({ resources }) =>
-    Object.keys(resources?.limits ?? {}).some((name) => name.includes('/')),
-  );
-  // best-effort admits a wider placement when CPUs are taken, or when memory or a device asks for one.
-  const hasFreeChoice =
+): Pick<ExpectedPlacement, 'numaNodes' | 'memoryNodes' | 'memoryBesideCpus'> {
+  const { node, machine, existing, pins } = variant;
+  const { config } = node.kubelet;
+  const { topologyManagerPolicy: policy = 'none', topologyManagerScope: scope } = config;
+  const pinsCpus = pins && exclusiveCpusOf(spec, container) > 0;
+  const pinsMemory =
+    config.memoryManagerPolicy === 'Static' &&
+    qosClassOf(spec) === 'Guaranteed' &&
+    !hasPodLevelResources(spec);
+  if (policy === 'single-numa-node')
+    return {
+      ...(pinsCpus && { numaNodes: 1 }),
+      ...(pinsMemory && { memoryNodes: 1, memoryBesideCpus: true }),
+    };
+
+  const nodeCount = countDistinct(machine.cpus, 'numaNode');
+  const resources = containersOf(spec).flatMap((each) => Object.keys(each.resources?.limits ?? {}));
+  const millicores = scope === 'pod' ? podRequestOf(spec, 'cpu') : requestOf(container, 'cpu');
+  const numaNodes = pinsCpus && policy !== 'none' ? cpuNodesFor(millicores / 1000, variant) : 0;
+  // Which nodes have huge pages is not known.
+  const memoryNodes = resources.some((name) => name.startsWith('hugepages-'))
+    ? Infinity
+    : memoryNodesFor(podRequestOf(spec, 'memory'), machine);
+  // Only restricted refuses a wider placement. The others give one when a node is taken, or the managers disagree.
+  const isUncontested =
     isFirstPod &&
     !existing &&
-    !hasDevices &&
     containersOf(spec).length === 1 &&
-    (memoryManagerPolicy !== 'Static' || memoryNodesFor(requestOf(container, 'memory'), machine) === 1);
-  if (policy !== 'restricted' && !(policy === 'best-effort' && hasFreeChoice)) return {};
+    (policy === 'none' || !resources.some((name) => name.includes('/'))) &&
+    (numaNodes === 0 || !pinsMemory || Math.max(numaNodes, memoryNodes) === 1);
+  if (policy !== 'restricted' && !isUncontested) return {};
+  // The option takes CPUs from anywhere on the socket of the chosen node.
+  const isAligned =
+    numaNodes > 0 &&
+    (!hasCpuOption(config, 'align-by-socket') || nodeCount === countDistinct(machine.cpus, 'socket'));
+  return {
+    ...(isAligned && { numaNodes }),
+    ...(pinsMemory &&
+      memoryNodes <= nodeCount && { memoryNodes, ...(isAligned && { memoryBesideCpus: true }) }),
+  };
+}
+
+function cpuNodesFor(count: number, { machine, reservedCpus }: PlannedVariant): number {
   const free = machine.cpus.filter(({ id }) => !reservedCpus.includes(id));
   const sizes = [...groupBy(free, ({ numaNode }) => numaNode).values()]
     .map(({ length }) => length)
     .sort((a, b) => b - a);
-  let missing = (scope === 'pod' ? podRequestOf(spec, 'cpu') : requestOf(container, 'cpu')) / 1000;
-  return { numaNodes: sizes.filter((size) => (missing -= size) + size > 0).length };
-}
-
-function memoryPromise(
-  spec: V1PodSpec,
-  container: V1Container,
-  { node, machine }: PlannedVariant,
-): Pick<ExpectedPlacement, 'memoryNodes' | 'memoryBesideCpus'> {
-  const { memoryManagerPolicy, topologyManagerPolicy: policy = 'none' } = node.kubelet.config;
-  if (memoryManagerPolicy !== 'Static' || qosClassOf(spec) !== 'Guaranteed' || hasPodLevelResources(spec))
-    return {};
-  if (policy === 'single-numa-node') return { memoryNodes: 1, memoryBesideCpus: true };
-  // Under a topology policy its memory follows its CPUs, however many NUMA nodes those need.
-  const largestNode = Math.max(
-    ...[...groupBy(machine.cpus, ({ numaNode }) => numaNode).values()].map(({ length }) => length),
-  );
-  const nodesForCpus =
-    policy === 'none' ? 1 : Math.ceil(podRequestOf(spec, 'cpu') / 1000 / Math.max(1, largestNode / 2));
-  const memoryNodes = Math.max(memoryNodesFor(podRequestOf(spec, 'memory'), machine), nodesForCpus);
-  return {
-    memoryNodes: Math.min(memoryNodes, countDistinct(machine.cpus, 'numaNode')),
-    ...(policy === 'restricted' && exclusiveCpusOf(spec, container) > 0 && { memoryBesideCpus: true }),
-  };
+  let missing = count;
+  return sizes.filter((size) => (missing -= size) + size > 0).length;
 }
 
 function memoryNodesFor(bytes: number, { memoryBytes, cpus }: PlannedVariant['machine']): number {
