@@ -111,8 +111,8 @@ export class GatedJob {
   async expectComplete() {
     const { status, seed } = readRun(this.out);
     const { schedule } = await planJob(await loadJob(join(this.cwd, 'job.yaml'), { seed }));
-    const planned = schedule.flatMap(({ number, variants, cells }) =>
-      variants.flatMap(({ name }) => cells.map(({ pod }) => [number, name, pod.workload.name])),
+    const planned = schedule.flatMap(({ number, variants, cases }) =>
+      variants.flatMap(({ name }) => cases.map(({ workload }) => [number, name, workload])),
     );
     const trials = readTrials(this.out);
     expect(status).toBe('complete');
