@@ -120,3 +120,8 @@ test('a sweep is a table in the order of its values', () => {
     / 5ms .* worse 100ms \S+ m?s best 20ms .* worse .*Answer:/,
   );
 });
+
+test('on a disturbed machine, the advice is to quieten it before asking for more rounds', () => {
+  const set = syntheticSet({ noise: 0.3, trial: () => ({ metrics: { wall_s: 1, foreign_cpu_s: 0.9 } }) });
+  expect(textOf(set)).toMatch(/Take care: other processes disturbed it\. Next: Stop the other processes/);
+});

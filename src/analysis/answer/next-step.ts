@@ -21,6 +21,7 @@ export function nextStep(told: readonly Comparison[], evidence: Evidence): strin
     return 'Remove the cause of the missing trials or metrics, which the report gives, and run again.';
   if (pairs.length === 0) return 'Add a second variant to the job, or compare this run with another.';
   if (noticed('load-bottleneck')) return 'Give the load more CPUs or a lower rate, and run again.';
+  if (noticed('disturbed')) return 'Stop the other processes on this machine, and run again.';
   if (told[0]?.verdict === 'worse') {
     return noticed('unpaired')
       ? 'Confirm it with both as variants of one job, which cancels drift.'
