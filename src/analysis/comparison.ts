@@ -1,7 +1,6 @@
 import type { Gate, MetricInfo } from '../result/format.js';
 import { holm } from '../stats/multiple-tests.js';
-import { ALPHA, type RankTest } from '../stats/ranks.js';
-import { detectableShift, MAX_ROUNDS, minimumRounds, roundsForPower } from '../stats/rounds.js';
+import type { RankTest } from '../stats/ranks.js';
 import {
   areFarApart,
   differenceVariance,
@@ -14,6 +13,7 @@ import { markClearChanges } from './clear-changes.js';
 import { criterionFor } from './rules.js';
 import { samplesOf, type Case, type Pair } from './sides.js';
 import { metricOf, type CaseId } from './summary.js';
+import { judge, type Measured } from './verdict.js';
 import type { ChangeScale } from './wording.js';
 
 export type Verdict = 'better' | 'worse' | 'same' | 'inconclusive';
@@ -60,14 +60,6 @@ export interface Comparison extends Contrast, MetricInfo, ChangeScale {
   /** The smallest change that this many rounds of this noise would show. On the same scale as the change. */
   detectable: number | null;
   owners: string[];
-}
-
-interface Measured {
-  comparison: Comparison;
-  smallestP: number;
-  /** Of one round's difference, on the scale of the test. */
-  variance: number | undefined;
-  farApart: boolean;
 }
 
 export function contrastOf([{ summary: before }, { summary: after }]: Pair<Case>): Contrast {
@@ -166,47 +158,4 @@ export function estimate(
     asChange(test.interval[1]),
   ];
   return { change: asChange(test.shift), interval, p: test.p, pAdjusted: test.p };
-}
-
-function judge(
-  { comparison, smallestP, variance }: Measured,
-  familySize: number,
-  roundSeconds: number | null,
-): Comparison {
-  const { gating, paired, n, scale, threshold } = comparison;
-  const count = gating ? familySize : 1;
-  comparison.verdict = verdictOf(comparison);
-  comparison.enoughData = smallestP * count < ALPHA;
-  comparison.minimumRounds = minimumRounds(count, paired);
-  comparison.roundSeconds = roundSeconds;
-  const detectableIn = (rounds: number): number | null => {
-    if (variance === undefined) return null;
-    const shift = detectableShift(variance, rounds, count);
-    return scale === 'relative' ? Math.expm1(shift) : shift;
-  };
-  if (comparison.enoughData) comparison.detectable = detectableIn(n);
-  if (comparison.verdict === 'inconclusive' && n > 0) {
-    const shift = scale === 'relative' ? Math.log1p(threshold) : threshold;
-    const forPower = variance !== undefined && shift > 0 ? roundsForPower(variance, shift, count) : 0;
-    // Against a threshold of zero, no number of rounds is enough.
-    if (shift > 0 || !comparison.enoughData) {
-      comparison.roundsNeeded = Math.max(forPower, comparison.minimumRounds, n + 1);
-      if (comparison.roundsNeeded > MAX_ROUNDS) comparison.resolvable = detectableIn(Math.max(n, MAX_ROUNDS));
-    }
-  }
-  return comparison;
-}
-
-export function verdictOf({
-  change,
-  interval,
-  pAdjusted,
-  threshold,
-  better,
-}: Pick<Comparison, 'change' | 'interval' | 'pAdjusted' | 'threshold' | 'better'>): Verdict {
-  if (change === null || pAdjusted === null) return 'inconclusive';
-  if (pAdjusted < ALPHA && Math.abs(change) > threshold) {
-    return change < 0 === (better === 'lower') ? 'better' : 'worse';
-  }
-  return interval?.every((end) => Math.abs(end) <= threshold) ? 'same' : 'inconclusive';
 }

@@ -6,10 +6,11 @@ import { holm } from '../stats/multiple-tests.js';
 import type { RankTest } from '../stats/ranks.js';
 import { minimumRounds } from '../stats/rounds.js';
 import { logarithms, medianOf, testShift } from '../stats/shift.js';
-import { estimate, verdictOf, type Comparison } from './comparison.js';
+import { estimate, type Comparison } from './comparison.js';
 import { criterionFor } from './rules.js';
 import { replicates, samplesOf, type Case, type Side } from './sides.js';
 import { isEnough, type CaseId } from './summary.js';
+import { verdictOf } from './verdict.js';
 import type { ChangeScale } from './wording.js';
 
 type SweptValues = NonNullable<Run['variants'][number]['sweep']>['values'];
