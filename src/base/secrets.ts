@@ -47,6 +47,11 @@ export function findSecrets(data: unknown, minLength = 0): string[] {
   return [...found].filter((secret) => secret !== '' && !HIDDEN.test(secret));
 }
 
+/** The parts of a text around its hidden values: only one if it has none. */
+export function splitAtHidden(text: string): string[] {
+  return text.split(/\(hidden(?::[\da-f]+)?\)/);
+}
+
 /** Hides what text gives away by itself: a URL's login, a header, NAME=value. */
 export function hideSecretsInText(text: string, replace: Replace = markOf): string {
   const ifSecret = (whole: string, lead: string, name: string, value: string): string =>
@@ -125,7 +130,7 @@ function isSecretName(name: string): boolean {
 const marks = new Map<string, string>();
 
 /** Slow to compute and only 20 bits long, so that it shows a change and says little of the value. */
-function markOf(secret: string): string {
+export function markOf(secret: string): string {
   if (secret === '' || HIDDEN.test(secret)) return secret;
   if (!marks.has(secret))
     marks.set(secret, `(hidden:${scryptSync(secret, 'nodebench', 3, { N: 8192 }).toString('hex').slice(1)})`);

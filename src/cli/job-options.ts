@@ -1,6 +1,8 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
+import { NodebenchError } from '../base/errors.js';
 import type { Fleet } from '../job/fleet.js';
 import type { Job, JobOverrides } from '../job/load.js';
+import { printNote } from './output.js';
 
 const PROVIDER_NAMES = ['local', 'ssh', 'gce', 'ec2', 'kind', 'kubeconfig', 'process', 'auto'];
 
@@ -24,7 +26,7 @@ export function targetOption(): Option {
 
 export function addJobOptions(command: Command): Command {
   return command
-    .argument('<job>', 'a job file, or the name of a built-in job')
+    .argument('<job>', 'a job file, the name of a built-in job, or a result set whose job to repeat')
     .addOption(providerOption())
     .addOption(targetOption())
     .option('--rounds <n>', 'how many times each variant runs', wholeNumber(1, 1000))
@@ -37,12 +39,31 @@ export function addJobOptions(command: Command): Command {
 }
 
 export async function loadJobWithFlags(job: string, flags: JobFlags): Promise<Job> {
-  return (await import('../job/load.js')).loadJob(job, await overridesFrom(flags));
+  const stored = await storedJobIn(job, flags);
+  if (!stored) return (await import('../job/load.js')).loadJob(job, await overridesFrom(flags));
+  if (!('targets' in stored)) return stored;
+  throw new NodebenchError('input', 'This works on one target at a time.', {
+    hint: `Choose one with --target: ${stored.targets.map(({ name }) => name).join(', ')}.`,
+  });
 }
 
 /** For the commands that can work on all of a job's targets. */
 export async function loadJobOrFleetWithFlags(job: string, flags: JobFlags): Promise<Job | Fleet> {
-  return (await import('../job/load.js')).loadJobOrFleet(job, await overridesFrom(flags));
+  const stored = await storedJobIn(job, flags);
+  return stored ?? (await import('../job/load.js')).loadJobOrFleet(job, await overridesFrom(flags));
+}
+
+/** A built-in job's name means that job, even beside a result set of the same name. */
+export async function namesResults(job: string): Promise<boolean> {
+  const { holdsFleet, holdsRun } = await import('../result/reader.js');
+  const { builtInJobNames } = await import('../job/load.js');
+  return (holdsRun(job) || holdsFleet(job)) && !builtInJobNames().includes(job);
+}
+
+async function storedJobIn(directory: string, flags: JobFlags): Promise<Job | Fleet | undefined> {
+  if (!(await namesResults(directory))) return undefined;
+  const { loadStoredJob } = await import('../run/repeat/stored-job.js');
+  return loadStoredJob(directory, await overridesFrom(flags), (message) => printNote(`warning: ${message}`));
 }
 
 async function overridesFrom({ provider, target, rounds, seed, variant }: JobFlags): Promise<JobOverrides> {

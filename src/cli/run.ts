@@ -2,9 +2,16 @@ import { join } from 'node:path';
 import { Command, InvalidArgumentError } from 'commander';
 import { formatDuration, parseDurationMs } from '../base/duration.js';
 import { NodebenchError } from '../base/errors.js';
+import { shellQuote } from '../host/quote.js';
 import { detailsOption } from './compare.js';
 import { interruptSignal } from './interrupt.js';
-import { addJobOptions, jobArguments, loadJobOrFleetWithFlags, type JobFlags } from './job-options.js';
+import {
+  addJobOptions,
+  jobArguments,
+  loadJobOrFleetWithFlags,
+  namesResults,
+  type JobFlags,
+} from './job-options.js';
 import { printNote } from './output.js';
 import { ProgressPrinter } from './progress.js';
 
@@ -33,6 +40,7 @@ export function runCommand(): Command {
 Examples:
   nodebench run quick
   nodebench run job.yaml --out results/today --resume
+  nodebench run results/example
   nodebench run release-regression --variant old:kubernetes=1.33 --variant new:kubernetes=1.34
   nodebench run release-regression --variant stock --variant patched:kubeletBinary=_output/bin/kubelet`,
     )
@@ -42,8 +50,9 @@ Examples:
 async function run(jobName: string, flags: RunFlags): Promise<void> {
   const signal = AbortSignal.any([interruptSignal(), ...(flags.timeout ? [timeLimit(flags.timeout)] : [])]);
   const job = await loadJobOrFleetWithFlags(jobName, flags);
+  const resumesItself = flags.resume && (await namesResults(jobName));
   const options = {
-    out: flags.out ?? (process.env.ARTIFACTS || undefined),
+    out: flags.out ?? (resumesItself ? jobName : process.env.ARTIFACTS || undefined),
     resume: flags.resume,
     command: ['run', ...jobArguments(jobName, flags)],
     signal,
@@ -57,6 +66,10 @@ async function run(jobName: string, flags: RunFlags): Promise<void> {
   const { printComparison } = await import('./print-blocks.js');
   const { REPORT_FILE } = await import('../run/artefacts.js');
   printNote(`Report: ${join(set.directory, REPORT_FILE)}`);
+  if (job.repeats && job.repeats !== set.directory)
+    printNote(
+      `Against the run that it repeats: ${shellQuote(['nodebench', 'compare', job.repeats, set.directory])}`,
+    );
   printComparison(compareVariants(set), flags);
   requireValidTrial(set);
 }

@@ -23,6 +23,8 @@ export interface JobOverrides {
 export interface Job {
   spec: JobSpec & { name: string };
   file: YamlFile;
+  /** The result set that it was taken from. */
+  repeats?: string;
 }
 
 export function builtInJobNames(): string[] {

@@ -34,7 +34,7 @@ export async function readResultSet(directory: string): Promise<ResultSet> {
   }
 }
 
-async function readRun(directory: string): Promise<Run> {
+export async function readRun(directory: string): Promise<Run> {
   const path = join(directory, RUN_FILE);
   let data: unknown;
   try {

@@ -16,6 +16,7 @@ import { loadWorkloads } from '../workload/load.js';
 import { reporterFor, type Observer } from './events.js';
 import { refuseUnlikeNodes } from './node-settings.js';
 import { checkPrograms } from './program-checks.js';
+import { changesSince } from './repeat/changes.js';
 
 export interface GatheredInput extends PlanInput {
   provider: Provider;
@@ -33,7 +34,10 @@ export interface Bench extends OpenedTestbed {
 /** Validates a job against its target and decides its trials. Changes nothing and needs no root. */
 export async function planJob(job: Job, observer: Observer = {}): Promise<Plan> {
   const plan = makePlan(await gatherPlanInput(job, reporterFor(observer), { startsNode: false }));
-  return { ...plan, warnings: [...plan.warnings, ...(await checkPrograms(plan))] };
+  return {
+    ...plan,
+    warnings: [...plan.warnings, ...(await checkPrograms(plan)), ...(await changesSince(plan))],
+  };
 }
 
 export async function gatherPlanInput(

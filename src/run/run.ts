@@ -11,6 +11,7 @@ import { reporterFor, type Observer } from './events.js';
 import { defaultDirectory, newestDirectory, OTHER_FOLDER_HINT, withOwnFolder } from './folder.js';
 import { gatherPlanInput, withBench, type Bench, type GatheredInput } from './planning.js';
 import { Recording } from './recording.js';
+import { changesSince } from './repeat/changes.js';
 import { refuseChangedJob, refuseChangedPlan, resumeRecording } from './resume.js';
 import { runRounds } from './rounds.js';
 
@@ -97,6 +98,7 @@ async function measure(attempt: Attempt, input: GatheredInput, earlier?: ResultS
     const use = async (bench: Bench): Promise<void> => {
       const { plan, inventory } = bench;
       signal.throwIfAborted();
+      if (!earlier) for (const change of await changesSince(plan, inventory)) reporter.onWarning(change);
       const run = describeRun(plan, inventory, { command: options.command, warnings: reporter.warnings });
       recording = await (earlier
         ? resumeRecording(earlier, run, plan, options)
