@@ -66,6 +66,8 @@ async function tryJob(name, [jobName, ...kubelets], flags) {
     const shipped = packagePath(jobName);
     provideFile(jobName, existsSync(shipped) ? readFileSync(shipped, 'utf8') : stringify(SMALLEST_JOB));
   }
+  if (jobName === 'results/example')
+    provideFile(`${jobName}/run.json`, readFileSync(packagePath(`${jobName}/run.json`), 'utf8'));
   const variant = Array.isArray(flags.variant) ? flags.variant : undefined;
   for (const [, path] of (variant ?? []).join().matchAll(/kubeletBinary=([^,]+)/g))
     provideFile(path.replace(/^[/~]/, './'));
