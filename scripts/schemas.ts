@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import { jobSchema } from '../src/job/schema.js';
+import { jobFileSchema } from '../src/job/schema.js';
 import { definitionSchema } from '../src/workload/definition.js';
 
 /** The texts that belong in schemas/, by file name. */
 export function editorSchemas(): Record<string, string> {
   return {
-    'job.schema.json': jsonSchema('nodebench job', jobSchema),
+    'job.schema.json': jsonSchema('nodebench job', jobFileSchema),
     'workload.schema.json': jsonSchema('nodebench workload', definitionSchema),
   };
 }

@@ -1,9 +1,8 @@
 import { existsSync } from 'node:fs';
-import { messageOf } from '../base/errors.js';
 import { suggest } from '../base/suggestion.js';
 import { pathFrom, type Job } from '../job/load.js';
 import type { KeyPath } from '../job/yaml-file.js';
-import { DOCKER_HUB, parseReference } from '../workload/image/reference.js';
+import { fullImageName } from '../workload/image/reference.js';
 import type { AddonImage } from '../experiment/addon.js';
 
 /** Where the job gets each add-on image from. An archive wins over a mirror, and a longer prefix over a shorter. */
@@ -58,18 +57,5 @@ export class ImageSources {
 
   #nameAt(key: KeyPath, text: string): string {
     return fullImageName(text, (message, hint) => this.#job.file.errorAt(key, message, hint));
-  }
-}
-
-/** The name that the runtime looks up for a pod's image. With a digest, it ignores the tag. */
-export function fullImageName(text: string, refuse: (message: string, hint: string) => Error): string {
-  try {
-    const { registry, repository, tag, digest } = parseReference(text);
-    return `${registry === DOCKER_HUB ? 'docker.io' : registry}/${repository}${digest ? `@${digest}` : `:${tag}`}`;
-  } catch (error) {
-    throw refuse(
-      messageOf(error),
-      'Write it like registry.example/team/name:tag, in lower case and without https://.',
-    );
   }
 }

@@ -16,7 +16,7 @@ export { prepareAddons } from './prepare.js';
 
 const RECONCILE_GRACE_MS = 5000;
 // A workload's own ConfigMap or Secret, which the kubelet's reset unmounts.
-const WORKLOAD_VOLUME = /~(secret|configmap)\/nodebench-[\da-f]+-[^/]*$/;
+const WORKLOAD_VOLUME = /~(secret|configmap)\/nodebench-[^/]*$/;
 
 export interface AddonHost extends Omit<InstallerOptions, 'hasControllers'>, Pick<Reporter, 'onWarning'> {
   shell: NodeShell;

@@ -5,6 +5,8 @@ export const TRIAL_NAMESPACE = 'nodebench';
 export const NODE_ADDRESS = '192.0.2.1';
 export const API_PORT = 6443;
 export const NODE_ROOT = '/run/nodebench';
+/** A folder of the host's disk, where all else in the node is in memory. */
+export const NODE_DISK = `${NODE_ROOT}/disk`;
 export const CONTAINERD_SOCKET = '/run/containerd/containerd.sock';
 /** containerd serves no metrics unless configured to. This is the port of its documentation, and of our node. */
 export const CONTAINERD_METRICS_PORT = 1338;

@@ -1,4 +1,4 @@
-import type { V1PodSpec } from '@kubernetes/client-node';
+import type { V1ObjectMeta, V1PodSpec } from '@kubernetes/client-node';
 import type { CpuSet } from '../base/cpuset.js';
 import { parseDurationMs } from '../base/duration.js';
 import type { Machine } from '../base/machine.js';
@@ -68,7 +68,18 @@ export interface Case {
 }
 
 /** What a trial does with the pods of its plan. */
-export type Driver = { kind: 'program' } | ({ kind: 'pod-starts' } & PodStarts);
+export type Driver = { kind: 'program' } | ServerDriver | ({ kind: 'pod-starts' } & PodStarts);
+
+/** The measured program never ends. It is measured once ready, for as long as its load runs or for `durationMs`. */
+export interface ServerDriver {
+  kind: 'server';
+  /** It is ready when it listens here, unless its pod has a readiness probe. */
+  port?: number | undefined;
+  durationMs?: number | undefined;
+}
+
+/** Stands for the measured pod's address in the spec of its load. */
+export const SERVER_ADDRESS = '{{server}}';
 
 export interface PodStarts {
   pods: number;
@@ -87,6 +98,7 @@ export interface CasePlan {
 export interface PodPlan {
   name: string;
   role: 'measured' | 'load' | 'neighbour';
+  metadata?: Pick<V1ObjectMeta, 'labels' | 'annotations'> | undefined;
   spec: V1PodSpec;
   /** By container name. Empty for an idle pod. */
   probed: Record<string, ExpectedPlacement>;
@@ -100,6 +112,12 @@ export interface Program {
   threads?: number | 'auto';
   /** Runs the command again and again until stopped. */
   repeats?: boolean;
+  /** It never ends by itself, and may print without limit. */
+  lasts?: boolean;
+  /** The probe sets no seccomp filter of its own, and so misses the counters of threads that end early. */
+  unfiltered?: boolean;
+  /** A folder that must be on a real disk. */
+  disk?: string | undefined;
   timeoutMs: number;
   output: OutputRules;
 }
@@ -117,7 +135,7 @@ export interface ExpectedPlacement {
   memoryBesideCpus?: boolean;
   /** Absent where the kubelet's version decides, as for exclusive CPUs. Null is no quota. */
   quota?: { cpus: number; periodMs: number } | null;
-  /** A seccomp filter must be in force. */
+  /** Whether a seccomp filter must be in force, or must not. */
   seccomp?: boolean;
 }
 

@@ -20,7 +20,7 @@ function isFleet(loaded: Job | Fleet): loaded is Fleet {
 
 /** The ordinary job of a target. Its errors point at the target's own lines, where those apply. */
 export function placeJob(
-  { spec, file }: Job,
+  { spec, file, sweep }: Job,
   { name, overrides = {}, ...target }: PlacedTarget,
   index: number,
 ): Job {
@@ -47,6 +47,7 @@ export function placeJob(
   return {
     // A name of its own keeps each target a separate series in `history`.
     spec: { ...placed, name: `${spec.name}.${name}` },
+    sweep,
     file: file.redirected((path) => {
       const [key, position, ...rest] = path;
       if (key === 'target') return ['targets', index, ...path.slice(1)];

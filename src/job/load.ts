@@ -7,6 +7,7 @@ import { isRecord } from '../base/record.js';
 import { likelyMeant } from '../base/suggestion.js';
 import { chooseTarget, DEFAULT_CONCURRENCY, placeJob, type Fleet } from './fleet.js';
 import { jobSchema, type JobSpec } from './schema.js';
+import { expandSweep, type SweepPoint } from './sweep.js';
 import { YamlFile, type KeyPath } from './yaml-file.js';
 
 /** What a command line can change in a job. */
@@ -25,6 +26,8 @@ export interface Job {
   file: YamlFile;
   /** The result set that it was taken from. */
   repeats?: string;
+  /** By variant name, for those that a sweep made. */
+  sweep?: Record<string, SweepPoint> | undefined;
 }
 
 export function builtInJobNames(): string[] {
@@ -48,16 +51,20 @@ export function parseJob(file: YamlFile, overrides: JobOverrides = {}): Job {
   return chooseTarget(parseJobOrFleet(file, overrides), overrides.target, file);
 }
 
-function parseJobOrFleet(file: YamlFile, overrides: JobOverrides): Job | Fleet {
+function parseJobOrFleet(written: YamlFile, overrides: JobOverrides): Job | Fleet {
   const { variants, provider } = overrides;
   if (variants)
-    file.attribute('variants', ([, index = 0]) => `variant ${String(variants[Number(index)]?.name)}`);
-  if (provider && !hasProvider(file.data, provider))
-    file.attribute('target', () => `provider ${provider} needs a job file that describes the target`);
-  const data = isRecord(file.data) ? applyOverrides(file.data, overrides) : file.data;
+    written.attribute('variants', ([, index = 0]) => `variant ${String(variants[Number(index)]?.name)}`);
+  if (provider && !hasProvider(written.data, provider))
+    written.attribute('target', () => `provider ${provider} needs a job file that describes the target`);
+  const amended = isRecord(written.data) ? applyOverrides(written.data, overrides) : written.data;
+  const { data, file, points } =
+    isRecord(amended) && 'sweep' in amended
+      ? expandSweep(written, amended)
+      : { data: amended, file: written, points: undefined };
   const { targets, concurrency, ...spec } = file.parse(jobSchema, data);
   const name = spec.name ?? parse(file.path).name.replace(/[^\w.+-]+/g, '-');
-  const template = withDistinctNames({ spec: { ...spec, name }, file });
+  const template = withDistinctNames({ spec: { ...spec, name }, file, sweep: points });
   if (!targets) {
     if (concurrency === undefined) return template;
     throw file.errorAt(['concurrency'], 'concurrency limits `targets`, and this job has none.', 'Remove it.');

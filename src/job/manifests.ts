@@ -6,7 +6,7 @@ import { hasErrno, messageOf, NodebenchError } from '../base/errors.js';
 import { MEBIBYTE } from '../base/quantity.js';
 import { isRecord } from '../base/record.js';
 import { describeIssue } from './schema-issues.js';
-import { YamlDocuments } from './yaml-documents.js';
+import { offsetOf, YamlDocuments } from './yaml-documents.js';
 
 export const MAX_MANIFEST_BYTES = 4 * MEBIBYTE;
 // The schema of a custom resource takes two levels for each of its own.
@@ -34,8 +34,17 @@ export interface Manifest {
   place: string;
 }
 
-/** Every object in a file, or in the YAML and JSON files directly in a folder, in the order of their names. */
+export interface LocatedManifest extends Manifest {
+  /** The file and line of one of its keys. */
+  placeOf(path: readonly PropertyKey[]): string;
+}
+
 export async function readManifests(path: string): Promise<Manifest[]> {
+  return (await readLocatedManifests(path)).map(({ object, place }) => ({ object, place }));
+}
+
+/** Every object in a file, or in the YAML and JSON files directly in a folder, in the order of their names. */
+export async function readLocatedManifests(path: string): Promise<LocatedManifest[]> {
   const names = (await stat(path)).isDirectory() ? await readdir(path) : undefined;
   const files = names
     ?.filter((name) => /^[^.].*\.(ya?ml|json)$/i.test(name))
@@ -84,7 +93,7 @@ async function readText(path: string): Promise<string> {
   }
 }
 
-function parseManifests(path: string, text: string): Manifest[] {
+function parseManifests(path: string, text: string): LocatedManifest[] {
   const documents = new YamlDocuments(path, text, {
     maxNesting: MAX_NESTING,
     customTags: (tags) => [...OLDER_SCALARS, ...tags],
@@ -93,11 +102,19 @@ function parseManifests(path: string, text: string): Manifest[] {
     const place = documents.placeOf(document.contents?.range[0]);
     // Through JSON, as it will be sent, which parts what aliases share.
     const data: unknown = JSON.parse(JSON.stringify(documents.dataOf(document)));
-    return objectsIn(data, place).map((object) => ({ object, place }));
+    return objectsIn(data, place, []).map(({ object, at }) => ({
+      object,
+      place,
+      placeOf: (key: readonly PropertyKey[]) => documents.placeOf(offsetOf(document, [...at, ...key])),
+    }));
   });
 }
 
-function objectsIn(data: unknown, place: string): KubeObject[] {
+function objectsIn(
+  data: unknown,
+  place: string,
+  at: PropertyKey[],
+): { object: KubeObject; at: PropertyKey[] }[] {
   if (data === null) return [];
   if (!isRecord(data) || data.kind === undefined || data.kind === 'Kustomization') {
     throw new NodebenchError('input', `${place}: this is not a Kubernetes object.`, {
@@ -105,10 +122,10 @@ function objectsIn(data: unknown, place: string): KubeObject[] {
     });
   }
   if (typeof data.kind === 'string' && data.kind.endsWith('List') && Array.isArray(data.items))
-    return data.items.flatMap((item) => objectsIn(item, place));
+    return data.items.flatMap((item, index) => objectsIn(item, place, [...at, 'items', index]));
   const { status: _, ...object } = checked(objectSchema, data, place);
   // What `kubectl get` adds belongs to the cluster that it was read from.
   for (const key of ['uid', 'resourceVersion', 'creationTimestamp', 'generation', 'managedFields'])
     delete object.metadata[key];
-  return [object];
+  return [{ object, at }];
 }

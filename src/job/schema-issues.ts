@@ -19,16 +19,14 @@ const TYPE_NAMES: Record<string, string> = {
 };
 
 const SIZING =
-  "Write `cpus` and `memory`. Each is both request and limit of the pod's one container, as only a Guaranteed container is pinned.";
-const ONE_CONTAINER =
-  "A trial's pod has one container, since another would change its QoS class or take CPUs. Use `neighbour` to run something beside it, and `files` or `command` to prepare it.";
+  'Write `resources: { requests: ..., limits: ... }` on a workload or a variant, or `cpus` and `memory` for both at once.';
+const WHOLE_POD =
+  "Name a file with the whole pod as the workload's `manifest`, or put fields of the pod's spec under `pod`.";
 
-/** Why the parts of a pod's manifest, which people bring along, have no place in a job or a workload. */
+/** Where the parts of a pod's manifest, which people bring along, belong. */
 const POD_KEY_HINTS = new Map<unknown, string>([
   ...['resources', 'requests', 'limits'].map((key) => [key, SIZING] as const),
-  ...['spec', 'containers', 'initContainers', 'sidecar', 'sidecars'].map(
-    (key) => [key, ONE_CONTAINER] as const,
-  ),
+  ...['spec', 'containers', 'initContainers', 'sidecar', 'sidecars'].map((key) => [key, WHOLE_POD] as const),
 ]);
 
 /** A schema's complaint, in the words of the file's author. */

@@ -2,9 +2,10 @@ import { z } from 'zod';
 import { jobAddonFields, variantAddonFields } from './addons.js';
 import { metricSourceFields } from './metric-sources.js';
 import { runtimeFields } from './runtime-keys.js';
+import { imagesKey, podKeys } from './pod-keys.js';
+import { MAX_VARIANTS } from './sweep.js';
 import { targetSchema, targetWith } from './target.js';
 import {
-  containerFields,
   cpusValue,
   durationValue,
   envValue,
@@ -15,7 +16,7 @@ import {
   threadsValue,
   versionValue,
 } from './values.js';
-import { objectFields } from './workload-objects.js';
+import { companionSchema, loadKey, workloadChoiceSchema } from './workload-choice.js';
 
 export const DEFAULT_KUBERNETES = '1.34.3';
 export const MAX_SEED = 2 ** 31 - 1;
@@ -37,16 +38,9 @@ const variantSchema = z.strictObject({
     .describe('Chooses its node in an existing cluster.'),
   threads: threadsValue.optional().describe("Overrides every workload's thread count."),
   env: envValue.optional().describe("Added to every workload's environment."),
+  ...podKeys,
   ...variantAddonFields,
   ...runtimeFields,
-});
-
-const workloadChoiceSchema = z.strictObject({
-  name: nameValue.optional().describe('A built-in workload, unless the entry says where the program is.'),
-  path: z.string().min(1).optional().describe('A folder with a workload.yaml.'),
-  params: z.record(z.string(), textValue).optional(),
-  ...containerFields,
-  ...objectFields,
 });
 
 const workloadEntrySchema = workloadChoiceSchema.extend({
@@ -56,9 +50,8 @@ const workloadEntrySchema = workloadChoiceSchema.extend({
     .enum(['shared', 'rejected'])
     .optional()
     .describe('Allows a pod that the static policy will not pin, or that a kubelet will not admit.'),
-  neighbour: workloadChoiceSchema
-    .optional()
-    .describe('Its Burstable neighbour when colocated. Default: itself.'),
+  load: loadKey,
+  neighbour: companionSchema.optional().describe('Its Burstable neighbour when colocated. Default: itself.'),
 });
 
 const ruleFields = { metric: z.string(), workload: nameValue.optional(), scenario: scenarioValue.optional() };
@@ -93,7 +86,9 @@ const singleJobSchema = z.strictObject({
   rounds: z.int().min(1).max(1000).optional().describe('Default: enough for a verdict, and at least 10.'),
   seed: z.int().min(0).max(MAX_SEED).optional().describe('Decides the order of trials. Default: random.'),
   kubelet: kubeletSchema.describe('KubeletConfiguration fields for every variant.'),
-  variants: z.array(variantSchema).min(1).max(32).describe('The first is the baseline.'),
+  variants: z.array(variantSchema).min(1).max(MAX_VARIANTS).describe('The first is the baseline.'),
+  ...podKeys,
+  images: imagesKey,
   scenarios: z.array(scenarioValue).min(1).default(['alone', 'aggressor']),
   workloads: z.array(workloadEntrySchema).min(1).max(100),
   aggressor: z
@@ -131,6 +126,8 @@ const overridesSchema = z
     timeouts: z.strictObject({ node: durationValue, pod: durationValue }).partial(),
     binaries: shape.binaries.unwrap(),
     compiler: shape.compiler,
+    ...podKeys,
+    images: imagesKey,
     ...metricSourceFields,
     ...jobAddonFields,
     ...runtimeFields,
@@ -152,6 +149,12 @@ const placedTargetSchema = targetWith({
 });
 
 export const jobSchema = singleJobSchema.extend({
+  sweep: z
+    .record(z.string(), z.unknown())
+    .optional()
+    .describe(
+      'A list of values for any key of a variant, such as resources.limits.cpu. Each makes a variant, crossed with `variants`.',
+    ),
   targets: z
     .array(placedTargetSchema)
     .min(1)
@@ -161,8 +164,10 @@ export const jobSchema = singleJobSchema.extend({
   concurrency: z.int().min(1).max(64).optional().describe('How many targets run at a time. Default: 4.'),
 });
 
+/** As a file has it, before its sweep is made into variants. */
+export const jobFileSchema = jobSchema.partial({ variants: true });
+
 export type JobSpec = z.infer<typeof singleJobSchema>;
 export type PlacedTarget = z.infer<typeof placedTargetSchema>;
 export type VariantSpec = z.infer<typeof variantSchema>;
-export type WorkloadChoice = z.infer<typeof workloadChoiceSchema>;
 export type WorkloadEntry = z.infer<typeof workloadEntrySchema>;

@@ -55,6 +55,10 @@ export const envValue = z.record(
   textValue,
 );
 
+export const containerPathValue = z
+  .string()
+  .regex(/^(\/(?!\.\.?(\/|$))[^/]+)+$/, 'Use an absolute path in the container.');
+
 export const scenarioValue = z.enum(['alone', 'aggressor', 'memory-aggressor', 'colocated']);
 export type Scenario = z.infer<typeof scenarioValue>;
 
@@ -67,31 +71,20 @@ export const containerFields = {
     .optional()
     .describe('An image archive, as docker save or an OCI tool writes it.'),
   rootfs: z.string().min(1).optional().describe('A folder holding a root file system.'),
-  binary: z.string().min(1).optional().describe('A static Linux program.'),
+  binary: z
+    .string()
+    .min(1)
+    .optional()
+    .describe('A Linux program. A dynamically linked one comes with its libraries.'),
   command: z.array(textValue).min(1).optional().describe("Replaces the image's entry point."),
   args: z.array(textValue).optional(),
   env: envValue.optional(),
   files: z
-    .record(
-      z.string().regex(/^(\/(?!\.\.?(\/|$))[^/]+)+$/, 'Use an absolute path in the container.'),
-      z.string(),
-    )
+    .record(containerPathValue, z.string())
     .optional()
     .describe('Files or folders to add, by their path in the container.'),
   cpus: cpusValue.optional().describe('Request and limit. Default: sized to the node.'),
   memory: memoryValue.optional().describe('Request and limit.'),
-  resources: z
-    .record(
-      z
-        .string()
-        .regex(
-          /^(.+\/.+|hugepages-.+)$/,
-          'Name an extended resource, like vendor.example/device; use the keys cpus and memory for those.',
-        ),
-      textValue,
-    )
-    .optional()
-    .describe('Extended resources.'),
   threads: threadsValue.optional().describe('Default: its CPUs, rounded up.'),
   timeout: durationValue.optional(),
 };

@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import { NodebenchError } from '../base/errors.js';
-import { isRecord } from '../base/record.js';
 import { KUBELET_FIELDS } from './kubelet-fields.js';
 import { isRuntimePath } from './runtime-keys.js';
+import { pathOfKey, withValue } from './variant-keys.js';
 import { YamlFile } from './yaml-file.js';
 
 const EXAMPLE = 'For example: --variant static:kubelet.cpuManagerPolicy=static';
@@ -23,17 +23,10 @@ export function parseVariantFlag(text: string): Keys {
       if (!value) throw refuse(`${JSON.stringify(assignment)} is not key=value`, EXAMPLE);
       if (KUBELET_FIELDS.includes(key.split('.')[0]!))
         throw refuse(`${key} is a setting of the kubelet`, `Did you mean kubelet.${key}?`);
-      return withValue(variant, pathOf(key), typed(key, value, `--variant ${text}`));
+      return withValue(variant, pathOfKey(key), typed(key, value, `--variant ${text}`));
     },
     { name },
   );
-}
-
-/** The last part of a key, such as memory.available or a node's label, may hold dots itself. */
-function pathOf(key: string): string[] {
-  const parts = key.split('.');
-  const depth = parts[0] === 'kubelet' ? 2 : 1;
-  return parts.length > depth ? [...parts.slice(0, depth), parts.slice(depth).join('.')] : parts;
 }
 
 function typed(key: string, value: string, source: string): unknown {
@@ -41,10 +34,5 @@ function typed(key: string, value: string, source: string): unknown {
   const isPath = runtimeKey ? isRuntimePath(runtimeKey, value) : /^kubelet(Binary|File|DropIns)$/.test(key);
   if (isPath) return value.startsWith('~/') ? value : resolve(value);
   if (key === 'kubeletArgs') return value.trim().split(/\s+/);
-  return /^(kubelet\.|threads$)/.test(key) ? new YamlFile(source, value).data : value;
-}
-
-function withValue(keys: Keys, [key = '', ...rest]: readonly string[], value: unknown): Keys {
-  const inner = keys[key];
-  return { ...keys, [key]: rest.length === 0 ? value : withValue(isRecord(inner) ? inner : {}, rest, value) };
+  return /^(kubelet\.|resources\.|pod\.|threads$)/.test(key) ? new YamlFile(source, value).data : value;
 }

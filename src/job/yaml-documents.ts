@@ -3,9 +3,11 @@ import {
   CST,
   isAlias,
   isCollection,
+  isMap,
   isNode,
   isPair,
   isScalar,
+  isSeq,
   Lexer,
   LineCounter,
   Parser,
@@ -178,4 +180,20 @@ export class YamlDocuments {
       `aliases may expand ${MAX_ALIAS_USES} times, to ${MAX_ALIASED_CHARACTERS / MEBIBYTE} MiB, and these go past that.`,
     );
   }
+}
+
+/** Where the deepest part of the path that the document has begins. */
+export function offsetOf({ contents }: Document.Parsed, path: readonly PropertyKey[]): number | undefined {
+  let node: unknown = contents;
+  let offset = contents?.range[0];
+  for (const key of path) {
+    const pair = isMap(node)
+      ? node.items.find((item) => isScalar(item.key) && String(item.key.value) === key)
+      : undefined;
+    node = isSeq(node) ? node.items[Number(key)] : pair?.value;
+    const marker = pair?.key ?? node;
+    if (!isNode(marker)) break;
+    offset = marker.range?.[0];
+  }
+  return offset;
 }

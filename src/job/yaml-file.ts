@@ -1,10 +1,10 @@
 import { createReadStream, readFileSync, statSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
-import { isMap, isNode, isScalar, isSeq, visit, type Document } from 'yaml';
+import { isMap, isScalar, isSeq, visit, type Document } from 'yaml';
 import type { z } from 'zod';
 import { hasErrno, messageOf, NodebenchError } from '../base/errors.js';
 import { describeIssue } from './schema-issues.js';
-import { YamlDocuments } from './yaml-documents.js';
+import { offsetOf, YamlDocuments } from './yaml-documents.js';
 
 const MAX_FILE_BYTES = 256 * 1024;
 const MAX_NESTING = 32;
@@ -85,7 +85,7 @@ export class YamlFile {
   /** The same file, for data that was put together from several places in it. */
   redirected(redirect: (path: KeyPath) => KeyPath): YamlFile {
     const copy = new YamlFile(this.path, this.#text);
-    copy.#redirect = redirect;
+    copy.#redirect = (path) => this.#redirect(redirect(path));
     copy.#outsidePlaces = this.#outsidePlaces;
     return copy;
   }
@@ -97,19 +97,10 @@ export class YamlFile {
 
   /** Points at the deepest part of the path that the file has. */
   errorAt(path: KeyPath, message: string, hint?: string): NodebenchError {
-    const outside = this.#outsidePlaces.get(path[0]);
-    if (outside) return new NodebenchError('input', `${outside(path)}: ${message}`, { hint });
-    let node: unknown = this.#document.contents;
-    let offset = isNode(node) ? node.range?.[0] : 0;
-    for (const key of this.#redirect(path)) {
-      const pair = isMap(node)
-        ? node.items.find((item) => isScalar(item.key) && String(item.key.value) === key)
-        : undefined;
-      node = isSeq(node) ? node.items[Number(key)] : pair?.value;
-      const marker = pair?.key ?? node;
-      if (!isNode(marker)) break;
-      offset = marker.range?.[0];
-    }
+    const written = this.#redirect(path);
+    const outside = this.#outsidePlaces.get(written[0]);
+    if (outside) return new NodebenchError('input', `${outside(written)}: ${message}`, { hint });
+    const offset = offsetOf(this.#document, written);
     return this.#documents.errorAt(offset, message, hint);
   }
 }
@@ -125,6 +116,7 @@ function keepTextAsWritten(document: Document): void {
       keep(key);
       const name = isScalar(key) && key.value;
       if (TEXT_KEYS.has(name)) keep(value);
+      if (name === 'sweep' && isMap(value)) visit(value, { Scalar: (_key, scalar) => keep(scalar) });
       if (!TEXT_COLLECTIONS.has(name)) return;
       if (isSeq(value)) value.items.forEach(keep);
       if (isMap(value)) for (const entry of value.items) keep(entry.value);

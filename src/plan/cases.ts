@@ -1,58 +1,65 @@
-import { threadsPerCore, type Machine } from '../base/machine.js';
-import { MEBIBYTE, parseMillicores } from '../base/quantity.js';
-import type { Case, CasePlan, Experiment, PodPlan } from '../experiment/experiment.js';
+import { basename } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import type { Warning } from '../base/warning.js';
+import {
+  SERVER_ADDRESS,
+  type Case,
+  type CasePlan,
+  type Driver,
+  type Experiment,
+  type PodPlan,
+} from '../experiment/experiment.js';
 import { THREAD_VARIABLES } from '../experiment/facts.js';
 import { PAUSE_IMAGE } from '../experiment/image-recipe.js';
+import { containersOf } from '../experiment/pod-resources.js';
 import type { Job } from '../job/load.js';
-import type { Scenario } from '../job/values.js';
-import type { JobWorkloads, ListedWorkload, Workload } from '../workload/load.js';
+import type { JobWorkloads, Workload } from '../workload/workload.js';
 import { refuseMisfit } from './fit.js';
 import { expectedPlacements } from './placement.js';
 import { planPodStarts } from './pod-starts.js';
-import { CONTAINER_NAME, draftPod, type PodDraft } from './pods.js';
-import { MIN_NEIGHBOUR_MILLICORES } from './reservation.js';
+import { CONTAINER_NAME, type PodDraft } from './pods.js';
+import type { Scenarios } from './scenarios.js';
 import type { PlannedVariant } from './variants.js';
 
-// A memory aggressor's worker streams through 64 MiB.
-const AGGRESSOR_BYTES = { base: 32 * MEBIBYTE, cpu: MEBIBYTE, memory: 66 * MEBIBYTE };
+const DISK_BENCHMARKS = /^(fio|ioping|iozone|bonnie\+\+|fileio)$/;
 
 export interface CaseInput {
   job: Job;
   workloads: JobWorkloads;
+  scenarios: Scenarios;
   variants: readonly PlannedVariant[];
   hasCgroups: boolean;
 }
 
-/** Half the node, in whole cores where that leaves any. */
-export function millicoresOf({ cpus, source }: Workload, machine: Machine): number {
-  if (source.kind === 'pod-starts') return 0;
-  if (cpus !== undefined) return parseMillicores(cpus)!;
-  const half = Math.floor(machine.cpus.length / 2);
-  return Math.max(1, half - (half % threadsPerCore(machine))) * 1000;
-}
-
 /** Every workload in each of its scenarios, with the pods that each variant runs for it. */
-export function planCases(input: CaseInput): Pick<Experiment, 'cases' | 'images' | 'warmUp'> {
-  const { job, workloads, variants, hasCgroups } = input;
+export function planCases(
+  input: CaseInput,
+): Pick<Experiment, 'cases' | 'images' | 'warmUp'> & { warnings: Warning[] } {
+  const { job, workloads, scenarios, variants, hasCgroups } = input;
   const images: Experiment['images'] = {};
+  const notes = new Map<string, Set<string>>();
+  const allocatable = Math.min(...variants.map(({ allocatableMillicores }) => allocatableMillicores));
   const planOf = (drafts: readonly PodDraft[], variant: PlannedVariant): CasePlan => ({
     objects: drafts.flatMap(({ objects }) => objects),
-    pods: drafts.map(({ name, role, spec, program, images: used }, index): PodPlan => {
-      Object.assign(images, used);
+    pods: drafts.map((draft, index): PodPlan => {
+      const { name, role, metadata, spec, program } = draft;
+      Object.assign(images, draft.images);
+      notes.set(name, new Set([...(notes.get(name) ?? []), ...draft.notes]));
       return {
         name,
         role,
+        metadata,
         spec,
         program,
         probed: expectedPlacements(spec, variant, { hasCgroups, isFirstPod: index === 0 }),
       };
     }),
   });
+  const byVariant = (plan: (variant: PlannedVariant, index: number) => CasePlan): Case['plans'] =>
+    Object.fromEntries(variants.map((variant, index) => [variant.name, plan(variant, index)]));
   const cases = workloads.listed.flatMap((listed, index): Case[] => {
     const { workload, entry } = listed;
     const { name, primary } = workload;
-    const byVariant = (plan: (variant: PlannedVariant) => CasePlan): Case['plans'] =>
-      Object.fromEntries(variants.map((variant) => [variant.name, plan(variant)]));
     if (workload.source.kind === 'pod-starts') {
       const spec = { containers: [{ name: CONTAINER_NAME, image: PAUSE_IMAGE }] };
       const plans = byVariant(() => ({ objects: [], pods: [{ name, role: 'measured', spec, probed: {} }] }));
@@ -66,70 +73,108 @@ export function planCases(input: CaseInput): Pick<Experiment, 'cases' | 'images'
         },
       ];
     }
-    for (const variant of variants) refuseOverruledEnv(job, index, workload, variant);
+    for (const variant of variants) refuseOverruledEnv(job, workload, variant);
     return (entry.scenarios ?? job.spec.scenarios).map((scenario) => {
-      const plans = byVariant((variant) => planOf(draftPods(input, listed, scenario, variant), variant));
-      const planned: Case = { workload: name, scenario, primary, driver: { kind: 'program' }, plans };
+      const plans = byVariant((variant, position) =>
+        planOf(scenarios.draft(listed, scenario, position, allocatable), variant),
+      );
+      const planned: Case = {
+        workload: name,
+        scenario,
+        primary,
+        driver: driverOf(job, workload, plans),
+        plans,
+      };
+      leaveUnfiltered(planned);
       if (entry.expect === 'rejected') return { ...planned, expectsRejection: true };
       refuseMisfit(job, index, planned, variants);
       return planned;
     });
   });
-  const warmUp = draftPod(workloads.aggressor, {
-    role: 'neighbour',
-    qos: 'Burstable',
-    millicores: 10,
-    memoryBytes: 64 * MEBIBYTE,
-  });
-  return { cases, warmUp: planOf([warmUp], variants[0]!).pods[0]!, images };
+  const warmUp = planOf([scenarios.warmUp()], variants[0]!).pods[0]!;
+  workloads.images.refuseUnused();
+  const adapted = [...notes]
+    .filter(([, clauses]) => clauses.size > 0)
+    .map(([name, clauses]) => ({
+      code: 'pod-adapted',
+      message: `${name} does not run quite as written: ${[...clauses].join('; ')}.`,
+    }));
+  return {
+    cases,
+    warmUp,
+    images,
+    warnings: [...adapted, ...workloads.listed.flatMap(({ workload }) => workloadAdvice(workload))],
+  };
 }
 
-function draftPods(
-  { job, workloads, variants }: CaseInput,
-  { workload, entry, neighbour }: ListedWorkload,
-  scenario: Scenario,
-  { spec: { threads, env } }: PlannedVariant,
-): PodDraft[] {
-  // Pods are the same size in every variant, so the smallest node sizes them.
-  const machine = variants
-    .map((variant) => variant.machine)
-    .sort((a, b) => a.cpus.length - b.cpus.length)[0]!;
-  const millicores = millicoresOf(workload, machine);
-  const measured = draftPod(workload, { role: 'measured', qos: 'Guaranteed', millicores, threads, env });
-  if (scenario === 'alone') return [measured];
-  const allocatable = Math.min(...variants.map(({ allocatableMillicores }) => allocatableMillicores));
-  const { workers = machine.cpus.length, cpus } = job.spec.aggressor;
-  const asked = scenario === 'colocated' ? entry.neighbour?.cpus : cpus;
-  const beside = {
-    role: 'neighbour',
-    qos: 'Burstable',
-    millicores:
-      asked === undefined
-        ? Math.max(MIN_NEIGHBOUR_MILLICORES, allocatable - millicores)
-        : parseMillicores(asked)!,
-  } as const;
-  if (scenario === 'colocated') return [measured, draftPod(neighbour, { ...beside, repeats: true })];
-  const mode = scenario === 'aggressor' ? 'cpu' : 'memory';
-  const memoryBytes = AGGRESSOR_BYTES.base + workers * AGGRESSOR_BYTES[mode];
-  return [
-    measured,
-    draftPod(workloads.aggressor, { ...beside, memoryBytes, threads: workers, args: [mode, `${workers}`] }),
-  ];
+function driverOf(
+  { file }: Job,
+  { name, path, load, port, durationMs }: Workload,
+  plans: Case['plans'],
+): Driver {
+  if (!load && !durationMs) return { kind: 'program' };
+  const [server, driving] = Object.values(plans)[0]!.pods;
+  const declared = server!.spec.containers
+    .find((container) => container.name === server!.program!.container)!
+    .ports?.find(({ protocol = 'TCP' }) => protocol === 'TCP');
+  const listensOn = port ?? (load && declared?.containerPort);
+  const hasProbes = Object.values(plans).every(({ pods }) =>
+    containersOf(pods[0]!.spec).some(({ readinessProbe }) => readinessProbe),
+  );
+  if (load && !listensOn && !hasProbes)
+    throw file.errorAt(
+      path,
+      `nothing tells when ${name} is ready for its load.`,
+      'Add the `port` that it listens on, or a readiness probe.',
+    );
+  if (load && !JSON.stringify(driving!.spec).includes(SERVER_ADDRESS))
+    throw file.errorAt(
+      load.path,
+      `the load of ${name} is not told where its server is.`,
+      `Put '${SERVER_ADDRESS}' in its args or env. It runs in a pod of its own.`,
+    );
+  return { kind: 'server', port: listensOn, durationMs };
+}
+
+/** The probe's own seccomp filter would hold up a server's threads, and would blur a comparison of profiles. */
+function leaveUnfiltered({ driver, plans }: Case): void {
+  const pods = Object.values(plans).map((plan) => plan.pods[0]!);
+  const profiles = pods.map(({ probed, program }) => probed[program!.container]!.seccomp);
+  const isUnderTest = profiles.some((profile) => !isDeepStrictEqual(profile, profiles[0]));
+  for (const { probed, program } of pods) {
+    if (driver.kind === 'server' || isUnderTest) program!.unfiltered = true;
+    if (driver.kind === 'server') program!.lasts = true;
+    if (isUnderTest) probed[program!.container]!.seccomp ??= false;
+  }
 }
 
 /** A workload's own `env` wins over its variant's, which would then silently change nothing. */
-function refuseOverruledEnv(
-  { file }: Job,
-  index: number,
-  workload: Workload,
-  { name, spec }: PlannedVariant,
-): void {
+function refuseOverruledEnv({ file }: Job, workload: Workload, { name, spec }: PlannedVariant): void {
   const asked = [...Object.keys(spec.env ?? {}), ...(spec.threads ? THREAD_VARIABLES : [])];
   const overruled = asked.find((variable) => Object.hasOwn(workload.env, variable));
   if (!overruled) return;
   throw file.errorAt(
-    ['workloads', index, 'env', overruled],
+    [...workload.path, 'env', overruled],
     `${workload.name} sets ${overruled} itself, so variant ${name} could not change it.`,
     'Take it out of the workload, and set it in each variant.',
   );
+}
+
+function workloadAdvice({
+  name,
+  source,
+  command = [],
+  args = [],
+  load,
+  durationMs,
+  disk,
+}: Workload): Warning[] {
+  if (source.kind === 'manifest' && source.template.isLasting && !load && !durationMs) {
+    const message = `A trial of ${name} lasts until its container ${source.template.container} exits. If it never does, add a \`load\` or a \`duration\`.`;
+    return [{ code: 'may-never-end', message }];
+  }
+  const words = [source.kind === 'binary' ? source.path : '', ...command, ...args];
+  if (disk || !words.some((word) => DISK_BENCHMARKS.test(basename(word)))) return [];
+  const message = `${name} looks like a disk benchmark, and its container's files may be in memory. Give it \`disk: /data\`, and have it write there.`;
+  return [{ code: 'no-disk', message }];
 }

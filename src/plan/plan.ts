@@ -11,16 +11,17 @@ import type { Case, CollectorSpec, Experiment, Variant } from '../experiment/exp
 import { requestOf } from '../experiment/pod-resources.js';
 import { apiServerVersion } from '../experiment/versions.js';
 import type { Gate, WorkloadInfo } from '../result/format.js';
-import { STANDARD_METRICS } from '../result/standard-metrics.js';
+import { LOAD_METRICS, STANDARD_METRICS } from '../result/standard-metrics.js';
 import { defaultRounds } from '../stats/rounds.js';
 import type { JobWorkloads, Workload } from '../workload/load.js';
 import { addonAdvice, addonSeconds, withAddonSets } from './addons.js';
 import { lifetimeAdvice, roundsAdvice, threadAdvice, variantAdvice } from './advice.js';
-import { millicoresOf, planCases } from './cases.js';
+import { planCases } from './cases.js';
 import { planOnNodes } from './existing-nodes.js';
 import { planGate } from './gate.js';
 import { podStartsSeconds } from './pod-starts.js';
 import { runtimeAdvice } from './runtime.js';
+import { Scenarios } from './scenarios.js';
 import { scheduleRounds, type Round } from './schedule.js';
 import { refuseUnsupported } from './support.js';
 import { planVariants } from './variants.js';
@@ -59,11 +60,24 @@ export interface Plan extends Omit<PlanInput, 'workloads' | 'nodes' | 'addons'> 
 export function makePlan(input: PlanInput): Plan {
   const { job, workloads: loaded, machine, provider, nodes, addons, seed: fallbackSeed } = input;
   refuseUnsupported(job, loaded, provider);
-  const largestPod = Math.max(...loaded.listed.map(({ workload }) => millicoresOf(workload, machine)));
+  // Pods are the same size in every variant, so the smallest node sizes them.
+  const [smallest = machine] = (nodes ?? [])
+    .map((node) => node.machine)
+    .sort((a, b) => a.cpus.length - b.cpus.length);
+  const scenarios = new Scenarios(job, loaded, smallest, provider.capabilities);
+  const largestPod = Math.max(...loaded.listed.map(({ workload }) => scenarios.ownMillicores(workload)));
   const bare = nodes
     ? planOnNodes(job, nodes)
     : planVariants(job, machine, provider.capabilities, largestPod);
   const variants = addons ? withAddonSets(job, bare, addons) : bare;
+  const hasCgroups = provider.capabilities.kubernetes;
+  const { warnings: podAdvice, ...planned } = planCases({
+    job,
+    workloads: loaded,
+    scenarios,
+    variants,
+    hasCgroups,
+  });
   const experiment: Experiment = {
     variants: variants.map(({ name, node, machine: own, sharedPool, reservedCpus }) => ({
       name,
@@ -76,7 +90,7 @@ export function makePlan(input: PlanInput): Plan {
       variants.map(({ node }) => node.kubelet),
       job.spec.kubernetes,
     ),
-    ...planCases({ job, workloads: loaded, variants, hasCgroups: provider.capabilities.kubernetes }),
+    ...planned,
     collectors: planCollectors(input),
     reservedCpus: variants[0]!.reservedCpus,
   };
@@ -116,6 +130,7 @@ export function makePlan(input: PlanInput): Plan {
     estimatedMs,
     warnings: [
       ...variantAdvice(variants),
+      ...podAdvice,
       ...addonAdvice(variants),
       ...runtimeAdvice(job),
       ...threadAdvice(cases),
@@ -141,10 +156,14 @@ function secondsOf({ driver, plans }: Case, { estimatedSeconds }: Workload): num
 }
 
 function describeWorkload(job: Job, workload: Workload, cases: readonly Case[]): WorkloadInfo {
-  const { name, primary, params, owners, definition } = workload;
+  const { name, primary, params, owners, definition, load } = workload;
   const metrics = {
-    ...mapValues(definition.metrics, ({ unit, better }) => ({ unit, better })),
+    ...mapValues({ ...load?.definition.metrics, ...definition.metrics }, ({ unit, better }) => ({
+      unit,
+      better,
+    })),
     ...STANDARD_METRICS,
+    ...(load && LOAD_METRICS),
     ...describeScrapedMetrics(job),
   };
   const sizes = Object.values(cases[0]!.plans).flatMap(({ pods: [pod] }) => {

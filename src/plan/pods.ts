@@ -1,106 +1,161 @@
-import { isUtf8 } from 'node:buffer';
-import type { V1Container, V1PodSpec, V1ResourceRequirements } from '@kubernetes/client-node';
-import { digestOf } from '../base/digest.js';
-import { mapValues } from '../base/record.js';
+import { basename } from 'node:path';
+import type { V1Container, V1PodSpec } from '@kubernetes/client-node';
+import { NodebenchError } from '../base/errors.js';
+import { NODE_DISK } from '../cluster/layout.js';
 import type { PodPlan } from '../experiment/experiment.js';
 import { THREAD_VARIABLES } from '../experiment/facts.js';
 import type { ImageRecipe } from '../experiment/image-recipe.js';
+import { hasPodLevelResources } from '../experiment/pinning.js';
+import { containersOf, limitOf, requestOf } from '../experiment/pod-resources.js';
+import type { Capabilities } from '../experiment/target.js';
+import { minorOf } from '../experiment/versions.js';
 import type { KubeObject } from '../job/manifests.js';
-import { dataFoldersOf, dataPath, invocationOf, literal } from '../workload/command-line.js';
-import type { Workload } from '../workload/load.js';
-import type { WorkloadObject } from '../workload/objects.js';
+import { dataFoldersOf, dataPath, literal } from '../workload/command-line.js';
+import type { NamedImages } from '../workload/named-images.js';
+import { patched, type Patch } from '../workload/patches.js';
+import { podProblem } from '../workload/pod-checks.js';
+import type { Workload } from '../workload/workload.js';
+import { adaptPod, diskVolume } from './adapt-pod.js';
+import { basePod, imageOf, type PodSize } from './base-pod.js';
+import { knownObjects, ownObjects } from './pod-objects.js';
 
-export const CONTAINER_NAME = 'main';
+export { CONTAINER_NAME, imageOf } from './base-pod.js';
+
+// Before it, the API server silently drops the field.
+const FIRST_MINOR_WITH_POD_RESOURCES = 34;
 
 /** A pod before its placement is worked out, with what it needs in the cluster. */
 export interface PodDraft extends Omit<PodPlan, 'probed'> {
   objects: KubeObject[];
   images: Record<string, ImageRecipe>;
+  /** What its manifest or patches ask for that a trial does not do. */
+  notes: string[];
 }
 
-export interface PodChoices {
+export interface PodChoices extends PodSize {
   role: PodPlan['role'];
-  millicores: number;
-  /** A Guaranteed pod has limits equal to its requests; a Burstable one has no CPU limit. */
-  qos: 'Guaranteed' | 'Burstable';
-  memoryBytes?: number;
   threads?: number | 'auto' | undefined;
   env?: Record<string, string> | undefined;
-  args?: string[];
   repeats?: boolean;
+  /** For every variant, after the workload's own. */
+  commonPatch?: Patch;
+  variantPatch?: Patch | undefined;
 }
 
-export function draftPod(workload: Workload, choices: PodChoices): PodDraft {
-  const { name, definition, source, files, timeoutMs } = workload;
-  const { role, millicores, repeats } = choices;
-  if (source.kind === 'pod-starts') throw new TypeError(`${name} is no program.`);
-  // Thread pools that size themselves see the cpuset, which differs between variants; so we size them.
-  const threads = choices.threads ?? workload.threads ?? Math.ceil(millicores / 1000);
-  const threadEnv =
-    threads === 'auto' ? [] : THREAD_VARIABLES.map((variable) => [variable, `${threads}`] as const);
-  const { command, args, env } = invocationOf(workload);
-  const variables = { ...Object.fromEntries(threadEnv), ...mapValues(choices.env ?? {}, literal), ...env };
-  const container: V1Container = {
-    name: CONTAINER_NAME,
-    image: imageOf(workload),
-    command,
-    args: choices.args ?? args,
-    env: Object.entries(variables).map(([variable, value]) => ({ name: variable, value })),
-    resources: resourcesOf(workload, choices),
+export interface PodSetting {
+  images: NamedImages;
+  capabilities: Capabilities;
+  /** The oldest kubelet's. */
+  version: string;
+}
+
+export function draftPod(workload: Workload, choices: PodChoices, setting: PodSetting): PodDraft {
+  const { name, definition, source, timeoutMs, disk } = workload;
+  const { role, repeats, commonPatch, variantPatch } = choices;
+  const { capabilities } = setting;
+  const template = source.kind === 'manifest' ? source.template : undefined;
+  const { container: measured, spec: base } = basePod(workload, choices);
+  const patches = [...workload.patches, commonPatch, variantPatch].filter((patch) => patch !== undefined);
+  const apply = (spec: V1PodSpec, patch: Patch): V1PodSpec => patched(spec, measured, patch);
+  const containerIn = (spec: V1PodSpec): V1Container =>
+    spec.containers.find((each) => each.name === measured)!;
+  // Sized before the variant's patch, so that a variant changes only what it says.
+  const common = patches.filter((patch) => patch !== variantPatch).reduce(apply, base);
+  const spec = variantPatch ? apply(common, variantPatch) : common;
+  const refuse = ({
+    path,
+    message,
+    hint,
+  }: {
+    path: (string | number)[];
+    message: string;
+    hint?: string | undefined;
+  }): Error => {
+    const isOfResources = path.includes('resources');
+    const patch = patches.findLast(
+      ({ pod, resources }) => (pod && String(path[0]) in pod) || (isOfResources && resources),
+    );
+    if (patch) return patch.errorAt([isOfResources && patch.resources ? 'resources' : 'pod'], message, hint);
+    return (
+      template?.errorAt(path, message, hint) ??
+      workload.patches.at(-1)?.errorAt([], message, hint) ??
+      new NodebenchError('input', message)
+    );
   };
-  const spec: V1PodSpec = { containers: [container] };
-  const folders = Object.entries(dataFoldersOf(workload)).map(
-    ([param, folder]) => [dataPath(param), folder] as const,
-  );
+  const problem = podProblem(spec, knownObjects(workload));
+  if (problem) throw refuse(problem);
+  if (hasPodLevelResources(spec) && minorOf(setting.version) < FIRST_MINOR_WITH_POD_RESOURCES)
+    throw refuse({
+      path: ['resources'],
+      message: `Kubernetes ${setting.version} ignores pod-level resources.`,
+      hint: 'Use 1.34 or later.',
+    });
+  const { notes, refusal } = adaptPod(spec, capabilities);
+  if (refusal) throw refuse(refusal);
+
+  const container = containerIn(spec);
+  // Thread pools that size themselves see the cpuset, which differs between variants; so we size them.
+  const size = limitOf(containerIn(common), 'cpu') || requestOf(containerIn(common), 'cpu');
+  const threads =
+    choices.threads ?? workload.threads ?? (template ? undefined : Math.max(1, Math.ceil(size / 1000)));
+  const threadEnv =
+    typeof threads === 'number' ? THREAD_VARIABLES.map((variable) => [variable, `${threads}`] as const) : [];
+  addEnv(container, { ...Object.fromEntries(threadEnv), ...choices.env }, template !== undefined);
+  if (disk) {
+    (spec.volumes ??= []).push(diskVolume('nodebench-disk', capabilities));
+    (container.volumeMounts ??= []).push({ name: 'nodebench-disk', mountPath: disk });
+  }
+  const onDisk = spec.volumes
+    ?.filter(({ hostPath }) => hostPath?.path.startsWith(NODE_DISK))
+    .map((volume) => volume.name);
+  const diskPath = disk ?? container.volumeMounts?.find((mount) => onDisk?.includes(mount.name))?.mountPath;
+  // In someone's cluster, a real Service or controller could take a pod with their labels for its own.
+  const keepsLabels = capabilities.configuresKubelet || !template?.metadata.labels;
   const { metrics, check } = definition;
   return {
     name,
     role,
     spec,
-    program: { container: container.name, threads, repeats, timeoutMs, output: { metrics, check } },
-    objects: workload.objects.map((object) =>
-      attachObject(spec, container, object, objectName(workload, object.name)),
+    ...(template && { metadata: { ...template.metadata, ...(!keepsLabels && { labels: undefined }) } }),
+    program: { container: measured, threads, repeats, disk: diskPath, timeoutMs, output: { metrics, check } },
+    objects: ownObjects(workload, spec),
+    images: Object.fromEntries(
+      containersOf(spec).map((each) => [each.image!, recipeFor(each, workload, setting.images)]),
     ),
-    images: {
-      [container.image!]: { name: definition.name, source, files, dataFolders: Object.fromEntries(folders) },
-    },
+    notes: [...(template?.notes ?? []), ...notes, ...(keepsLabels ? [] : ['its labels are left out'])],
   };
 }
 
-export function imageOf({ id }: Workload): string {
-  return `<image of ${id}>`;
+/** A workload's own variables win. A manifest's do not, since a variant could then change none of them. */
+function addEnv(container: V1Container, variables: Record<string, string>, replaces: boolean): void {
+  const own = (container.env ?? []).filter(({ name }) => !replaces || !Object.hasOwn(variables, name));
+  const added = Object.entries(variables).filter(([name]) => !own.some((variable) => variable.name === name));
+  container.env = [...added.map(([name, value]) => ({ name, value: literal(value) })), ...own];
 }
 
-function resourcesOf(
-  workload: Workload,
-  { qos, millicores, memoryBytes }: PodChoices,
-): V1ResourceRequirements {
-  const cpu = `${millicores}m`;
-  const fixed = { memory: `${memoryBytes ?? workload.memoryBytes}`, ...workload.resources };
-  return { requests: { cpu, ...fixed }, limits: qos === 'Guaranteed' ? { cpu, ...fixed } : fixed };
-}
-
-/** Two workloads' namesakes must differ, and so must ours and those that an existing namespace holds. */
-export function objectName({ id }: Workload, name: string): string {
-  return `nodebench-${digestOf(id).slice(-8)}-${name}`;
-}
-
-/** Gives the container this object, as a folder or as variables. */
-function attachObject(
-  spec: V1PodSpec,
-  container: V1Container,
-  { kind, mountPath, values }: WorkloadObject,
-  name: string,
-): KubeObject {
-  const isSecret = kind === 'Secret';
-  if (mountPath) {
-    (spec.volumes ??= []).push(
-      isSecret ? { name, secret: { secretName: name } } : { name, configMap: { name } },
-    );
-    (container.volumeMounts ??= []).push({ name, mountPath, readOnly: true });
-  } else (container.envFrom ??= []).push(isSecret ? { secretRef: { name } } : { configMapRef: { name } });
-  // The kubelet makes variables of a ConfigMap's `data` alone, and only `binaryData` keeps a file's every byte.
-  const isText = !isSecret && (!mountPath || Object.values(values).every((value) => isUtf8(value)));
-  const data = mapValues(values, (value) => value.toString(isText ? 'utf8' : 'base64'));
-  return { apiVersion: 'v1', kind, metadata: { name }, [isSecret || isText ? 'data' : 'binaryData']: data };
+function recipeFor(container: V1Container, workload: Workload, images: NamedImages): ImageRecipe {
+  const { source, definition, files } = workload;
+  const folders = Object.entries(dataFoldersOf(workload)).map(
+    ([param, folder]) => [dataPath(param), folder] as const,
+  );
+  const isOwn =
+    container.image === imageOf(workload) && source.kind !== 'manifest' && source.kind !== 'pod-starts';
+  const named = isOwn
+    ? source.kind === 'image' && images.recipeOf(source.reference)
+    : images.recipeOf(container.image!);
+  const recipe: ImageRecipe = isOwn
+    ? {
+        name: definition.name,
+        source: named ? named.source : source,
+        files: { ...(named && named.files), ...files },
+        dataFolders: Object.fromEntries(folders),
+      }
+    : (named as ImageRecipe);
+  // A manifest names a program by its place in the real image, which a `binary` behind that image does not keep.
+  const [program, ...rest] = container.command ?? [];
+  if (program && recipe.source.kind === 'binary' && basename(program) === basename(recipe.source.path)) {
+    container.args = [...rest, ...(container.args ?? [])];
+    delete container.command;
+  }
+  return recipe;
 }

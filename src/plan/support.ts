@@ -5,6 +5,7 @@ import type { KeyPath } from '../job/yaml-file.js';
 import type { Capabilities } from '../experiment/target.js';
 import { OWN_REGISTRY } from '../workload/image/oci.js';
 import { parseReference } from '../workload/image/reference.js';
+import type { Patch } from '../workload/patches.js';
 import type { JobWorkloads, Workload } from '../workload/load.js';
 import { refuseForeignRuntime } from './runtime.js';
 
@@ -32,6 +33,15 @@ export function refuseUnsupported(
   if (capabilities.loadsImages === false) refuseUndeliverable(job, workloads);
   if (!capabilities.kubernetes) refuseKubernetesFeatures(job, workloads, name);
   refuseUnbuilt(job, workloads);
+  const idle = workloads.listed.find(({ workload }) => workload.source.kind === 'pod-starts')?.workload;
+  const patch =
+    idle && [...idle.patches, workloads.commonPatch, ...workloads.variantPatches].find(isPatching);
+  if (patch)
+    throw patch.errorAt(
+      [patch.pod ? 'pod' : 'resources'],
+      `${idle.name} starts idle pods, which this would not change.`,
+      'Give it a job of its own.',
+    );
 }
 
 function refuseUnbuilt(job: Job, workloads: JobWorkloads): void {
@@ -46,11 +56,11 @@ function refuseUnbuilt(job: Job, workloads: JobWorkloads): void {
 
 /** Each workload that will run, with its place in the job. */
 function launched({ spec }: Job, { listed }: JobWorkloads): { workload: Workload; path: KeyPath }[] {
-  return listed.flatMap(({ entry, workload, neighbour }, index) => {
-    const own = { workload, path: ['workloads', index] };
+  const all = listed.flatMap(({ entry, workload, neighbour }) => {
     const isColocated = (entry.scenarios ?? spec.scenarios).includes('colocated');
-    return isColocated ? [own, { workload: neighbour, path: [...own.path, 'neighbour'] }] : [own];
+    return [workload, ...(workload.load ? [workload.load] : []), ...(isColocated ? [neighbour] : [])];
   });
+  return all.map((workload) => ({ workload, path: workload.path }));
 }
 
 function isUnpublished({ source }: Workload): boolean {
@@ -58,6 +68,16 @@ function isUnpublished({ source }: Workload): boolean {
 }
 
 function refuseUndeliverable(job: Job, workloads: JobWorkloads): void {
+  const local = workloads.images.listed.find(
+    ({ recipe: { source, files } }) =>
+      source.kind === 'archive' || source.kind === 'rootfs' || Object.keys(files).length > 0,
+  );
+  if (local)
+    throw job.file.errorAt(
+      ['images', local.key],
+      `${local.key} cannot reach a node of an existing cluster.`,
+      'Push it to a registry.',
+    );
   for (const { workload, path } of launched(job, workloads)) {
     const need = unmetNeed(workload);
     if (need)
@@ -100,6 +120,13 @@ function refuseKubernetesFeatures(job: Job, workloads: JobWorkloads, name: strin
         hint,
       );
   });
+  const patch = [workloads.commonPatch, ...workloads.variantPatches].find(isPatching);
+  if (patch)
+    throw patch.errorAt(
+      [patch.pod ? 'pod' : 'resources'],
+      `the ${name} provider runs no pod to change.`,
+      hint,
+    );
   const unfit = launched(job, workloads).find(({ workload }) => needsPod(workload));
   if (unfit)
     throw file.errorAt(
@@ -109,10 +136,16 @@ function refuseKubernetesFeatures(job: Job, workloads: JobWorkloads, name: strin
     );
 }
 
-function needsPod({ source, files, resources, objects }: Workload): boolean {
+function needsPod({ source, files, resources, objects, patches, load, durationMs, disk }: Workload): boolean {
   return (
     (source.kind !== 'build' && source.kind !== 'binary') ||
     Object.keys({ ...files, ...resources }).length > 0 ||
-    objects.length > 0
+    objects.length > 0 ||
+    patches.some(isPatching) ||
+    (load ?? durationMs ?? disk) !== undefined
   );
+}
+
+function isPatching({ pod, resources }: Patch): boolean {
+  return (pod ?? resources) !== undefined;
 }

@@ -4,7 +4,7 @@ import type { PodPlan } from '../experiment/experiment.js';
 import type { KubeObject } from '../job/manifests.js';
 import { ApiError, type ApiRequest } from '../kube/client.js';
 import type { ClusterAccess } from './bench-node.js';
-import { ownObject, podObject, type PodNode } from './pod-spec.js';
+import { ownObject, podObject, withServerAddress, type PodNode } from './pod-spec.js';
 
 const INVALID = [400, 422];
 
@@ -37,7 +37,7 @@ export function validatePod(
   node: PodNode,
   signal: AbortSignal,
 ): Promise<void> {
-  const body = podObject(pod, 'pod-0', node);
+  const body = podObject(withServerAddress(pod, '127.0.0.1'), 'pod-0', node);
   const path = 'pods?dryRun=All&fieldValidation=Strict';
   return request(place, `the pod of ${pod.name} in a dry run`, path, { method: 'POST', body, signal });
 }

@@ -6,6 +6,7 @@ import type { CommandResult } from '../host/host.js';
 import type { KubeletSettings } from '../job/kubelet-settings.js';
 import type { KubeClient } from '../kube/client.js';
 import type { Component, Trial } from '../result/format.js';
+import type { PlacementRecord } from './probe-record.js';
 import type { ProbeSession } from './probe-session.js';
 
 /** One variant's node, during its turn. Its methods may throw a TrialFault; anything else ends the run. */
@@ -35,12 +36,18 @@ export interface HeldPod {
   name?: string;
   /** By container name. */
   probes: Record<string, ProbeSession>;
+  /** What its init containers saw before they ran. */
+  initPlacements?: Record<string, PlacementRecord>;
   /** When it was asked for, on the `performance.now()` clock. */
   requestedAtMs: number;
   /** Likewise when an idle pod was seen Running. */
   runningAtMs?: number;
   /** Why a probe fell silent. */
   explainSilence(signal: AbortSignal): Promise<TrialFault>;
+  /** Its IP address. Absent without Kubernetes, as is `ready`. */
+  address?(signal: AbortSignal): Promise<string>;
+  /** Resolves once the kubelet calls it Ready. */
+  ready?(signal: AbortSignal): Promise<unknown>;
   /** The pod's own cgroup, above its containers', where the node shows it. */
   readPodCpu?: (() => Promise<PodCpu>) | undefined;
 }

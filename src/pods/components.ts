@@ -1,4 +1,4 @@
-import type { V1Node } from '@kubernetes/client-node';
+import type { V1Node, V1Pod } from '@kubernetes/client-node';
 import type { KubeClient } from '../kube/client.js';
 import type { Component } from '../result/format.js';
 import { withoutV } from '../experiment/versions.js';
@@ -10,6 +10,6 @@ export async function readComponents(client: KubeClient, node: V1Node): Promise<
   return { 'kube-apiserver': { version: withoutV(gitVersion) }, [runtime]: { version } };
 }
 
-export function isReady({ status }: V1Node): boolean {
+export function isReady({ status }: V1Node | V1Pod): boolean {
   return status?.conditions?.some(({ type, status: state }) => type === 'Ready' && state === 'True') ?? false;
 }

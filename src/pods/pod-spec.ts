@@ -1,5 +1,5 @@
 import type { V1ConfigMap, V1Container, V1Pod, V1PodSpec, V1Volume } from '@kubernetes/client-node';
-import type { PodPlan } from '../experiment/experiment.js';
+import { SERVER_ADDRESS, type PodPlan } from '../experiment/experiment.js';
 import { containersOf } from '../experiment/pod-resources.js';
 import { commandLine, literal } from '../workload/command-line.js';
 import { PROBE_FOLDER, type PodImage, type PodImages } from '../workload/prepare.js';
@@ -25,13 +25,36 @@ export function podObject(plan: PodPlan, name: string, node: PodNode): V1Pod {
     const image = node.images[container.image!]!;
     container.image = image.reference;
     container.imagePullPolicy = image.archive ? 'Never' : 'IfNotPresent';
-    if (Object.hasOwn(plan.probed, container.name)) addProbe(spec, container, image, probeFlags(plan));
+    if (Object.hasOwn(plan.probed, container.name))
+      addProbe(spec, container, image, probeFlags(plan, container.name));
   }
-  return barePod(name, node.name, spec);
+  const { labels, annotations } = plan.metadata ?? {};
+  return Object.assign(barePod(name, node.name, spec), {
+    metadata: { name, labels: { ...labels, ...OWNER_LABELS }, annotations },
+  });
 }
 
-export function probeFlags({ program }: PodPlan): string[] {
-  return program?.repeats ? ['--repeat'] : [];
+export function probeFlags({ spec, program }: PodPlan, container: string): string[] {
+  if (initContainersOf(spec).includes(container)) return ['--exec'];
+  if (program && container !== program.container) return ['--start', '--unfiltered'];
+  const { repeats, unfiltered, disk } = program ?? {};
+  return [
+    ...(repeats ? ['--repeat'] : []),
+    ...(unfiltered ? ['--unfiltered'] : []),
+    ...(disk ? ['--disk', literal(disk)] : []),
+  ];
+}
+
+/** The names of those that end before the pod's own containers start, unlike sidecars. */
+export function initContainersOf({ initContainers = [] }: V1PodSpec): string[] {
+  return initContainers.filter(({ restartPolicy }) => restartPolicy !== 'Always').map(({ name }) => name);
+}
+
+export function withServerAddress(plan: PodPlan, address: string): PodPlan {
+  return {
+    ...plan,
+    spec: JSON.parse(JSON.stringify(plan.spec).replaceAll(SERVER_ADDRESS, address)) as V1PodSpec,
+  };
 }
 
 /** In the container itself: a sidecar or init container of ours would change the QoS class and take CPUs. */
@@ -43,7 +66,10 @@ function addProbe(spec: V1PodSpec, container: V1Container, image: PodImage, flag
   container.command = [`${PROBE_FOLDER}/probe`, ...flags, '--', ...commandLine(container, image)];
   delete container.args;
   // The probe ends when its stdin closes, so a harness that dies leaves nothing running.
-  Object.assign(container, { stdin: true, stdinOnce: true });
+  if (!flags.includes('--exec')) Object.assign(container, { stdin: true, stdinOnce: true });
+  // It may fail before anyone listens, and then its last lines are the reason.
+  if (flags.includes('--exec') || flags.includes('--start'))
+    container.terminationMessagePolicy = 'FallbackToLogsOnError';
   if (image.archive) return;
   mount(PROBE_FOLDER, { name: 'nodebench-probe', configMap: { name: PROBE_CONFIG_MAP, defaultMode: 0o755 } });
   if (!image.upload) return;

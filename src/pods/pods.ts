@@ -1,17 +1,22 @@
 import { readFile } from 'node:fs/promises';
 import { PassThrough } from 'node:stream';
 import type { V1Pod } from '@kubernetes/client-node';
+import { NodebenchError } from '../base/errors.js';
 import { DeadlineError, pollUntil, withDeadline } from '../base/waiting.js';
 import type { PodPlan } from '../experiment/experiment.js';
-import type { Attachment, KubeClient } from '../kube/client.js';
+import { ApiError, type Attachment, type KubeClient } from '../kube/client.js';
 import { PodWatch } from '../kube/pod-watch.js';
 import { NodeStall, TrialFault, type HeldPod } from './bench-node.js';
 import type { ContainerWatcher, PodIdentity } from './container-watcher.js';
-import { podObject, probeConfigMap, type PodNode } from './pod-spec.js';
+import { isReady } from './components.js';
+import { parseProbeRecord, type PlacementRecord } from './probe-record.js';
+import { initContainersOf, podObject, probeConfigMap, type PodNode } from './pod-spec.js';
 import { faultOf } from './pod-status.js';
 import { ProbeSession } from './probe-session.js';
 
 const ATTACH_RETRY_MS = 25;
+const LOG_RETRY_MS = 100;
+const LOG_HEAD_BYTES = 16_384;
 const STATUS_DELAY_MS = 10_000;
 
 export interface PodsOptions {
@@ -56,14 +61,25 @@ export class Pods {
       probes: {},
       requestedAtMs,
       explainSilence: (explaining) => this.#explainSilence(pod, explaining),
+      address: (waiting) =>
+        this.#unlessFaulty(pod, waiting, (until) =>
+          this.#watch.until(pod.name, (seen) => seen.pod?.status?.podIP, until),
+        ),
+      ready: (waiting) =>
+        this.#watch.until(pod.name, (seen) => (seen.pod && isReady(seen.pod)) || undefined, waiting),
       readPodCpu: watcher && (() => watcher.readPodCpu(pod)),
     };
-    const containers = Object.keys(plan.probed);
+    const inits = initContainersOf(plan.spec);
+    const containers = Object.keys(plan.probed).filter((container) => !inits.includes(container));
     await this.#unlessFaulty(pod, signal, async (waiting) => {
       if (watcher && containers.length > 0) await watcher.probeStarted(pod, waiting);
       else held.runningAtMs = await this.#running(pod, waiting);
-      for (const container of containers)
-        held.probes[container] = await this.#attach(pod, container, waiting);
+      for (const container of containers) {
+        const keepsTail = container !== plan.program?.container || plan.program.lasts === true;
+        held.probes[container] = await this.#attach(pod, container, keepsTail, waiting);
+      }
+      for (const container of inits)
+        (held.initPlacements ??= {})[container] = await this.#readPlacement(pod, container, waiting);
     });
     if (containers.length > 0 || this.#watch.reconnects === reconnects) return held;
     throw new TrialFault('invalid', 'node', 'the watch on pods dropped, so a start may have been seen late');
@@ -150,13 +166,18 @@ export class Pods {
     }
   }
 
-  #attach({ name }: PodIdentity, container: string, signal: AbortSignal): Promise<ProbeSession> {
+  #attach(
+    { name }: PodIdentity,
+    container: string,
+    keepsTail: boolean,
+    signal: AbortSignal,
+  ): Promise<ProbeSession> {
     const { client, namespace, timeoutMs } = this.#options;
     return pollUntil(
       { what: 'the pod to accept an attach', timeoutMs, intervalMs: ATTACH_RETRY_MS, signal },
       async () => {
         const stdin = new PassThrough();
-        const probe = new ProbeSession((command) => stdin.write(command));
+        const probe = new ProbeSession((command) => stdin.write(command), { keepsTail });
         const attachment = await client
           .attach({ namespace, pod: name, name: container }, { stdin, stdout: probe.receiver })
           .catch(() => undefined);
@@ -168,6 +189,28 @@ export class Pods {
           () => probe,
           () => undefined,
         );
+      },
+    );
+  }
+
+  /** An init container is over before anyone could attach, so its probe leaves the record in its log. */
+  #readPlacement({ name }: PodIdentity, container: string, signal: AbortSignal): Promise<PlacementRecord> {
+    const { client, timeoutMs } = this.#options;
+    const path = `${this.#path}/pods/${name}/log?container=${container}&limitBytes=${LOG_HEAD_BYTES}`;
+    return pollUntil(
+      { what: `the log of container ${container}`, timeoutMs, intervalMs: LOG_RETRY_MS, signal },
+      async () => {
+        const log = await client.text(path, { signal }).catch((error: unknown) => {
+          if (!(error instanceof ApiError && error.status === 403)) return '';
+          throw new NodebenchError(
+            'run',
+            'The cluster does not let this user get pods/log, which an init container needs.',
+          );
+        });
+        return log
+          .split('\n')
+          .map(parseProbeRecord)
+          .find((record) => record?.kind === 'placement');
       },
     );
   }

@@ -16,7 +16,17 @@ const placementFields = {
   seccomp: figure,
 };
 
-const placementSchema = z.object({ kind: z.literal('placement'), ...placementFields, age_s: z.number() });
+const placementSchema = z.object({
+  kind: z.literal('placement'),
+  ...placementFields,
+  age_s: z.number(),
+  /** Its command has started, and not ended. */
+  running: z.boolean().optional(),
+  /** TCP ports that are listened on, when asked for. */
+  ports: z.array(z.number()).optional(),
+  loopback_ports: z.array(z.number()).optional(),
+  file_system: z.string().optional(),
+});
 
 const measurementSchema = z.object({
   kind: z.literal('measurement'),
@@ -34,8 +44,8 @@ const measurementSchema = z.object({
   migrations_count: figure,
   throttled_s: figure,
   throttled_periods_count: figure,
-  voluntary_switches_count: z.number(),
-  involuntary_switches_count: z.number(),
+  voluntary_switches_count: figure,
+  involuntary_switches_count: figure,
   cgroup_peak_bytes: figure,
   largest_process_bytes: z.number(),
   steal_s: figure,

@@ -4,6 +4,8 @@ import { deferred, type Deferred } from '../base/waiting.js';
 import { parseProbeRecord, type MeasurementRecord, type PlacementRecord } from './probe-record.js';
 
 export const MAX_OUTPUT_BYTES = 8 * 2 ** 20;
+const TAIL_LINES = 1000;
+const MAX_RECORD_LENGTH = 2 ** 16;
 
 /** The probe can say no more: its stream closed, or the workload flooded it. */
 export class ProbeSilenced extends Error {
@@ -24,7 +26,9 @@ export class ProbeSession {
       done();
     },
   });
+  droppedBytes = 0;
   readonly #send: (command: string) => void;
+  readonly #keepsTail: boolean;
   readonly #decoder = new StringDecoder('utf8');
   readonly #lines: string[] = [];
   readonly #firstLine = deferred<void>();
@@ -34,7 +38,9 @@ export class ProbeSession {
   #bytes = 0;
   #silence: ProbeSilenced | undefined;
 
-  constructor(send: (command: string) => void) {
+  /** With `keepsTail`, as for a server, output past the limit drops the oldest lines instead of ending the session. */
+  constructor(send: (command: string) => void, { keepsTail = false } = {}) {
+    this.#keepsTail = keepsTail;
     this.#send = send;
   }
 
@@ -54,15 +60,34 @@ export class ProbeSession {
   }
 
   askPlacement(): Promise<PlacementRecord> {
+    return this.#ask('?');
+  }
+
+  /** The placement, with the ports that are listened on. */
+  askPorts(): Promise<PlacementRecord> {
+    return this.#ask('p');
+  }
+
+  #ask(command: string): Promise<PlacementRecord> {
     if (this.#silence) return Promise.reject(this.#silence);
     const answer = deferred<PlacementRecord>();
     this.#awaitedPlacements.push(answer);
-    this.#send('?');
+    this.#send(command);
     return answer.promise;
   }
 
   release(): void {
     this.#send('g');
+  }
+
+  /** Starts the measurement of a running command anew. */
+  mark(): void {
+    this.#send('m');
+  }
+
+  /** Settles `measurement` with the figures since the mark, and lets the command run on. */
+  askFigures(): void {
+    this.#send('f');
   }
 
   stop(): void {
@@ -82,7 +107,13 @@ export class ProbeSession {
 
   #receive(chunk: Buffer): void {
     this.#bytes += chunk.length;
-    if (this.#bytes > MAX_OUTPUT_BYTES) return this.#fallSilent(new ProbeSilenced(true));
+    if (this.#bytes > MAX_OUTPUT_BYTES) {
+      if (!this.#keepsTail) return this.#fallSilent(new ProbeSilenced(true));
+      this.#lines.splice(0, this.#lines.length - TAIL_LINES);
+      this.#openLine = this.#openLine.slice(-MAX_RECORD_LENGTH);
+      this.droppedBytes += this.#bytes;
+      this.#bytes = 0;
+    }
     const [first = '', ...rest] = this.#decoder.write(chunk).split('\n');
     const lines = [this.#openLine + first, ...rest];
     this.#openLine = lines.pop() ?? '';

@@ -28,4 +28,7 @@ export const STANDARD_METRICS = {
   neighbour_cpu_ratio: { unit: 'CPUs', better: 'higher' },
 } as const satisfies Record<string, MetricInfo>;
 
+/** Added for a workload that has a load. */
+export const LOAD_METRICS: Record<string, MetricInfo> = { load_cpu_ratio: { unit: 'CPUs', better: 'lower' } };
+
 export type StandardMetric = keyof typeof STANDARD_METRICS;

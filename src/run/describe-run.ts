@@ -44,6 +44,7 @@ export function describeRun(
       name,
       kubelet: node.kubelet.config,
       addons: addons?.[name],
+      sweep: job.sweep?.[name],
     })),
     workloads: plan.workloads.map((info, index) => {
       const { workload } = plan.loaded.listed[index]!;

@@ -95,6 +95,8 @@ function memoryProblem({ expected, seen }: Sighting, { machine }: Variant): stri
 function limitProblem({ expected: { quota, seccomp }, seen }: Sighting): string | undefined {
   if (seccomp && seen.seccomp !== SECCOMP_MODE_FILTER)
     return 'should run under a seccomp profile, but had none';
+  if (seccomp === false && seen.seccomp !== 0)
+    return 'should run without seccomp, but had a filter, perhaps one that the whole node inherits';
   if (quota === undefined) return undefined;
   const { quota_cpus: cpus, quota_period_ms: periodMs } = seen;
   if (cpus === null) return 'could not read its CFS quota, so that is not proved';

@@ -32,7 +32,11 @@ export class Placements {
     for (const [container, probe] of Object.entries(pod.probes)) {
       records[container] = await awaitProbe(pod, probe.askPlacement(), podTimeoutMs, signal);
       this.note(pod, container, records[container]);
+      const isSidecar = pod.plan.spec.initContainers?.some(({ name }) => name === container);
+      if (isSidecar && records[container].running === false)
+        throw new TrialFault('failed', 'exit', `its sidecar ${container} has exited`);
     }
+    for (const [container, seen] of Object.entries(pod.initPlacements ?? {})) this.note(pod, container, seen);
     return records[pod.plan.program!.container]!;
   }
 
@@ -61,6 +65,11 @@ export class Placements {
       }));
   }
 
+  lastSeen(pod: HeldPod): PlacementFields {
+    return this.#sightings.find((each) => each.pod === pod && each.container === pod.plan.program!.container)!
+      .seen;
+  }
+
   /** Of what was last seen. */
   prove(): void {
     const problem = this.#problem();
@@ -83,11 +92,19 @@ export class Placements {
   }
 
   #problemOf(sighting: PodSighting): string | undefined {
-    return placementProblem(
-      sighting,
-      this.#sightings.filter((other) => other !== sighting),
-      this.#context.variant,
-    );
+    const { pods, variant } = this.#context;
+    const isInit = ({ pod, container }: PodSighting): boolean =>
+      Object.hasOwn(pod.initPlacements ?? {}, container);
+    const others = this.#sightings.filter((other) => {
+      // An init container was over before later pods came, and hands its CPUs on to its own pod's containers.
+      if (isInit(sighting) && pods.indexOf(other.pod) > pods.indexOf(sighting.pod)) return false;
+      const mayReuse =
+        other.pod === sighting.pod &&
+        sighting.expected.exclusiveCpus > 0 &&
+        (isInit(sighting) || isInit(other));
+      return other !== sighting && !mayReuse;
+    });
+    return placementProblem(sighting, others, variant);
   }
 
   #describe(sighting: PodSighting): Placement {

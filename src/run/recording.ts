@@ -53,6 +53,11 @@ export class Recording {
       this.#fingerprintOf(variant).threads = { ...threads, [workload]: labels.threads };
       await writeRun(this.#directory, this.run);
     }
+    const info = this.run.workloads.find(({ name }) => name === workload);
+    if (info && labels?.file_system && !info.fileSystem) {
+      info.fileSystem = labels.file_system;
+      await writeRun(this.#directory, this.run);
+    }
     // Once for each source; the trials say when else it failed.
     for (const [name, { status, reason }] of Object.entries(sources)) {
       const opening = `Metric source ${name} failed`;

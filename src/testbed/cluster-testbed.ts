@@ -19,6 +19,8 @@ export interface ClusterDriver {
   restartKubelet?(variant: Variant, signal: AbortSignal): Promise<void>;
   /** Throws the kubelet's last words, where nothing else watches it. */
   requireKubelet?(): Promise<unknown>;
+  /** Undoes what a trial's pods left outside their containers. */
+  afterPods?: (() => Promise<unknown>) | undefined;
   /** What each daemon has logged since the last call. */
   takeLogs?(): Promise<Record<string, string>>;
   close(): Promise<void>;
@@ -77,7 +79,10 @@ export class ClusterTestbed implements Testbed {
           await driver.requireKubelet?.();
           throw error;
         }),
-      clear: (removing) => pods.removeAll(removing),
+      async clear(removing) {
+        await pods.removeAll(removing);
+        await driver.afterPods?.();
+      },
     };
   }
 

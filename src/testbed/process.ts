@@ -62,7 +62,7 @@ export async function openProcessTestbed(
       ...env.map((each) => `${each.name}=${here(each.value)}`),
     ];
     const launcher = ['taskset', '--cpu-list', cpus, 'setsid', 'env', '-i', ...variables];
-    const wrapper = [probe.path, '--no-cgroup', ...probeFlags(plan), '--'];
+    const wrapper = [probe.path, '--no-cgroup', ...probeFlags(plan, name), '--'];
     const child = localHost.start([...launcher, ...wrapper, images[image]!.reference, ...args.map(here)]);
     running.push(child);
     const session = new ProbeSession((command) => child.stdin.write(command));

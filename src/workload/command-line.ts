@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import type { V1Container } from '@kubernetes/client-node';
 import { digestOf } from '../base/digest.js';
 import { mapValues } from '../base/record.js';
-import type { Workload } from './load.js';
+import type { Workload } from './workload.js';
 import { fillIn } from './params.js';
 import type { PodImage } from './prepare.js';
 

@@ -29,6 +29,8 @@ export const PROBE = smallProgram('probe', 'workloads/probe', [
   'probe.c',
   'records.c',
   'threads.c',
+  'live.c',
+  'surroundings.c',
   'cgroup.c',
   'files.c',
 ]);

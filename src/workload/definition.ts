@@ -1,5 +1,7 @@
 import { z } from 'zod';
 import { outputFields } from '../job/output-rules.js';
+import { workloadPodKeys } from '../job/pod-keys.js';
+import { loadKey } from '../job/workload-choice.js';
 import { containerFields, durationValue, memoryValue, nameValue, textValue } from '../job/values.js';
 import { objectFields } from '../job/workload-objects.js';
 
@@ -35,6 +37,8 @@ export const definitionSchema = z.strictObject({
   build: buildSchema.optional().describe('C sources, compiled to one static program.'),
   driver: z.literal('pod-starts').optional().describe('Times the start of idle pods instead of a program.'),
   ...containerFields,
+  ...workloadPodKeys,
+  load: loadKey,
   ...objectFields,
   ...sizeFields,
   params: z.record(z.string(), paramSchema).default({}),

@@ -5,49 +5,22 @@ import { packagePath } from '../base/package.js';
 import { parseBytes } from '../base/quantity.js';
 import { suggest } from '../base/suggestion.js';
 import { pathFrom, requireDistinct, type Job } from '../job/load.js';
-import type { WorkloadChoice, WorkloadEntry } from '../job/schema.js';
+import type { WorkloadChoice } from '../job/workload-choice.js';
 import { YamlFile, type KeyPath } from '../job/yaml-file.js';
-import { STANDARD_METRICS } from '../result/standard-metrics.js';
 import { definitionSchema, type Definition } from './definition.js';
-import { readObjects, type WorkloadObject } from './objects.js';
+import { NamedImages } from './named-images.js';
+import { readObjects } from './objects.js';
 import { readOwners } from './owners.js';
 import { refuseMisspeltParams, resolveParams } from './params.js';
-import { filesIn, sourceIn, type Source } from './source.js';
+import { readPatch } from './patches.js';
+import { primaryOf } from './primary.js';
+import { filesIn, manifestIn, sourceIn } from './source.js';
+import type { JobWorkloads, ListedWorkload, Workload } from './workload.js';
+
+export type { JobWorkloads, ListedWorkload, Workload };
 
 const DEFAULTS = { memory: '512Mi', seconds: 5, timeout: '10m' };
 const AGGRESSOR = 'aggressor';
-
-/** A definition with a job's choices applied. Paths are absolute; `{{params}}` are not filled in yet. */
-export interface Workload extends Pick<Definition, 'command' | 'args' | 'cpus' | 'threads'> {
-  name: string;
-  /** Unlike its name, no other workload of the job has it, not even as a neighbour. */
-  id: string;
-  definition: Definition;
-  source: Source;
-  params: Record<string, string>;
-  env: Record<string, string>;
-  files: Record<string, string>;
-  resources: Record<string, string>;
-  objects: WorkloadObject[];
-  memoryBytes: number;
-  timeoutMs: number;
-  estimatedSeconds: number;
-  primary: string;
-  owners: string[];
-}
-
-/** One entry of a job's `workloads`. */
-export interface ListedWorkload {
-  entry: WorkloadEntry;
-  workload: Workload;
-  /** Its neighbour when colocated. */
-  neighbour: Workload;
-}
-
-export interface JobWorkloads {
-  listed: ListedWorkload[];
-  aggressor: Workload;
-}
 
 export function builtInWorkloadNames(): string[] {
   return readdirSync(packagePath('workloads')).filter(
@@ -55,44 +28,67 @@ export function builtInWorkloadNames(): string[] {
   );
 }
 
-export async function loadWorkloads({ spec, file }: Job): Promise<JobWorkloads> {
+export async function loadWorkloads(job: Job): Promise<JobWorkloads> {
+  const { spec, file } = job;
   const listed: ListedWorkload[] = [];
   for (const [index, entry] of spec.workloads.entries()) {
-    const workload = await loadWorkload(entry, file, ['workloads', index]);
+    const path = ['workloads', index];
+    const workload = await loadWorkload(entry, file, path);
     workload.id = workload.name = entry.as ?? workload.name;
-    const neighbour = entry.neighbour
-      ? {
-          ...(await loadWorkload(entry.neighbour, file, ['workloads', index, 'neighbour'])),
-          id: `${workload.id}'s neighbour`,
-        }
-      : workload;
-    listed.push({ entry, workload, neighbour });
+    workload.load &&= { ...workload.load, id: `${workload.id}'s load`, path: [...path, 'load'] };
+    const other = entry.neighbour && (await loadWorkload(entry.neighbour, file, [...path, 'neighbour']));
+    listed.push({
+      entry,
+      workload,
+      neighbour: other ? { ...other, id: `${workload.id}'s neighbour` } : workload,
+    });
   }
   const names = listed.map(({ workload }) => workload.name);
   requireDistinct(file, names, (index) => ['workloads', index], 'Tell them apart with `as: another-name`.');
   const aggressor = await loadWorkload({ path: packagePath(`workloads/${AGGRESSOR}`) }, file, []);
-  return { listed, aggressor: { ...aggressor, id: 'the aggressor' } };
+  return {
+    listed,
+    aggressor: { ...aggressor, id: 'the aggressor' },
+    images: await NamedImages.read(job),
+    commonPatch: await readPatch(spec, file, []),
+    variantPatches: await Promise.all(
+      spec.variants.map((variant, index) => readPatch(variant, file, ['variants', index])),
+    ),
+  };
 }
 
-async function loadWorkload(choice: WorkloadChoice, jobFile: YamlFile, path: KeyPath): Promise<Workload> {
+async function loadWorkload(
+  choice: WorkloadChoice & { load?: WorkloadChoice | undefined },
+  jobFile: YamlFile,
+  path: KeyPath,
+): Promise<Workload> {
   const chosenSource = await sourceIn(choice, jobFile, path);
   const file = await findDefinition(choice, chosenSource !== undefined, jobFile, path);
   // Without a definition, the entry is an unmodified program with only what the probe measures.
-  const definition = file?.parse(definitionSchema) ?? definitionSchema.parse({ name: choice.name });
-  const source = chosenSource ?? (file && (await sourceIn(definition, file, [])));
-  if (!source)
+  const own = file?.parse(definitionSchema) ?? definitionSchema.parse({ name: choice.name });
+  const definition = {
+    ...own,
+    metrics: { ...own.metrics, ...choice.metrics },
+    check: choice.check ?? own.check,
+  };
+  const listings = [
+    ...(file ? [{ fields: own, file, path: [] }] : []),
+    { fields: choice, file: jobFile, path },
+  ];
+  const objects = readObjects(listings);
+  const named = chosenSource ?? (file && (await sourceIn(definition, file, [])));
+  if (!named)
     throw (file ?? jobFile).errorAt(
       [],
       'nothing says what to run.',
-      'Add build, image, archive, rootfs or binary.',
+      'Add build, image, archive, rootfs, binary or manifest.',
     );
+  const source = await manifestIn(named, { ...own, ...choice }, objects, (key, ...problem) =>
+    jobFile.errorAt([...path, key], ...problem),
+  );
   const params = resolveParams(definition, choice.params ?? {}, jobFile, [...path, 'params']);
   if (file) refuseMisspeltParams(definition, definition, file, []);
   refuseMisspeltParams(definition, choice, jobFile, path);
-  const objects = readObjects([
-    ...(file ? [{ fields: definition, file, path: [] }] : []),
-    { fields: choice, file: jobFile, path },
-  ]);
   if (objects.length > 0 && source.kind === 'pod-starts')
     throw jobFile.errorAt(path, `${definition.name} starts idle pods, which take no configMaps or secrets.`);
   const sizes = Object.entries(params).map(([name, value]) => definition.params[name]?.choices?.[value]);
@@ -100,9 +96,20 @@ async function loadWorkload(choice: WorkloadChoice, jobFile: YamlFile, path: Key
     (sizes.find((candidate) => candidate?.[key])?.[key] ?? definition[key] ?? DEFAULTS[key]) as NonNullable<
       Definition[Key]
     >;
+  const { requests: _, limits: __, ...extended } = { ...definition.resources, ...choice.resources };
+  const load = await loadLoad(choice.load, own.load, file, jobFile, [...path, 'load']);
+  const duration = choice.duration ?? definition.duration;
+  const durationMs = duration === undefined ? undefined : parseDurationMs(duration);
+  if (load && durationMs)
+    throw jobFile.errorAt(
+      [...path, 'duration'],
+      'a trial with a load ends when the load does.',
+      'Remove duration.',
+    );
   return {
     name: choice.name ?? definition.name,
     id: definition.name,
+    path,
     definition,
     source,
     params,
@@ -110,16 +117,53 @@ async function loadWorkload(choice: WorkloadChoice, jobFile: YamlFile, path: Key
     args: choice.args ?? (choice.command ? undefined : definition.args),
     env: { ...definition.env, ...choice.env },
     files: { ...(file && filesIn(definition, file, [])), ...filesIn(choice, jobFile, path) },
-    resources: { ...definition.resources, ...choice.resources },
+    resources: extended as Record<string, string>,
+    patches: await Promise.all(
+      listings.map((listing) => readPatch(listing.fields, listing.file, listing.path)),
+    ),
     objects,
     cpus: choice.cpus ?? definition.cpus,
     threads: choice.threads ?? definition.threads,
+    port: choice.port ?? definition.port,
+    disk: choice.disk ?? definition.disk,
     memoryBytes: parseBytes(choice.memory ?? size('memory'))!,
+    statesMemory: (choice.memory ?? definition.memory) !== undefined,
     timeoutMs: parseDurationMs(choice.timeout ?? size('timeout'))!,
-    estimatedSeconds: size('seconds'),
-    primary: primaryOf(definition, file ?? jobFile),
+    durationMs,
+    load,
+    estimatedSeconds: load?.estimatedSeconds ?? (durationMs ? durationMs / 1000 : size('seconds')),
+    primary: primaryOf(listings, load),
     owners: file ? await readOwners(dirname(file.path)) : [],
   };
+}
+
+/** A job's `load` that names no program of its own amends the definition's. */
+function loadLoad(
+  chosen: WorkloadChoice | undefined,
+  defined: WorkloadChoice | undefined,
+  definitionFile: YamlFile | undefined,
+  jobFile: YamlFile,
+  path: KeyPath,
+): Promise<Workload> | undefined {
+  if (!chosen) return defined && loadWorkload(withName(defined), definitionFile!, ['load']);
+  const { name, path: folder, image, archive, rootfs, binary, manifest } = chosen;
+  if (!defined || (name ?? folder ?? image ?? archive ?? rootfs ?? binary ?? manifest))
+    return loadWorkload(withName(chosen), jobFile, path);
+  // Its paths are relative to its own file.
+  const paths = (['path', 'archive', 'rootfs', 'binary', 'manifest'] as const).flatMap((key) =>
+    defined[key] ? [[key, pathFrom(definitionFile!, defined[key])] as const] : [],
+  );
+  const amended = {
+    ...defined,
+    ...Object.fromEntries(paths),
+    ...chosen,
+    params: { ...defined.params, ...chosen.params },
+  };
+  return loadWorkload(withName(amended), jobFile, path);
+}
+
+function withName(load: WorkloadChoice): WorkloadChoice {
+  return load.path === undefined ? { ...load, name: load.name ?? 'load' } : load;
 }
 
 async function findDefinition(
@@ -145,19 +189,6 @@ async function findDefinition(
   throw jobFile.errorAt(
     [...path, 'name'],
     `${name} is not a built-in workload.`,
-    `${suggest(name, builtIn)} For your own, add path or image.`,
+    `${suggest(name, builtIn)} For your own, add path, binary, image or manifest.`,
   );
-}
-
-function primaryOf({ primary, metrics }: Definition, file: YamlFile): string {
-  const taken = Object.keys(metrics).find((name) => Object.hasOwn(STANDARD_METRICS, name));
-  if (taken)
-    throw file.errorAt(
-      ['metrics', taken],
-      `nodebench measures a metric of this name itself: ${taken}.`,
-      'Choose another.',
-    );
-  const known = [...Object.keys(metrics), ...Object.keys(STANDARD_METRICS)];
-  if (primary === undefined || known.includes(primary)) return primary ?? known[0]!;
-  throw file.errorAt(['primary'], `there is no metric ${primary}.`, suggest(primary, known));
 }

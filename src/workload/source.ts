@@ -7,23 +7,31 @@ import { programArchitecture } from './binary.js';
 import type { ImageSource } from '../experiment/image-recipe.js';
 import type { Definition } from './definition.js';
 import { parseReference } from './image/reference.js';
+import type { ManifestChoice, PodTemplate } from './manifest.js';
 
 const PATH_SOURCES = ['archive', 'rootfs', 'binary'] as const;
 type PathSource = (typeof PATH_SOURCES)[number];
 
-export type Source = ImageSource | { kind: 'pod-starts' };
+export type Source = ImageSource | { kind: 'pod-starts' } | { kind: 'manifest'; template: PodTemplate };
+
+/** A manifest is read only once the objects that the job gives its pod are known. */
+type NamedSource = Exclude<Source, { kind: 'manifest' }> | { kind: 'manifest'; path: string };
 
 /** What these keys of a file say to run, checked as far as it can be without knowing the node. */
 export async function sourceIn(
-  fields: Pick<Definition, 'build' | 'driver' | 'image' | PathSource>,
+  fields: Pick<Definition, 'build' | 'driver' | 'image' | 'manifest' | PathSource>,
   file: YamlFile,
   path: KeyPath,
-): Promise<Source | undefined> {
+): Promise<NamedSource | undefined> {
   const { build, driver, image } = fields;
-  const keys = (['build', 'driver', 'image', ...PATH_SOURCES] as const).filter((key) => fields[key]);
+  const keys = (['build', 'driver', 'image', 'manifest', ...PATH_SOURCES] as const).filter(
+    (key) => fields[key],
+  );
   if (keys.length > 1)
     throw file.errorAt(path, `${keys.join(' and ')} each say what to run.`, 'Keep one of them.');
   if (driver) return { kind: driver };
+  if (fields.manifest)
+    return { kind: 'manifest', path: existingPath(file, [...path, 'manifest'], fields.manifest) };
   if (build) {
     build.sources.forEach((name, index) =>
       existingPath(file, [...path, 'build', 'sources', index], name, 'file'),
@@ -39,6 +47,39 @@ export async function sourceIn(
   const found = existingPath(file, [...path, kind], fields[kind]!, kind === 'rootfs' ? 'folder' : 'file');
   if (kind === 'binary') await located(file, [...path, kind], () => programArchitecture(found));
   return { kind, path: found };
+}
+
+export async function manifestIn(
+  source: NamedSource,
+  { name, container, files }: Pick<Partial<Definition>, 'name' | 'container' | 'files'>,
+  objects: readonly { kind: string; name: string; values: object }[],
+  refuse: ManifestChoice['refuse'],
+): Promise<Source> {
+  if (source.kind !== 'manifest') {
+    if (container)
+      throw refuse(
+        'container',
+        'container chooses among those of a manifest, and this workload has none.',
+        'Remove it.',
+      );
+    return source;
+  }
+  if (files)
+    throw refuse(
+      'files',
+      "a manifest's pod may have several images.",
+      "Put `files` under its image in the job's `images`.",
+    );
+  const given = objects.map(({ kind, name: object, values }) => ({
+    kind,
+    name: object,
+    keys: Object.keys(values),
+  }));
+  const { readPodTemplate } = await import('./manifest.js');
+  return {
+    kind: 'manifest',
+    template: await readPodTemplate(source.path, { name, container, given, refuse }),
+  };
 }
 
 /** Local paths, by their paths in the container. */

@@ -63,13 +63,11 @@ test('numbers and truth values that stand for text are kept as they were written
 });
 
 test.each([
-  ['limits: { cpu: 2 }', 'only a Guaranteed container is pinned'],
-  ['resources: { limits: { cpu: 2, memory: 1Gi } }', 'only a Guaranteed container is pinned'],
-  ['resources: { requests: { cpu: 100m } }', 'only a Guaranteed container is pinned'],
-  ['initContainers: [{ name: setup }]', /unknown key "initContainers".*change its QoS class/],
-  ['sidecars: [{ name: agent }]', /unknown key "sidecars".*Use `neighbour`/],
-  ['spec: { resources: { limits: { cpu: 2 } } }', "A trial's pod has one container"],
-])("a pod manifest's %s is refused with the reason", async (line, message) => {
+  ['limits: { cpu: 2 }', 'Write `resources: { requests'],
+  ['initContainers: [{ name: setup }]', /unknown key "initContainers".*`manifest`/],
+  ['sidecars: [{ name: agent }]', /unknown key "sidecars".*`manifest`/],
+  ['spec: { resources: { limits: { cpu: 2 } } }', 'under `pod`'],
+])("a pod manifest's %s is refused with its right place", async (line, message) => {
   expect(await refusalOf(() => parse(`${CLEAN}    ${line}`))).toMatch(message);
 });
 

@@ -3,7 +3,10 @@ import { loadJob } from '../../src/job/load.js';
 import { draftPod } from '../../src/plan/pods.js';
 import { localCompiler } from '../../src/workload/compile.js';
 import { loadWorkloads } from '../../src/workload/load.js';
+import { NamedImages } from '../../src/workload/named-images.js';
 import { folderWith } from '../support/folder.js';
+
+const NO_IMAGES = await NamedImages.read({ spec: {} });
 
 export const NATIVE = process.arch === 'x64' ? 'amd64' : process.arch;
 
@@ -23,7 +26,8 @@ export async function load(entries, files?) {
 
 /** The workload's pod and the recipe of its image, as a plan has them. */
 export function drafted(workload) {
-  const pod = draftPod(workload, { role: 'measured', qos: 'Guaranteed', millicores: 1000, threads: 'auto' });
+  const choices = { role: 'measured', qos: 'Guaranteed', millicores: 1000, threads: 'auto' };
+  const pod = draftPod(workload, choices, { images: NO_IMAGES, capabilities: {}, version: '1.34.3' });
   return { pod, container: pod.spec.containers[0], recipe: Object.values(pod.images)[0] };
 }
 

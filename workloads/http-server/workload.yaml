@@ -6,6 +6,8 @@ build:
   flags: [-O2, -fopenmp]
   libraries: []
 args: [--work, '{{work}}']
+port: 8080
+load: { name: http-load }
 params:
   work:
     description: Links that a request follows through a table.

@@ -18,6 +18,7 @@ static CgroupFigures read_v1(void) {
   double period = number_after(read_text(CGROUP_ROOT "/cpu/cpu.cfs_period_us"), "");
   figures.quota_cpus = quota < 0 ? 0 : quota / period;
   figures.quota_period_ms = period / 1e3;
+  figures.cpu_s = number_after(read_text(CGROUP_ROOT "/cpuacct/cpuacct.usage"), "") / 1e9;
   const char *stat = read_text(CGROUP_ROOT "/cpu/cpu.stat");
   figures.throttled_s = number_after(stat, "throttled_time ") / 1e9;
   figures.throttled_periods = number_after(stat, "nr_throttled ");
@@ -44,6 +45,7 @@ static CgroupFigures read_v2(void) {
   figures.quota_cpus = quota_v2(cpu_max);
   figures.quota_period_ms = number_after(cpu_max + strcspn(cpu_max, " "), "") / 1e3;
   const char *stat = read_text(CGROUP_ROOT "%s/cpu.stat", path);
+  figures.cpu_s = number_after(stat, "usage_usec ") / 1e6;
   figures.throttled_s = number_after(stat, "throttled_usec ") / 1e6;
   figures.throttled_periods = number_after(stat, "nr_throttled ");
   figures.peak_memory_bytes = number_after(read_text(CGROUP_ROOT "%s/memory.peak", path), "");

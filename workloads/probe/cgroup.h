@@ -4,6 +4,7 @@
 typedef struct {
   double quota_cpus;  // 0 when there is no quota.
   double quota_period_ms;
+  double cpu_s;
   double throttled_s;
   double throttled_periods;
   double peak_memory_bytes;

@@ -1,8 +1,16 @@
-// Wraps a container's command: probe [--repeat] [--no-cgroup] -- COMMAND...
+// Wraps a container's command: probe [OPTION...] -- COMMAND...
 //
-// It obeys single bytes on stdin: '?' prints its placement, 'g' runs the command, and 's' stops it. When the
-// command ends it prints one measurement, and stays until stdin closes so that the pod keeps its CPUs.
-// With --repeat the command is run again and again, and 's' lets the current run finish.
+// It obeys single bytes on stdin: '?' prints its placement, 'p' adds the listening ports to that, 'g' runs
+// the command, and 's' stops it. When the command ends it prints one measurement, and stays until stdin
+// closes so that the pod keeps its CPUs. For a command that never ends, 'm' starts the measurement anew and
+// 'f' prints it.
+//
+//   --repeat      runs the command again and again; 's' lets the current run finish
+//   --start       runs it at once, and exits if it fails, as a sidecar would
+//   --exec        prints the placement and becomes the command, for an init container
+//   --unfiltered  sets no seccomp filter to hold exits
+//   --no-cgroup   is for a plain process
+//   --disk PATH   adds that folder's file system to the placement
 #define _GNU_SOURCE
 #include <dirent.h>
 #include <errno.h>
@@ -21,6 +29,7 @@
 #include <unistd.h>
 
 #include "files.h"
+#include "live.h"
 #include "records.h"
 #include "threads.h"
 
@@ -34,7 +43,7 @@ typedef struct {
 static struct pollfd watched[WATCHED] = {{-1, POLLIN, 0}, {-1, POLLIN, 0}, {-1, POLLIN, 0}};
 static ChildReport *child_report;
 static char **command;
-static bool repeat;
+static bool repeat, start_at_once, unfiltered;
 static pid_t workload;
 static Outcome outcome;
 
@@ -45,7 +54,7 @@ static void become_workload(void) {
   for (int number = 1; number < NSIG; number++) signal(number, SIG_DFL);
   setpgid(0, 0);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  child_report->listener = hold_exits();
+  child_report->listener = unfiltered ? -1 : hold_exits();
   execvp(command[0], command);
   child_report->exec_errno = errno;
   // An exit would be held for the probe, which is itself suspended until we are gone.
@@ -70,6 +79,9 @@ static void finish_run(int wait_status) {
   outcome.wait_status = wait_status;
   if (repeat && !outcome.stopped && wait_status == 0) {
     start_workload();
+  } else if (start_at_once && wait_status != 0) {
+    if (outcome.start_errno) fprintf(stderr, "%s: %s\n", command[0], strerror(outcome.start_errno));
+    exit(WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : 128 + WTERMSIG(wait_status));
   } else {
     print_measurement(outcome);
   }
@@ -119,7 +131,12 @@ static void handle_control(void) {
     if (workload > 0) kill(-workload, SIGKILL);
     exit(0);
   }
-  if (request == '?') print_placement();
+  if (request == '?' || request == 'p') print_placement(workload > 0, request == 'p');
+  if (request == 'm') {
+    mark_live_threads();
+    begin_measurement();
+  }
+  if (request == 'f' && workload > 0) print_measurement((Outcome){.runs = 1, .stopped = true, .live = true});
   if (request == 'g' && outcome.runs == 0) {
     begin_measurement();
     start_workload();
@@ -146,22 +163,37 @@ static void set_up_descriptors(void) {
 }
 
 int main(int argc, char **argv) {
-  bool own_cgroup = true;
+  bool own_cgroup = true, becomes_command = false;
+  const char *disk = NULL;
   int index = 1;
   for (; index < argc && strcmp(argv[index], "--") != 0; index++) {
     if (strcmp(argv[index], "--repeat") == 0) repeat = true;
     if (strcmp(argv[index], "--no-cgroup") == 0) own_cgroup = false;
+    if (strcmp(argv[index], "--start") == 0) start_at_once = true;
+    if (strcmp(argv[index], "--exec") == 0) becomes_command = true;
+    if (strcmp(argv[index], "--unfiltered") == 0) unfiltered = true;
+    if (strcmp(argv[index], "--disk") == 0 && index + 1 < argc) disk = argv[++index];
   }
   if (index + 1 >= argc) {
-    fputs("usage: probe [--repeat] [--no-cgroup] -- COMMAND...\n", stderr);
+    fputs("usage: probe [OPTION...] -- COMMAND...\n", stderr);
     return 2;
   }
   command = argv + index + 1;
-  begin_records(own_cgroup);
+  begin_records(own_cgroup, disk);
+  if (becomes_command) {
+    print_placement(false, false);
+    execvp(command[0], command);
+    perror(command[0]);
+    return 127;
+  }
   child_report = mmap(NULL, sizeof *child_report, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   set_up_descriptors();
   if (getpid() != 1) atexit(end_descendants);
+  if (start_at_once) {
+    begin_measurement();
+    start_workload();
+  }
 
   for (;;) {
     if (poll(watched, WATCHED, -1) < 0) continue;

@@ -12,6 +12,8 @@
 
 #include "cgroup.h"
 #include "files.h"
+#include "live.h"
+#include "surroundings.h"
 #include "threads.h"
 
 enum { MAX_CPUS = 8 * CPU_SETSIZE };
@@ -23,6 +25,7 @@ typedef struct {
 } CpuTimes;
 
 static bool own_cgroup;
+static const char *disk;
 static double born_s, started_s, own_cpu_at_start_s;
 static CgroupFigures cgroup_at_start;
 static CpuTimes cpus_at_start;
@@ -37,7 +40,7 @@ static double seconds_on(clockid_t clock) {
 static double seconds_of(struct timeval time) { return time.tv_sec + time.tv_usec / 1e6; }
 
 static CgroupFigures own_cgroup_figures(void) {
-  return own_cgroup ? read_cgroup() : (CgroupFigures){NAN, NAN, NAN, NAN, NAN, NAN};
+  return own_cgroup ? read_cgroup() : (CgroupFigures){NAN, NAN, NAN, NAN, NAN, NAN, NAN};
 }
 
 static CpuTimes times_of_allowed_cpus(double *each_busy_s) {
@@ -91,15 +94,19 @@ static void add_each_busy_time(int count) {
   putchar(']');
 }
 
-void begin_records(bool has_own_cgroup) {
+void begin_records(bool has_own_cgroup, const char *disk_path) {
+  disk = disk_path;
   own_cgroup = has_own_cgroup;
   born_s = seconds_on(CLOCK_MONOTONIC);
 }
 
-void print_placement(void) {
+void print_placement(bool running, bool with_ports) {
   open_record("placement");
   add_placement(own_cgroup_figures());
   add_number("age_s", seconds_on(CLOCK_MONOTONIC) - born_s);
+  printf(",\"running\":%s", running ? "true" : "false");
+  if (with_ports) print_listening_ports();
+  if (disk) print_file_system(disk);
   close_record();
 }
 
@@ -115,10 +122,16 @@ void print_measurement(Outcome outcome) {
   double own_cpu_s = seconds_on(CLOCK_PROCESS_CPUTIME_ID) - own_cpu_at_start_s;
   CpuTimes cpus = times_of_allowed_cpus(each_busy_at_end_s);
   CgroupFigures cgroup = own_cgroup_figures();
-  ThreadTotals threads = thread_totals();
   struct rusage usage;
   getrusage(RUSAGE_CHILDREN, &usage);
   double cpu_s = seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime);
+  ThreadTotals ended = thread_totals();
+  LiveTotals threads = {ended.run_s, ended.wait_s, ended.migrations, usage.ru_nvcsw, usage.ru_nivcsw};
+  if (outcome.live) {
+    threads = live_totals_since_mark();
+    cpu_s = cgroup.cpu_s - cgroup_at_start.cpu_s - own_cpu_s;
+    if (cpu_s < 0) cpu_s = 0;
+  }
 
   open_record("measurement");
   add_placement(cgroup);
@@ -135,8 +148,8 @@ void print_measurement(Outcome outcome) {
   add_number("migrations_count", threads.migrations);
   add_number("throttled_s", cgroup.throttled_s - cgroup_at_start.throttled_s);
   add_number("throttled_periods_count", cgroup.throttled_periods - cgroup_at_start.throttled_periods);
-  add_number("voluntary_switches_count", usage.ru_nvcsw);
-  add_number("involuntary_switches_count", usage.ru_nivcsw);
+  add_number("voluntary_switches_count", threads.voluntary_switches);
+  add_number("involuntary_switches_count", threads.involuntary_switches);
   add_number("cgroup_peak_bytes", cgroup.peak_memory_bytes);
   add_number("largest_process_bytes", usage.ru_maxrss * 1024.0);
   add_number("steal_s", cpus.steal_s - cpus_at_start.steal_s);

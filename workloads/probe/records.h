@@ -8,10 +8,11 @@ typedef struct {
   int start_errno;
   int runs;
   bool stopped;  // It was still running when told to stop.
+  bool live;     // It still runs, and the figures are those since the mark.
 } Outcome;
 
 // Outside a container the cgroup is shared with others, so its figures say nothing of the workload.
-void begin_records(bool has_own_cgroup);
-void print_placement(void);
+void begin_records(bool has_own_cgroup, const char *disk_path);
+void print_placement(bool running, bool with_ports);
 void begin_measurement(void);
 void print_measurement(Outcome outcome);

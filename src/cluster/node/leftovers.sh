@@ -36,5 +36,5 @@ remove_node() {
   trees=$(cgroups_named "$2" "$3")
   kill_cgroups "$trees"
   if [ -d /run/systemd/system ]; then systemctl stop "$3.scope" 2>/dev/null; fi
-  printf '%s\n' "$trees" | while read -r tree; do remove_cgroups "$tree" || exit 1; done && rm -rf "${1:?}/${3:?}"
+  printf '%s\n' "$trees" | while read -r tree; do remove_cgroups "$tree" || exit 1; done && rm -rf "/var/tmp/${3:?}" "${1:?}/$3"
 }

@@ -22,7 +22,7 @@ fail() {
 trees=''
 tear_down() {
   # shellcheck disable=SC2086
-  remove_cgroups $trees && rm -rf "$folder"
+  remove_cgroups $trees && rm -rf "/var/tmp/${name:?}" "$folder"
 }
 trap tear_down EXIT
 # The node ends when its stdin closes. A signal here would only cut the teardown short.

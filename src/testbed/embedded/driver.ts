@@ -14,6 +14,7 @@ import { admitExperiment, type ClusterDriver } from '../cluster-testbed.js';
 import type { TestbedContext } from '../testbed.js';
 import { watchContainers } from './container-watcher.js';
 import { componentsOf, nameInNode, type NodePrograms } from './node-programs.js';
+import { mountDisk } from './disk.js';
 
 /** All that an embedded node is made of, fetched and built. */
 export interface NodeParts extends NodePrograms {
@@ -102,6 +103,7 @@ export async function bootNode(
       body: { metadata: { name: TRIAL_NAMESPACE } },
     });
     await pods.open();
+    driver.afterPods = await mountDisk(shell, experiment);
     await manager?.validate(signal);
     await admitExperiment(driver, experiment, signal);
     return driver;

@@ -1,4 +1,4 @@
-import { NodebenchError } from '../../base/errors.js';
+import { messageOf, NodebenchError } from '../../base/errors.js';
 import { isLoopback } from '../../base/http.js';
 
 export const DOCKER_HUB = 'registry-1.docker.io';
@@ -43,4 +43,17 @@ export function registryOf(host: string): string {
 
 export function registryUrl(registry: string): URL {
   return new URL(`${isLoopback(new URL(`http://${registry}`)) ? 'http' : 'https'}://${registry}`);
+}
+
+/** The name that the runtime looks up for a pod's image. With a digest, it ignores the tag. */
+export function fullImageName(text: string, refuse: (message: string, hint: string) => Error): string {
+  try {
+    const { registry, repository, tag, digest } = parseReference(text);
+    return `${registry === DOCKER_HUB ? 'docker.io' : registry}/${repository}${digest ? `@${digest}` : `:${tag}`}`;
+  } catch (error) {
+    throw refuse(
+      messageOf(error),
+      'Write it like registry.example/team/name:tag, in lower case and without https://.',
+    );
+  }
 }
