@@ -5,7 +5,7 @@ const patternValue = z.string().refine(isPattern, 'Write a valid regular express
 const metricSchema = z.strictObject({
   unit: z.string().min(1),
   better: z.enum(['lower', 'higher']).default('lower'),
-  field: z.string().optional().describe("Its field in a JSON line. Default: the metric's name."),
+  field: z.string().optional().describe("Its path in the JSON that is printed. Default: the metric's name."),
   pattern: patternValue
     .refine(
       (source) => !isPattern(source) || hasGroup(source),
