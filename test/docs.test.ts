@@ -20,7 +20,7 @@ import { MACHINE } from './support/result-sets.js';
 
 const OFFLINE = ['compare', 'check', 'report', 'export', 'history', 'import', 'init'];
 const SMALLEST_JOB = { variants: [{ name: 'a' }, { name: 'b' }], workloads: [{ name: 'npb-cg' }] };
-const READERS_FILES = /\b(path|archive|rootfs|binary|kubeletBinary|files|data):/;
+const READERS_FILES = /\b(path|archive|rootfs|binary|kubeletBinary|kubeletFile|files|data):/;
 const LARGE_MACHINE = {
   ...MACHINE,
   memoryBytes: 256 * 2 ** 30,

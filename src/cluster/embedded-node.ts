@@ -3,8 +3,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { parseCpuList } from '../base/cpuset.js';
 import { NodebenchError } from '../base/errors.js';
 import { pollUntil, withDeadline } from '../base/waiting.js';
+import type { Kubelet } from '../experiment/experiment.js';
 import { runOrThrow, type Host, type LocalFile } from '../host/host.js';
-import type { KubeletSettings } from '../job/kubelet-settings.js';
 import type { KubeClient } from '../kube/client.js';
 import type { V1Node } from '@kubernetes/client-node';
 import { CONTAINERD, requireKnownSettings, runtimeFiles, type RuntimeOptions } from './containerd.js';
@@ -69,15 +69,15 @@ export class EmbeddedNode {
   }
 
   /** Starts a kubelet that inherits nothing: no checkpoint, cgroup or Node object. No pod may be running. */
-  async restartKubelet(program: string, settings: KubeletSettings): Promise<void> {
+  async restartKubelet(program: string, { config, args, env }: Kubelet): Promise<void> {
     const nodePath = `/api/v1/nodes/${NODE_NAME}`;
     await this.daemons.stop('kubelet', { timeoutMs: this.#timeoutMs, signal: this.#signal });
     await Promise.all([
       this.client.remove(nodePath),
       this.shell.call('reset_kubelet_state'),
-      this.shell.call('write_file', KUBELET_CONFIG_FILE, JSON.stringify(kubeletConfiguration(settings))),
+      this.shell.call('write_file', KUBELET_CONFIG_FILE, JSON.stringify(kubeletConfiguration(config))),
     ]);
-    await this.daemons.start(kubeletDaemon(program));
+    await this.daemons.start(kubeletDaemon(program, args, env));
     await this.#await('the kubelet to be ready', async () => {
       const { status } = await this.client.json<V1Node>(nodePath);
       return status?.conditions?.some(

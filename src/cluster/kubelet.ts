@@ -7,8 +7,8 @@ export const KUBELET_CONFIG_FILE = `${NODE_ROOT}/kubelet.json`;
 
 export function kubeletDaemon(
   program: string,
-  args: readonly string[] = [],
-  env: Readonly<Record<string, string>> = {},
+  args: readonly string[],
+  env: Readonly<Record<string, string>>,
 ): Daemon {
   const flags = {
     config: KUBELET_CONFIG_FILE,

@@ -1,6 +1,7 @@
 import { parseCpuList } from '../base/cpuset.js';
 import type { CollectorSpec } from '../experiment/experiment.js';
 import type { Collector } from './collector.js';
+import { featureCollector } from './features.js';
 import { probeCollector } from './probe.js';
 
 const daemonCollector: Collector = {
@@ -39,6 +40,8 @@ export async function createCollector(spec: CollectorSpec): Promise<Collector> {
       return daemonCollector;
     case 'addons':
       return addonCollector;
+    case 'features':
+      return featureCollector(spec.counters);
     case 'scrape':
       return (await import('./scrape/collector.js')).scrapeCollector(spec);
   }

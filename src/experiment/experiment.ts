@@ -34,6 +34,17 @@ export interface Variant {
   sharedPool: CpuSet;
   /** Never given to a container for its exclusive use. */
   reservedCpus: CpuSet;
+  /** Absent without Kubernetes. */
+  features?: PlannedFeature[] | undefined;
+}
+
+/** One of a variant's node settings. */
+export interface PlannedFeature {
+  name: string;
+  /** Trials look for its effect, as the table of node features says. */
+  isProvable?: boolean;
+  /** Why it can have no effect on this node. */
+  idle?: string;
 }
 
 /** Variants whose node is the same share it. */
@@ -141,6 +152,7 @@ export interface ExpectedPlacement {
 
 export type CollectorSpec =
   | { kind: 'probe' | 'daemons' | 'addons' }
+  | { kind: 'features'; counters: string[] }
   | { kind: 'scrape'; sources: MetricSource[]; podResources: boolean };
 
 export function podsOf({ cases, warmUp }: Experiment, variant: string): PodPlan[] {

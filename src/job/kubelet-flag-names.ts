@@ -76,6 +76,21 @@ const OTHER_FLAGS = words(`
 
 export const KUBELET_FLAGS: readonly string[] = [...FLAG_SETTINGS.keys(), ...HOST_FLAGS, ...OTHER_FLAGS];
 
+/** The first and last minor version of a flag that not all of them have. */
+const FLAG_MINORS: Record<string, [number, number]> = {
+  'fail-cgroupv1': [31, Infinity],
+  'keep-terminated-pod-volumes': [0, 30],
+  'log-text-info-buffer-size': [30, Infinity],
+  'log-text-split-stream': [30, Infinity],
+};
+
+export function flagsOfMinor(minor: number): string[] {
+  return KUBELET_FLAGS.filter((flag) => {
+    const [first, last] = FLAG_MINORS[flag] ?? [minor, minor];
+    return minor >= first && minor <= last;
+  });
+}
+
 /** Flags that need no value, beside those of the boolean fields. */
 export const SWITCHES = words(`
   anonymous-auth authentication-token-webhook enable-load-reader exit-on-lock-contention

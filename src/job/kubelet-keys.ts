@@ -10,7 +10,7 @@ export const kubeletKeys = {
     .describe('A KubeletConfiguration as found on a node. `kubelet` is merged over it.'),
   kubeletDropIns: z.string().min(1).optional().describe('A folder of .conf files, as for --config-dir.'),
   kubeletArgs: z
-    .array(textValue, 'Write a list of flags, like [--v=4].')
+    .array(textValue)
     .max(256)
     .optional()
     .describe("The kubelet's flags. They win over its configuration."),

@@ -27,3 +27,12 @@ export function withoutPaths(settings: Settings, paths: readonly string[]): Sett
   });
   return Object.fromEntries(entries);
 }
+
+/** A path for each field, except that each gate and policy option has its own. */
+export function listedPaths(settings: Settings): string[] {
+  return Object.entries(settings).flatMap(([field, value]) =>
+    /^(featureGates|memorySwap|\w+PolicyOptions)$/.test(field) && isRecord(value)
+      ? Object.keys(value).map((key) => `${field}.${key}`)
+      : field,
+  );
+}

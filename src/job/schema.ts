@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { jobAddonFields, variantAddonFields } from './addons.js';
+import { kubeletKeys } from './kubelet-keys.js';
 import { metricSourceFields } from './metric-sources.js';
 import { runtimeFields } from './runtime-keys.js';
 import { imagesKey, podKeys } from './pod-keys.js';
@@ -40,6 +41,7 @@ const variantSchema = z.strictObject({
   env: envValue.optional().describe("Added to every workload's environment."),
   ...podKeys,
   ...variantAddonFields,
+  ...kubeletKeys,
   ...runtimeFields,
 });
 
@@ -100,6 +102,7 @@ const singleJobSchema = z.strictObject({
   gate: gateSchema.optional(),
   ...metricSourceFields,
   ...jobAddonFields,
+  ...kubeletKeys,
   ...runtimeFields,
   timeouts: z
     .strictObject({
@@ -130,6 +133,7 @@ const overridesSchema = z
     images: imagesKey,
     ...metricSourceFields,
     ...jobAddonFields,
+    ...kubeletKeys,
     ...runtimeFields,
     variants: z
       .record(z.string(), variantSchema.omit({ name: true }).extend({ kubelet: kubeletOverride.optional() }))

@@ -1,30 +1,16 @@
 import { plural } from '../analysis/wording.js';
 import { formatCpuList, sameCpus } from '../base/cpuset.js';
 import { formatDuration, parseDurationMs } from '../base/duration.js';
-import { countDistinct, threadsPerCore, type Machine } from '../base/machine.js';
 import type { Warning } from '../base/warning.js';
 import type { Case } from '../experiment/experiment.js';
-import { hasCpuOption } from '../job/kubelet-settings.js';
 import type { Target } from '../job/target.js';
 import { minimumRounds } from '../stats/rounds.js';
 import { nodeAdvice } from './existing-nodes.js';
 import type { PlannedVariant } from './variants.js';
 
-/** What the machine lacks for each setting to matter, or undefined when it has it. */
-const LACKS: Record<string, (machine: Machine) => string | undefined> = {
-  'full-pcpus-only': lacksSmt,
-  'distribute-cpus-across-cores': lacksSmt,
-  'distribute-cpus-across-numa': lacksNuma,
-  'align-by-socket': ({ cpus }) => (countDistinct(cpus, 'socket') === 1 ? 'one socket' : undefined),
-  'prefer-align-cpus-by-uncorecache': ({ cpus }) =>
-    countDistinct(cpus, 'l3') === 1 ? 'one L3 cache' : undefined,
-};
-
 /** Doubts about what the variants can show on this machine. */
 export function variantAdvice(variants: readonly PlannedVariant[]): Warning[] {
-  const hasKnownLayout = ({ existing }: PlannedVariant): boolean =>
-    !existing || existing.sharedPool !== undefined;
-  const warnings = [...variants.filter(hasKnownLayout).flatMap(idleSettings), ...nodeAdvice(variants)];
+  const warnings = [...variants.flatMap((variant) => variant.warnings ?? []), ...nodeAdvice(variants)];
   const [baseline] = variants;
   for (const { name, reservedCpus, existing } of variants) {
     if (existing || !baseline || sameCpus(reservedCpus, baseline.reservedCpus)) continue;
@@ -64,31 +50,4 @@ export function lifetimeAdvice(target: Target, estimatedMs: number): Warning[] {
   if (!('maxLifetime' in target) || estimatedMs < parseDurationMs(target.maxLifetime)!) return [];
   const message = `The run may take ${formatDuration(estimatedMs)}, and the VM ends after ${target.maxLifetime}. Raise \`target.maxLifetime\`.`;
   return [{ code: 'lifetime-too-short', message }];
-}
-
-function idleSettings({ name, node, machine }: PlannedVariant): Warning[] {
-  const kubelet = node.kubelet.config;
-  const lacks = Object.entries(LACKS).filter(([option]) => hasCpuOption(kubelet, option));
-  if (kubelet.topologyManagerPolicy && kubelet.topologyManagerPolicy !== 'none')
-    lacks.push(['topologyManagerPolicy', lacksNuma]);
-  if (kubelet.memoryManagerPolicy === 'Static') lacks.push(['memoryManagerPolicy', lacksNuma]);
-  return lacks.flatMap(([setting, lack]) => {
-    const reason = lack(machine);
-    return reason
-      ? [
-          {
-            code: 'setting-without-effect',
-            message: `${setting} in variant ${name} cannot have an effect here: the node has ${reason}.`,
-          },
-        ]
-      : [];
-  });
-}
-
-function lacksSmt(machine: Machine): string | undefined {
-  return threadsPerCore(machine) === 1 ? 'one thread per core' : undefined;
-}
-
-function lacksNuma({ cpus }: Machine): string | undefined {
-  return countDistinct(cpus, 'numaNode') === 1 ? 'one NUMA node' : undefined;
 }

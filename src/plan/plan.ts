@@ -18,6 +18,7 @@ import { addonAdvice, addonSeconds, withAddonSets } from './addons.js';
 import { lifetimeAdvice, roundsAdvice, threadAdvice, variantAdvice } from './advice.js';
 import { planCases } from './cases.js';
 import { planOnNodes } from './existing-nodes.js';
+import { featureCollectors, planFeatures } from './features.js';
 import { planGate } from './gate.js';
 import { podStartsSeconds } from './pod-starts.js';
 import { runtimeAdvice } from './runtime.js';
@@ -78,20 +79,24 @@ export function makePlan(input: PlanInput): Plan {
     variants,
     hasCgroups,
   });
+  const apiServer = apiServerVersion(
+    variants.map(({ node }) => node.kubelet),
+    job.spec.kubernetes,
+  );
+  const features = hasCgroups ? planFeatures(job, variants, planned.cases, apiServer) : [];
+  const nodeVariants = variants.map(({ name, node, machine: own, sharedPool, reservedCpus }, index) => ({
+    name,
+    node,
+    machine: own,
+    sharedPool,
+    reservedCpus,
+    features: features[index]?.features,
+  }));
   const experiment: Experiment = {
-    variants: variants.map(({ name, node, machine: own, sharedPool, reservedCpus }) => ({
-      name,
-      node,
-      machine: own,
-      sharedPool,
-      reservedCpus,
-    })),
-    apiServer: apiServerVersion(
-      variants.map(({ node }) => node.kubelet),
-      job.spec.kubernetes,
-    ),
+    variants: nodeVariants,
+    apiServer,
     ...planned,
-    collectors: planCollectors(input),
+    collectors: [...featureCollectors(nodeVariants), ...planCollectors(input)],
     reservedCpus: variants[0]!.reservedCpus,
   };
   const { cases } = experiment;
@@ -129,6 +134,7 @@ export function makePlan(input: PlanInput): Plan {
     schedule: scheduleRounds(experiment.variants, cases, rounds, seed),
     estimatedMs,
     warnings: [
+      ...features.flatMap(({ warnings }) => warnings),
       ...variantAdvice(variants),
       ...podAdvice,
       ...addonAdvice(variants),

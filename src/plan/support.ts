@@ -7,6 +7,7 @@ import { OWN_REGISTRY } from '../workload/image/oci.js';
 import { parseReference } from '../workload/image/reference.js';
 import type { Patch } from '../workload/patches.js';
 import type { JobWorkloads, Workload } from '../workload/load.js';
+import { refuseKubeletKeys } from './kubelets.js';
 import { refuseForeignRuntime } from './runtime.js';
 
 /** Refuses a job that asks for more than its provider can do. */
@@ -29,6 +30,7 @@ export function refuseUnsupported(
         'Install it on a node and choose that with nodeSelector, or use the local, ssh or kind provider.',
       );
   });
+  if (!capabilities.kubernetes || !capabilities.configuresKubelet) refuseKubeletKeys(job, name);
   refuseForeignRuntime(job, name, capabilities);
   if (capabilities.loadsImages === false) refuseUndeliverable(job, workloads);
   if (!capabilities.kubernetes) refuseKubernetesFeatures(job, workloads, name);

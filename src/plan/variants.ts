@@ -1,12 +1,13 @@
 import { cpusWithout } from '../base/cpuset.js';
 import type { Machine } from '../base/machine.js';
 import { mergeRecords } from '../base/record.js';
-import { hasCpuOption, kubeletSettingsOf, settingRefusal } from '../job/kubelet-settings.js';
+import type { Warning } from '../base/warning.js';
+import { hasCpuOption, settingRefusal } from '../job/kubelet-settings.js';
 import type { Job } from '../job/load.js';
 import type { VariantSpec } from '../job/schema.js';
 import type { Capabilities, ExistingNode } from '../experiment/target.js';
 import type { NodeConfig, Variant } from '../experiment/experiment.js';
-import { existingPath } from '../workload/source.js';
+import { askedKubelet } from './kubelets.js';
 import { withReservedMemory } from './memory-reservation.js';
 import { defaultReservation, reservationOf, reservationSettings, type Reservation } from './reservation.js';
 import { planRuntime } from './runtime.js';
@@ -22,6 +23,8 @@ export interface PlannedVariant extends Variant {
   allocatableMillicores: number;
   /** The node that it chose, in an existing cluster. */
   existing?: ExistingNode;
+  /** What was left out of the settings that it asked for. */
+  warnings?: Warning[];
 }
 
 export function planVariants(
@@ -31,31 +34,26 @@ export function planVariants(
   largestPodMillicores: number,
 ): PlannedVariant[] {
   const { systemPodMillicores = 0 } = capabilities;
-  const asked = job.spec.variants.map((_, index) => kubeletSettingsOf(job, index));
+  const asked = job.spec.variants.map((_, index) => askedKubelet(job, index));
   // One variant's reservation serves those that give none, so that it is not a second difference between them.
   const common =
-    asked.map(reservationSettings).find((settings) => Object.keys(settings).length > 0) ??
+    asked
+      .map(({ kubelet }) => reservationSettings(kubelet.config))
+      .find((settings) => Object.keys(settings).length > 0) ??
     defaultReservation(machine, largestPodMillicores + systemPodMillicores);
   const variants = job.spec.variants.map((variant, index): PlannedVariant => {
     const refuse = settingRefusal(job, index);
-    const own = asked[index]!;
+    const { kubelet, warnings } = asked[index]!;
+    const own = kubelet.config;
     const reserving = Object.keys(reservationSettings(own)).length > 0 ? own : mergeRecords(common, own);
-    const kubelet = withReservedMemory(reserving, machine, refuse);
-    const reservation = reservationOf(kubelet, machine, refuse);
-    const version = variant.kubernetes ?? job.spec.kubernetes;
-    const binary =
-      variant.kubeletBinary &&
-      existingPath(job.file, ['variants', index, 'kubeletBinary'], variant.kubeletBinary, 'file');
-    const config = capabilities.kubernetes ? kubelet : own;
-    return variantOn(
-      machine,
-      variant,
-      { kubelet: { version, binary, config, args: [], env: {} }, runtime: planRuntime(job, index) },
-      {
-        ...reservation,
-        allocatableMillicores: reservation.allocatableMillicores - systemPodMillicores,
-      },
-    );
+    const config = withReservedMemory(reserving, machine, refuse);
+    const { cpus, allocatableMillicores } = reservationOf(config, machine, refuse);
+    const node = {
+      kubelet: capabilities.kubernetes ? { ...kubelet, config } : kubelet,
+      runtime: planRuntime(job, index),
+    };
+    const reservation = { cpus, allocatableMillicores: allocatableMillicores - systemPodMillicores };
+    return { ...variantOn(machine, variant, node, reservation), warnings };
   });
   if (capabilities.kubernetes) refuseUnstartable(job, variants);
   return variants;

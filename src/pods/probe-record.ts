@@ -26,6 +26,12 @@ const placementSchema = z.object({
   ports: z.array(z.number()).optional(),
   loopback_ports: z.array(z.number()).optional(),
   file_system: z.string().optional(),
+  /** From cgroup v2. A limit of `max` reads as 0 for memory.high, and as -1 for swap, where 0 forbids it. */
+  memory_min_bytes: figure.optional(),
+  memory_high_bytes: figure.optional(),
+  swap_max_bytes: figure.optional(),
+  /** Who the container's root is outside its user namespace. */
+  host_uid: figure.optional(),
 });
 
 const measurementSchema = z.object({

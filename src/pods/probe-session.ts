@@ -27,6 +27,8 @@ export class ProbeSession {
     },
   });
   droppedBytes = 0;
+  /** Its latest answer to `askPlacement`. */
+  placement: PlacementRecord | undefined;
   readonly #send: (command: string) => void;
   readonly #keepsTail: boolean;
   readonly #decoder = new StringDecoder('utf8');
@@ -122,7 +124,7 @@ export class ProbeSession {
 
   #receiveLine(line: string): void {
     const record = parseProbeRecord(line);
-    if (record?.kind === 'placement') this.#awaitedPlacements.shift()?.resolve(record);
+    if (record?.kind === 'placement') this.#awaitedPlacements.shift()?.resolve((this.placement = record));
     else if (record) this.#measurement.resolve(record);
     else if (line !== '') {
       this.#lines.push(line);

@@ -165,7 +165,7 @@ export const trialSchema = z.object({
   reason: z.string().optional(),
   /**
    * The kind of reason: `placement` (a placement proof failed), `answer`, `metric`, `neighbour`, `admission`,
-   * `exit`, `oom`, `timeout`, `output`, `addon` or `node`.
+   * `exit`, `oom`, `timeout`, `output`, `addon`, `feature` or `node`.
    */
   cause: z.string().optional(),
   metrics: z.record(z.string(), z.number()),

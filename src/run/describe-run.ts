@@ -40,11 +40,16 @@ export function describeRun(
       mapValues(images, ({ digest }) => digest),
     ),
     gate: plan.gate,
-    variants: experiment.variants.map(({ name, node }) => ({
+    variants: experiment.variants.map(({ name, node, features }) => ({
       name,
       kubelet: node.kubelet.config,
       addons: addons?.[name],
       sweep: job.sweep?.[name],
+      features: features?.map(({ name: feature, idle }) => ({
+        name: feature,
+        status: 'configured',
+        evidence: idle,
+      })),
     })),
     workloads: plan.workloads.map((info, index) => {
       const { workload } = plan.loaded.listed[index]!;

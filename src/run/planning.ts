@@ -3,6 +3,7 @@ import type { Reporter } from '../base/reporter.js';
 import { sourcesOf } from '../collect/sources.js';
 import { providerOptionsOf, type ProviderOptions } from '../experiment/target.js';
 import { usesAddons } from '../job/addons.js';
+import { refuseOldRuntime } from '../features/proof.js';
 import type { Job } from '../job/load.js';
 import { MAX_SEED } from '../job/schema.js';
 import { makePlan, type Plan, type PlanInput } from '../plan/plan.js';
@@ -86,6 +87,9 @@ export async function withBench<T>(
       onLost: (cause) => lost.abort(cause),
     });
     try {
+      const { runtimes, components } = opened.inventory;
+      for (const variant of plan.experiment.variants)
+        refuseOldRuntime(variant, (runtimes?.[variant.name] ?? components).containerd?.version);
       const signal = AbortSignal.any([reporter.signal, lost.signal]);
       return await use({ ...opened, plan, signal, podTimeoutMs: timeouts.podMs });
     } finally {

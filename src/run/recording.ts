@@ -66,6 +66,15 @@ export class Recording {
     }
   }
 
+  /** The first evidence for a feature is the one that stays. */
+  async addProofs(variant: string, proofs: TrialOutcome['proofs']): Promise<void> {
+    const { features = [] } = this.run.variants.find(({ name }) => name === variant)!;
+    const proved = features.filter(({ name, status }) => status !== 'proved' && Object.hasOwn(proofs, name));
+    for (const feature of proved)
+      Object.assign(feature, { status: 'proved', evidence: proofs[feature.name] });
+    if (proved.length > 0) await writeRun(this.#directory, this.run);
+  }
+
   async addKubeletConfig(variant: string, config: KubeletSettings): Promise<void> {
     if (this.#fingerprintOf(variant).kubeletConfig) return;
     this.#fingerprintOf(variant).kubeletConfig = config;

@@ -52,8 +52,9 @@ export async function runRounds(
         await turn.start(isSuspect);
         isSuspect = false;
         for (const each of cases) {
-          const { trial, files } = await turn.runTrial(each);
+          const { trial, files, proofs } = await turn.runTrial(each);
           await recording.addTrial(trial, files);
+          await recording.addProofs(name, proofs);
           isSuspect ||= trial.cause === 'addon';
           const remainingMs = ((performance.now() - startedAtMs) / (++done - doneBefore)) * (total - done);
           onEvent?.({ type: 'trial', trial, primary: each.primary, done, total, remainingMs });

@@ -13,6 +13,8 @@ export interface TrialOutcome {
   /** By the ending of their names. */
   files: Evidence['files'];
   stalled: boolean;
+  /** Empty unless the trial is valid. */
+  proofs: Evidence['proofs'];
 }
 
 export interface TrialSetting extends Omit<TrialContext, 'plan' | 'pods' | 'evidence'> {
@@ -65,6 +67,7 @@ export async function runTrial(setting: TrialSetting, round: number): Promise<Tr
   return {
     trial,
     files: mapValues(files, (content) => (typeof content === 'string' ? hide(content) : content)),
+    proofs: fault ? {} : evidence.proofs,
     stalled: fault instanceof NodeStall,
   };
 }

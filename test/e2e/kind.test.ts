@@ -100,9 +100,7 @@ test('the kind provider runs a job through stand-ins for kind and docker that fr
 
       // A second cluster starts from the image again.
       renameSync(join(folder, 'node/usr/bin/kubelet.image'), join(folder, 'node/usr/bin/kubelet'));
-      const bad = await run('bad', [
-        { name: 'bad', kubelet: { cpuManagerPolicy: 'static', cpuManagerPolicyOptions: { novel: true } } },
-      ]);
+      const bad = await run('bad', [{ name: 'bad', kubeletArgs: ['--housekeeping-interval=novel'] }]);
       expect(bad.exitCode, bad.stderr).toBe(3);
       expect(bad.stderr).toMatch(/kubelet ended unexpectedly: .*novel/);
       expect(readFileSync(join(folder, 'bad/logs/round-1/bad/node/kubelet.log'), 'utf8')).toContain('novel');

@@ -32,7 +32,7 @@ test.each([
 
 test('align-by-socket is refused where two sockets share a NUMA node', async () => {
   const machine = machineWith({ sockets: 2 });
-  const job = staticWith(on('align-by-socket'));
+  const job = staticWith({ ...on('align-by-socket'), featureGates: { CPUManagerPolicyAlphaOptions: true } });
   expect((await planOf(job, machine)).warnings).toEqual([]);
   for (const cpu of machine.cpus) cpu.numaNode = 0;
   expect(await refusalOf(() => planOf(job, machine))).toMatch('needs a NUMA node for each socket');

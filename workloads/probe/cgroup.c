@@ -33,13 +33,17 @@ static double quota_v2(const char *cpu_max) {
   return sscanf(cpu_max, "%ld %ld", &quota, &period) == 2 ? (double)quota / period : NAN;
 }
 
-static CgroupFigures read_v2(void) {
-  // The path is "/" in a cgroup namespace, and the full one in a container that has none.
-  char path[PATH_MAX] = "";
+// The path is "/" in a cgroup namespace, and the full one in a container that has none.
+static const char *own_path_v2(void) {
+  static char path[PATH_MAX];
   const char *own = text_after(read_text("/proc/self/cgroup"), "0::");
   if (own) sscanf(own, "%4095[^\n]", path);
   if (!*read_text(CGROUP_ROOT "%s/cgroup.controllers", path)) path[0] = '\0';
+  return path;
+}
 
+static CgroupFigures read_v2(void) {
+  const char *path = own_path_v2();
   CgroupFigures figures;
   const char *cpu_max = read_text(CGROUP_ROOT "%s/cpu.max", path);
   figures.quota_cpus = quota_v2(cpu_max);
@@ -55,4 +59,10 @@ static CgroupFigures read_v2(void) {
 
 CgroupFigures read_cgroup(void) {
   return access(CGROUP_ROOT "/cgroup.controllers", F_OK) == 0 ? read_v2() : read_v1();
+}
+
+double read_memory_limit(const char *file, double if_max) {
+  const char *path = own_path_v2();
+  const char *text = read_text(CGROUP_ROOT "%s/%s", path, file);
+  return strncmp(text, "max", 3) == 0 ? if_max : number_after(text, "");
 }

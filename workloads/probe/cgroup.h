@@ -12,3 +12,6 @@ typedef struct {
 } CgroupFigures;
 
 CgroupFigures read_cgroup(void);
+
+// In bytes, from a file of cgroup v2 such as memory.high. NAN on v1.
+double read_memory_limit(const char *file, double if_max);

@@ -103,6 +103,14 @@ void begin_records(bool has_own_cgroup, const char *disk_path) {
 void print_placement(bool running, bool with_ports) {
   open_record("placement");
   add_placement(own_cgroup_figures());
+  if (own_cgroup) {
+    add_number("memory_min_bytes", read_memory_limit("memory.min", NAN));
+    add_number("memory_high_bytes", read_memory_limit("memory.high", 0));
+    add_number("swap_max_bytes", read_memory_limit("memory.swap.max", -1));
+  }
+  long long host_uid;
+  bool is_mapped = sscanf(read_text("/proc/self/uid_map"), " 0 %lld", &host_uid) == 1;
+  add_number("host_uid", is_mapped ? (double)host_uid : NAN);
   add_number("age_s", seconds_on(CLOCK_MONOTONIC) - born_s);
   printf(",\"running\":%s", running ? "true" : "false");
   if (with_ports) print_listening_ports();

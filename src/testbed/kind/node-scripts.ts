@@ -9,13 +9,22 @@ ln /usr/bin/kubelet ${IMAGE_KUBELET}
 printf '[Service]\\nRestart=no\\n' >/etc/systemd/system/kubelet.service.d/90-nodebench.conf
 systemctl daemon-reload`;
 
-/** Argument: the kubelet to run. Its configuration comes on stdin. */
+/**
+ * Arguments: the kubelet to run, then its variables and its flags, each list quoted for a shell. A launcher adds those
+ * to what the unit passes. Its configuration comes on stdin.
+ */
 export const RESTART_KUBELET = `
 systemctl stop kubelet
 rm -f /var/lib/kubelet/cpu_manager_state /var/lib/kubelet/memory_manager_state
 cat >${KUBELET_CONFIG}
 chmod 755 "$1"
-ln -sf "$1" /usr/bin/kubelet
+rm -f /usr/bin/kubelet
+if [ -z "$2$3" ]; then
+  ln -s "$1" /usr/bin/kubelet
+else
+  printf '#!/bin/sh\\nexec env %s %s "$@" %s\\n' "$2" "$1" "$3" >/usr/bin/kubelet
+  chmod 755 /usr/bin/kubelet
+fi
 systemctl start kubelet`;
 
 /** The kubelet answers requests before its CPU manager starts, and the manager may yet refuse its settings. */

@@ -5,7 +5,9 @@ import { mergeRecords } from '../../base/record.js';
 import { pollUntil } from '../../base/waiting.js';
 import { fatalLine } from '../../cluster/fatal-line.js';
 import { parseNodeUsage, type NodeUsage } from '../../cluster/cgroup-figures.js';
+import type { Kubelet } from '../../experiment/experiment.js';
 import { runOrThrow, type CommandOptions } from '../../host/host.js';
+import { shellQuote } from '../../host/quote.js';
 import type { KubeletSettings } from '../../job/kubelet-settings.js';
 import type { KubeClient } from '../../kube/client.js';
 import { isReady } from '../../pods/components.js';
@@ -55,14 +57,19 @@ export class KindNode {
   /** Starts a kubelet with no checkpoint, and resolves with its effective configuration. */
   async restartKubelet(
     program: string,
-    settings: KubeletSettings,
+    { config: settings = {}, args = [], env = {} }: Partial<Kubelet>,
     signal: AbortSignal,
   ): Promise<KubeletSettings> {
     const { client, reservedCpus, timeoutMs } = this.#options;
     // kind drops the kubelet's default memory threshold, which planning counts on.
     const threshold = settings.evictionHard ? {} : { evictionHard: { 'memory.available': '100Mi' } };
     const input = JSON.stringify(mergeRecords(this.#baseConfig, { ...threshold, ...settings }));
-    await this.#run(scripts.RESTART_KUBELET, 'restarting the kubelet', [program], { input, signal });
+    const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
+    const launcher = [shellQuote(variables), shellQuote(args)];
+    await this.#run(scripts.RESTART_KUBELET, 'restarting the kubelet', [program, ...launcher], {
+      input,
+      signal,
+    });
     const readIfReady = async (): Promise<KubeletSettings | false> =>
       isReady(await client.json<V1Node>(`/api/v1/nodes/${this.name}`, { signal })) &&
       readKubeletConfig(client, this.name, signal);

@@ -62,7 +62,7 @@ export async function openKindTestbed(
       components,
       nodeOf: () => ({ name: node.name, images }),
       async restartKubelet(variant, restarting) {
-        await node.restartKubelet(installed[variant.name]!.path, variant.node.kubelet.config, restarting);
+        await node.restartKubelet(installed[variant.name]!.path, variant.node.kubelet, restarting);
       },
       requireKubelet: () => node.requireKubelet(),
       takeLogs: () => node.takeLogs(),
