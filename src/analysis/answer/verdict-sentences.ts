@@ -11,7 +11,7 @@ export function verdictSentences(rows: readonly Comparison[], evidence: Evidence
   const subject = subjectNamer(evidence);
   const nameOf = (row: Comparison): string =>
     subject(row) +
-    (row.primary ? '' : ` ${row.metric}`) +
+    (rows.every(({ primary }) => primary) ? '' : ` ${row.metric}`) +
     (evidence.pairs.length > 1 ? ` (${row.candidate})` : '');
   const sized = rows.filter(({ clearChange }) => clearChange).slice(0, MOST_SIZED);
   const rest = [...groupBy(rows.slice(sized.length), verdictName)].map(([verdict, alike], index) => {
