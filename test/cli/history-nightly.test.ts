@@ -23,6 +23,36 @@ test('a failure ends with the flag that accepts it, on its first night or later'
   }
 });
 
+test('each failing series gets its cause, and the baseline that is offered clears them all', async () => {
+  const nights = (second) => (night) => ({
+    variants: { none: night < 8 ? 1 : 1.3, static: night < second ? 1 : 2 },
+  });
+  expect(flat((await history(savedNights(20, nights(14)), '--check')).stdout)).toMatch(
+    /FAIL.*At night-8: .* none time_s got worse.*At night-14: .*--baseline night-14,/,
+  );
+  const root = savedNights(20, nights(19));
+  expect(flat((await history(root, '--check')).stdout)).toContain('--baseline night-19,');
+  const accepted = await history(root, '--baseline', 'night-19');
+  expect(accepted.exitCode).toBe(0);
+  expect(flat(accepted.stdout)).toMatch(
+    /none time_s is accepted at \S+ against the runs before, and \+\d\d\.\d% against the first/,
+  );
+});
+
+test('a pass says when the nights are too noisy to catch a regression of the threshold', async () => {
+  const answer = async (noise) =>
+    flat(
+      (
+        await history(
+          savedNights(12, () => ({ noise })),
+          '--check',
+        )
+      ).stdout,
+    );
+  expect(await answer(0.1)).toMatch(/PASS: .* too noisy to catch one of 2%; up to \+\d+\.\d% \(npb-cg/);
+  expect(await answer(0.001)).toContain('PASS: no regression was found. One up to the threshold');
+});
+
 test('a steady drift is reported as one', async () => {
   const root = savedNights(40, (night) => ({ variants: { none: 1.005 ** night } }));
   expect(flat((await history(root)).stdout)).toMatch(

@@ -117,7 +117,10 @@ function runsWithoutBaseline(points: readonly Point[]): number {
 
 /** Says how much is being accepted, since --baseline accepts every series at once. */
 function accepted(series: Series, earlier: readonly Point[], alpha: number): Untested {
-  const { series: name, change } = baselineTests(series, earlier, earlier, alpha)[0]!;
-  const message = `${name} is accepted at ${formatChange(change, RELATIVE)} against the runs before.`;
+  const [rolling, pinned] = baselineTests(series, earlier, earlier, alpha);
+  const { series: name, change } = rolling!;
+  const older = pinned!.regression && !rolling!.regression;
+  const sinceFirst = older ? `, and ${formatChange(pinned!.change, RELATIVE)} against the first` : '';
+  const message = `${name} is accepted at ${formatChange(change, RELATIVE)} against the runs before${sinceFirst}.`;
   return { series: name, reason: 'accepted', message };
 }
