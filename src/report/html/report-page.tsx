@@ -58,7 +58,7 @@ export async function renderReport(set: ResultSet, options: ReportOptions = {}):
         ],
       },
     ],
-    lead: leadBlocks(analysis),
+    lead: [...startBlocks(set.run), ...leadBlocks(analysis)],
     sections: [
       ...gateSection(gate),
       ...sweepSection(analysis, charts),
@@ -81,6 +81,12 @@ export async function renderReport(set: ResultSet, options: ReportOptions = {}):
     ],
     overlays: <TrialPanels trials={trials} />,
   });
+}
+
+/** A reader who comes from a history must see which night this is. */
+function startBlocks({ startedAt }: Run): Block[] {
+  const when = startedAt?.replace(/^(.{10})T(\d\d:\d\d).*Z$/, '$1 $2 UTC');
+  return when ? [{ type: 'list', items: [`Started ${when}`] }] : [];
 }
 
 /** Why the gate did not pass. Limits have a section of their own. */
@@ -177,6 +183,12 @@ function repeatSection({ command, job }: Run): Section[] {
   const content = (
     <>
       {command && <pre>{printable(shellQuote(['nodebench', ...command]))}</pre>}
+      {job && (
+        <p>
+          Given the folder of this result set, <code>nodebench run</code> repeats the job as it was, and names
+          what has changed since.
+        </p>
+      )}
       {job && (
         <details>
           <summary>The job, with its defaults filled in</summary>

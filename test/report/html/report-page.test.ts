@@ -15,6 +15,11 @@ async function pageOf(set, options = {}) {
   return { html, document, all, text: (selector) => all(selector).join(' ') };
 }
 
+test('the page says when its run started', async () => {
+  const { text } = await pageOf(syntheticSet({ run: { startedAt: '2025-03-04T05:06:07.000Z' } }));
+  expect(text('li')).toContain('Started 2025-03-04 05:06 UTC');
+});
+
 test('the answer and the gate come first, then behaviour, verdicts and the evidence', async () => {
   const { all, text } = await pageOf(fullSet());
   expect(all('h1 + #answer p').slice(0, 2)).toEqual([
