@@ -86,11 +86,18 @@ async function jobOfRun(
   for (const key of Object.keys(run.job))
     file.attribute(key, (path) => `${join(directory, RUN_FILE)}, ${describePath(['job', ...path])}`);
   const parsed = parseJob(file, overrides);
-  const job: Job = { ...parsed, spec: { ...parsed.spec, name: run.name }, repeats: directory };
+  const sweep = overrides.variants ? undefined : sweepOf(run);
+  const job: Job = { ...parsed, spec: { ...parsed.spec, name: run.name }, sweep, repeats: directory };
   const differing = today.job ? keysThatDiffer(job, today.job, run, overrides) : [];
   if (differing.length > 0)
     note(`${today.path} differs from the stored job in ${differing.join(', ')}. The stored job is used.`);
   return { job, concurrency: today.concurrency };
+}
+
+/** The stored job has the variants that a sweep made, and their places in it are stored beside it. */
+function sweepOf({ variants }: Run): Job['sweep'] {
+  const points = variants.flatMap(({ name, sweep }) => (sweep ? [[name, sweep] as const] : []));
+  return points.length > 0 ? Object.fromEntries(points) : undefined;
 }
 
 /** What a flag replaces needs none of its secrets. */

@@ -75,6 +75,18 @@ test('a run is repeated with its flags and secrets, and what has changed or gone
   });
 });
 
+test('a sweep stays one, also of a secret', async () => {
+  const sweep = { 'env.API_TOKEN': ['hunter2', 'correct-horse'] };
+  const cwd = folderWith({ ...FILES, 'jobs/job.yaml': jobWith(undefined, { variants: undefined, sweep }) });
+  await succeeding('run jobs/job.yaml --out first', cwd);
+  const { stdout, stderr } = await succeeding('run first --out again', cwd);
+  expect(stdout).toContain('a sweep of env.API_TOKEN');
+  expect(stderr).not.toMatch(/since|differs|Secrets/);
+  expect(readRun(join(cwd, 'again')).variants).toEqual(readRun(join(cwd, 'first')).variants);
+  expect(lengthsIn(join(cwd, 'again')).toSorted((a, b) => a - b)).toEqual([7, 13]);
+  expect(stdout + readFileSync(join(cwd, 'again/run.json'), 'utf8')).not.toMatch(/hunter2|correct-horse/);
+});
+
 test('the folder of several targets is repeated whole, with no job file left', async () => {
   const targets = ['left', 'right'].map((name) => ({ name, provider: 'process' }));
   const cwd = folderWith({ 'job.yaml': { ...SMALL_JOB, rounds: 1, target: undefined, targets } });
