@@ -11,9 +11,11 @@ type Keys = Record<string, unknown>;
 
 /** Reads `name:key=value,...` as the variant that a job file would hold. */
 export function parseVariantFlag(text: string): Keys {
-  const refuse = (problem: string, hint: string): Error =>
-    new NodebenchError('input', `--variant ${text}: ${problem}.`, { hint });
   const [name = '', settings] = text.split(/:(.*)/s);
+  // Errors leave the values out: in text that does not parse, nothing tells where a secret ends.
+  const flag = `--variant ${name.replace(/=.*/s, '=...')}`;
+  const refuse = (problem: string, hint: string): Error =>
+    new NodebenchError('input', `${flag}: ${problem}.`, { hint });
   if (name.includes('=')) throw refuse('its name is missing', EXAMPLE);
   // A comma starts a new setting only before a key, so that CPU lists keep theirs.
   const assignments = settings?.split(/,\s*(?=[A-Za-z][\w./-]*=)/) ?? [];
@@ -23,7 +25,7 @@ export function parseVariantFlag(text: string): Keys {
       if (!value) throw refuse(`${JSON.stringify(assignment)} is not key=value`, EXAMPLE);
       if (KUBELET_FIELDS.includes(key.split('.')[0]!))
         throw refuse(`${key} is a setting of the kubelet`, `Did you mean kubelet.${key}?`);
-      return withValue(variant, pathOfKey(key), typed(key, value, `--variant ${text}`));
+      return withValue(variant, pathOfKey(key), typed(key, value, `${flag}:${key}`));
     },
     { name },
   );

@@ -15,6 +15,11 @@ const JOB = {
 };
 const RUN = ['run', 'job.yaml', '--out', 'out'];
 
+const programFiles = (name, body, keys = {}) => ({
+  [`${name}/main.c`]: `#include <stdio.h>\n#include <stdlib.h>\nint main(int count, char **words) { ${body} }\n`,
+  [`${name}/workload.yaml`]: { name, build: { sources: ['main.c'] }, ...keys },
+});
+
 test('plain processes are pinned under static, beside each kind of neighbour, and marked as no Kubernetes', async () => {
   const scenarios = ['alone', 'aggressor', 'memory-aggressor', 'colocated'];
   const cwd = folderWith({ 'job.yaml': { ...JOB, rounds: 1, scenarios } });
@@ -42,14 +47,52 @@ test('--timeout ends a run early and leaves it readable', async () => {
   expect((await nodebench(['compare', 'out'], { cwd })).exitCode).toBe(0);
 });
 
-test('secrets in a job never reach the result set', async () => {
-  const workloads = [{ ...TINY_WORKLOAD, env: { API_TOKEN: 'hunter2' } }];
+test('secrets in a job or a flag reach neither the result set nor the terminal', async () => {
   const cwd = folderWith({
-    'job.yaml': { ...JOB, rounds: 1, workloads, binaries: { mirror: 'http://me:hunter2@127.0.0.1:1' } },
+    'job.yaml': {
+      ...JOB,
+      rounds: 1,
+      workloads: [
+        { path: 'echo', cpus: 1, params: { password: 'hunter2-a' }, env: { API_TOKEN: 'hunter2-b' } },
+      ],
+      binaries: { mirror: 'http://me:hunter2-c@127.0.0.1:1' },
+    },
+    ...programFiles('echo', 'for (words++; *words; words++) puts(*words); puts(getenv("HF_TOKEN"));', {
+      params: { password: {} },
+      args: ['login', '{{password}}'],
+    }),
   });
-  expect((await nodebench(RUN, { cwd })).exitCode).toBe(0);
-  for (const file of ['run.json', 'report.html'])
-    expect(readFileSync(join(cwd, 'out', file), 'utf8')).not.toContain('hunter2');
+  const flags = [
+    '--details',
+    '--variant',
+    'a:env.HF_TOKEN=hunter2-d',
+    '--variant',
+    'b:env.HF_TOKEN=hunter2-e',
+  ];
+  const { exitCode, stdout, stderr } = await nodebench([...RUN, ...flags], { cwd });
+  expect(exitCode, stderr).toBe(0);
+  const stored = readdirSync(join(cwd, 'out'), { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map(({ parentPath, name }) => readFileSync(join(parentPath, name), 'utf8'));
+  expect(stored).toContain('login\n(hidden)\n(hidden)\n');
+  expect([stdout, stderr, ...stored].join()).not.toContain('hunter2');
+  expect(stdout).toMatch(/env\.HF_TOKEN: \(hidden:\w+\) → \(hidden:\w+\)/);
+});
+
+test("a change to the neighbour's program makes two runs incomparable", async () => {
+  const workloads = [{ ...TINY_WORKLOAD, scenarios: ['colocated'], neighbour: { path: 'beside' } }];
+  const outs = [];
+  for (const body of ['puts("one");', 'puts("two");']) {
+    const job = { ...JOB, rounds: 1, variants: [NONE], workloads };
+    const cwd = folderWith({ 'job.yaml': job, ...programFiles('beside', body) });
+    const { exitCode, stderr } = await nodebench(RUN, { cwd });
+    expect(exitCode, stderr).toBe(0);
+    outs.push(join(cwd, 'out'));
+  }
+  expect(await nodebench(['compare', ...outs])).toMatchObject({
+    exitCode: 3,
+    stderr: expect.stringMatching(/incomparable:\n +npb-cg neighbour image: \w+ → \w+\n\S/),
+  });
 });
 
 test('bad input exits 2 before anything is written', async () => {
