@@ -2,10 +2,13 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
 import { formatCpuList, parseCpuList } from '../../src/base/cpuset.js';
+import { resolveKubernetesBinary } from '../../src/cluster/binaries/resolve.js';
 import { inspectMachine } from '../../src/host/inspect.js';
 import { localHost } from '../../src/host/local.js';
+import { DEFAULT_KUBERNETES } from '../../src/job/schema.js';
 import { nodebench, readRun, readTrials } from '../support/cli.js';
 import { folderWith } from '../support/folder.js';
+import { BINARY_OPTIONS } from '../support/kubelets.js';
 import { hostState, NONE, requireNode, STATIC, TINY_WORKLOAD } from '../support/node.js';
 
 beforeEach(requireNode);
@@ -130,8 +133,10 @@ test.for([
   [{ imaginarySetting: true }, /not configured as asked: it does not know imaginarySetting/],
 ])('a kubelet given %j ends the run with exit 3 and the cause', async ([kubelet, message]) => {
   const before = hostState();
+  // The plan would refuse these for a release. A user's own build has the last word.
+  const { path } = await resolveKubernetesBinary('kubelet', DEFAULT_KUBERNETES, BINARY_OPTIONS);
   const cwd = folderWith({
-    'job.yaml': { variants: [{ name: 'bad', kubelet }], workloads: [TINY_WORKLOAD] },
+    'job.yaml': { variants: [{ name: 'bad', kubelet, kubeletBinary: path }], workloads: [TINY_WORKLOAD] },
   });
   const { exitCode, stderr } = await nodebench(RUN, { cwd });
   expect([exitCode, stderr]).toEqual([3, expect.stringMatching(message)]);

@@ -31,9 +31,15 @@ async function playSystemd({ folder, read }, { activate, variants: [variant], te
   const answers = createWriteStream(join(folder, 'answers'), { flags: 'r+' });
   async function start() {
     const config = JSON.parse(read('node/var/lib/kubelet/config.yaml'));
-    starts.push({ config, files: readdirSync(state), program: read('node/usr/bin/kubelet').slice(0, 19) });
+    const program = read('node/usr/bin/kubelet').slice(0, 1000);
+    starts.push({ config, files: readdirSync(state), program });
+    // A variant's flags end the line of its launcher.
+    const args = /^#!.*"\$@" (.*)/s.exec(program)?.[1].match(/--[^\s']+/g) ?? [];
     try {
-      await activate(withConfig(variant, { ...config, cgroupRoot: undefined }), { reset: true, saveLog });
+      await activate(withConfig(variant, { ...config, cgroupRoot: undefined }, args), {
+        reset: true,
+        saveLog,
+      });
       for (const file of [join(state, 'cpu_manager_state'), join(folder, 'active')]) writeFileSync(file, '');
     } catch {
       // Hands over the log of the kubelet that would not start.
@@ -92,9 +98,9 @@ test('the kind provider runs a job through stand-ins for kind and docker that fr
       for (const group of CONFINED_GROUPS)
         expect(read(`${group}/cpuset.cpus.effective`).trim()).toBe(fingerprint.reservedCpus);
       expect(read('images').match(/(?<=nodebench\.local\/)[\w-]+/g)).toEqual([
-        'pause',
         'npb-cg',
         'aggressor',
+        'pause',
       ]);
       expect(calls('docker run').length).toBeGreaterThan(0);
 

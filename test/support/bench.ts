@@ -33,7 +33,7 @@ export async function runRoundsWith(bench, out, adapt, observer = {}) {
   await runRounds({ ...bench, testbed: { activate } }, recording, observer);
 }
 
-/** The variant, on a kubelet with these settings instead of its own. */
-export function withConfig(variant, config) {
-  return { ...variant, node: { ...variant.node, kubelet: { ...variant.node.kubelet, config } } };
+/** The variant, on a kubelet with these settings and flags instead of its own. */
+export function withConfig(variant, config, args = []) {
+  return { ...variant, node: { ...variant.node, kubelet: { ...variant.node.kubelet, config, args } } };
 }

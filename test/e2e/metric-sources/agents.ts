@@ -32,8 +32,8 @@ export async function startAgents({ client, nodeName, runOnNode }, nodeExporter,
   );
   const node = realpathSync(process.execPath);
   const pods = [
-    hostProgramPod('node-exporter', image, nodeName(), [nodeExporter, ...collectors], { hostNetwork: true }),
-    hostProgramPod('widgets', image, nodeName(), [node, `${folder}/device-plugin.mjs`, folder], {
+    hostProgramPod('node-exporter', image, nodeName, [nodeExporter, ...collectors], { hostNetwork: true }),
+    hostProgramPod('widgets', image, nodeName, [node, `${folder}/device-plugin.mjs`, folder], {
       folders: [folder, '/var/lib/kubelet/device-plugins'],
     }),
   ];
@@ -42,7 +42,7 @@ export async function startAgents({ client, nodeName, runOnNode }, nodeExporter,
   await pollUntil({ what: 'the agents', timeoutMs: 40_000, intervalMs: 200 }, async () => {
     const [{ items }, { status }] = await Promise.all([
       client.json(path),
-      client.json(`/api/v1/nodes/${nodeName()}`),
+      client.json(`/api/v1/nodes/${nodeName}`),
     ]);
     return items.every((pod) => pod.status.phase === 'Running') && status.allocatable[WIDGET] === '2';
   });
