@@ -1,7 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeEach, expect, test } from 'vitest';
+import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { planCommand } from '../../src/cli/plan.js';
+import { localHost } from '../../src/host/local.js';
+import { loadJob } from '../../src/job/load.js';
+import { runJob } from '../../src/run/run.js';
 import { runCommands } from '../support/commands.js';
 import { folderWith } from '../support/folder.js';
 
@@ -15,6 +18,40 @@ function plan(keys, files = {}) {
 
 const planKubelet = (content) =>
   plan({ variants: [{ name: 'a', kubeletBinary: 'kubelet' }] }, { kubelet: content });
+
+test('beside another kubelet a job can be planned, and not run', async () => {
+  // A real process of that name would stop every node on this machine from starting.
+  const run = localHost.run.bind(localHost);
+  const spy = vi
+    .spyOn(localHost, 'run')
+    .mockImplementation((command, options) =>
+      run(command.join().includes('kubelet.sock') ? ['echo', 'process 7'] : command, options),
+    );
+  onTestFinished(() => spy.mockRestore());
+  for (const provider of ['auto', 'local'])
+    expect(await plan({ target: { provider } })).toMatchObject({
+      exitCode: 0,
+      stdout: expect.stringContaining('provider local'),
+    });
+  await expect(runJob(await loadJob('quick', { provider: 'auto' }), { out: folderWith() })).rejects.toThrow(
+    'Another kubelet is running',
+  );
+});
+
+test.each([
+  ['1.34.3', { featureGates: { EventedPleg: true } }, 'has no feature gate EventedPleg'],
+  [
+    '1.31.4',
+    { cpuManagerPolicy: 'static', cpuManagerPolicyOptions: { 'strict-cpu-reservation': true } },
+    'has no option strict-cpu-reservation',
+  ],
+  ['1.34.3', { topologyManagerScope: 'pod' }, 'topologyManagerScope in variant b cannot act'],
+])('what kubelet %s lacks or would ignore is refused: %j', async (kubernetes, kubelet, message) => {
+  expect(await plan({ kubernetes, variants: [{ name: 'a' }, { name: 'b', kubelet }] })).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining(message),
+  });
+});
 
 test('a compiler that is not installed is warned of', async () => {
   expect(await plan({ compiler: 'absent-cc -O2' })).toMatchObject({
@@ -42,6 +79,6 @@ test('a pod manifest given as a job is told why it cannot be one', async () => {
   const pod = { apiVersion: 'v1', kind: 'Pod', metadata: { name: 'p' }, spec: { containers: [] } };
   expect(await plan({}, { 'job.yaml': pod })).toMatchObject({
     exitCode: 2,
-    stderr: expect.stringContaining("A trial's pod has one container"),
+    stderr: expect.stringContaining("the workload's `manifest`"),
   });
 });

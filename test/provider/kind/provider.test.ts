@@ -1,6 +1,9 @@
 import { afterEach, expect, test, vi } from 'vitest';
+import { parseAllDocuments } from 'yaml';
+import { renderObjects } from '../../../src/plan/render-objects.js';
 import { kindProvider, obstacleToKind } from '../../../src/provider/kind/provider.js';
 import { reporterFor } from '../../../src/run/events.js';
+import { KIND_NAMESPACE } from '../../../src/testbed/kind/cluster.js';
 import { optionsFor } from '../../support/clouds.js';
 import { configsOf, machineWith, millicoresOf, planOf, podsIn } from '../../support/plans.js';
 import { DOCKER_INFO, standIns } from './stand-in.js';
@@ -82,6 +85,12 @@ test('the node image is that of the newest release among the variants, unless on
     'kindest/node:v1.33.10',
     'mine:1',
   ]);
+});
+
+test('what is rendered for kind is in the namespace that its testbed uses, and creates no other', async () => {
+  const rendered = renderObjects(await planOf({}, machineWith(), kindProvider));
+  const objects = parseAllDocuments(rendered).map((document) => document.toJS());
+  expect(new Set(objects.map(({ metadata }) => metadata.namespace))).toEqual(new Set([KIND_NAMESPACE]));
 });
 
 test('a node of two CPUs refuses a pod that does not fit beside its control plane', async () => {
