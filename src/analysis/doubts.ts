@@ -3,6 +3,7 @@ import type { Warning } from '../base/warning.js';
 import type { ResultSet } from '../result/format.js';
 import type { VariantPair } from './compare.js';
 import { distinct, keyOf } from './grouping.js';
+import type { SettingDifference } from './settings.js';
 import type { Side } from './sides.js';
 import { caseName, listOf, plural } from './wording.js';
 
@@ -25,12 +26,14 @@ export function trialNotices(sets: readonly ResultSet[]): Warning[] {
 
 /** What the variants differ in, without any proof that it acted. */
 export function unprovedNotice(sides: readonly Side[], pairs: readonly VariantPair[]): Warning[] {
-  const unproved = sides.flatMap(({ name: variant, features }) =>
-    features.filter(({ status }) => status === 'configured').map(({ name }) => ({ name, variant })),
-  );
-  const differing = new Set(
-    pairs.flatMap(({ settings }) => settings.flatMap(({ key }) => [key, ...key.split('.')])),
-  );
+  const differing = new Set(pairs.flatMap(({ settings }) => settings.flatMap(namesIn)));
+  const unproved = sides.flatMap((side) => {
+    // A node's file spells out many values that the other kubelets have by default.
+    const reported = side.run.fingerprint.variants?.[side.variant]?.kubeletConfig ?? {};
+    return side.features
+      .filter(({ name, status }) => status === 'configured' && (differing.has(name) || !(name in reported)))
+      .map(({ name }) => ({ name, variant: side.name }));
+  });
   const names = [...groupBy(unproved, ({ name }) => name)].flatMap(([name, users]) => {
     if (users.length < sides.length) return `${name} under ${listOf(users.map(({ variant }) => variant))}`;
     return differing.has(name) ? name : [];
@@ -38,4 +41,12 @@ export function unprovedNotice(sides: readonly Side[], pairs: readonly VariantPa
   return names.length > 0
     ? [{ code: 'not-proved', message: `Configured, not proved: ${listOf(names, '; ')}.` }]
     : [];
+}
+
+/** What a variant's features may call the setting that differs. */
+function namesIn({ key, before, after }: SettingDifference): string[] {
+  if (key !== 'kubeletArgs') return [key, ...key.split('.')];
+  const [was = [], is = []] = [before, after].map((list): string[] => list.match(/--(?:\\.|[^"])+/g) ?? []);
+  const changed = [...was, ...is].filter((flag) => was.includes(flag) !== is.includes(flag));
+  return changed.map((flag) => flag.split('=')[0]!);
 }
