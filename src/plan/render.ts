@@ -12,6 +12,8 @@ import { podRequestOf } from '../experiment/pod-resources.js';
 import { storedForm, type StoredExperiment } from '../experiment/stored.js';
 import type { Plan } from './plan.js';
 
+const MOST_DEFAULTS = 4;
+
 export function renderPlan(plan: Plan): string {
   const { job, provider, machine, experiment, schedule, trialCount } = plan;
   const { variants, cases } = experiment;
@@ -57,7 +59,13 @@ function differingKeys(facts: readonly Facts[]): string[] {
 function list(facts: Facts, keys: readonly string[]): string[] {
   const absent = (key: string): string =>
     /^(add-on|resources\.|pod\.|env\.)/.test(key) ? 'absent' : 'default';
-  return keys.map((key) => `${key}: ${facts.get(key) ?? absent(key)}`);
+  const defaults = keys.filter((key) => !facts.has(key) && absent(key) === 'default');
+  // Another variant may bring a whole file.
+  const counted = defaults.length > MOST_DEFAULTS ? defaults : [];
+  return [
+    ...keys.filter((key) => !counted.includes(key)).map((key) => `${key}: ${facts.get(key) ?? absent(key)}`),
+    ...(counted.length > 0 ? [`${counted.length} settings at their defaults`] : []),
+  ];
 }
 
 function describeCase({ workload, scenario, driver, plans }: Case, variants: readonly Variant[]): string[] {

@@ -135,6 +135,17 @@ test.each([
   },
 );
 
+test.each([
+  [{ 'memory.min': '4096', 'memory.high': '8192', 'memory.swap.max': '0' }, [4096, 8192, 0]],
+  [{ 'memory.high': 'max', 'memory.swap.max': 'max' }, [null, 0, -1]],
+])('the memory limits %j are read as %j', async (files, figures) => {
+  const root = folderWith({ 'cgroup.controllers': 'memory', ...files });
+  const program = { ...PROBE, recipe: { ...PROBE.recipe, flags: ['-DCGROUP_ROOT="."'] } };
+  const { session } = await startProbe(['true'], { program, prefix: ['env', '--chdir', root] });
+  const { memory_min_bytes, memory_high_bytes, swap_max_bytes } = await session.askPlacement();
+  expect([memory_min_bytes, memory_high_bytes, swap_max_bytes]).toEqual(figures);
+});
+
 test('output is the same however the stream is cut into chunks', () => {
   const lines = fc.array(fc.string({ unit: 'grapheme', minLength: 1 }));
   fc.assert(
