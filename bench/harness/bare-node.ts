@@ -40,7 +40,7 @@ export async function measureBareNode(): Promise<{ start: number; restart: numbe
     shell.call('start_daemon', name, cgroup, ...command);
   const firstPod = async (name: string): Promise<number> => {
     await shell.call('take_log', 'containerd');
-    await start(kubeletDaemon('kubelet'));
+    await start(kubeletDaemon('kubelet', [], {}));
     await until(() =>
       client.text(PODS, {
         method: 'POST',

@@ -41,6 +41,7 @@ test('release-regression finds that pinned pods lose their CFS quota from 1.32 t
   const { exitCode, stdout, stderr } = await nodebench([
     'run',
     'release-regression',
+    '--details',
     '--rounds',
     '1',
     '--out',
