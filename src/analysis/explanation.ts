@@ -2,6 +2,7 @@ import type { StandardMetric } from '../result/standard-metrics.js';
 import { causeSentence } from './causes.js';
 import type { Comparison, Contrast } from './comparison.js';
 import type { Case, Pair } from './sides.js';
+import { phaseSentence } from './start-phases.js';
 import { formatAmount } from './wording.js';
 
 /** What is shown beside every primary metric. The times overlap, so they are never added up. */
@@ -41,7 +42,7 @@ export function explain(
       baseline,
       candidate,
       factors: FACTORS.flatMap(({ metric }) => byMetric.get(metric) ?? []),
-      sentence: causeSentence(primary, byMetric, pairs[index]!),
+      sentence: phaseSentence(byMetric) ?? causeSentence(primary, byMetric, pairs[index]!),
       neighbour: work?.clearChange ? neighbourSentence(work) : null,
     };
   });

@@ -7,6 +7,7 @@ import type { KubeObject } from '../job/manifests.js';
 import type { MetricSource } from '../job/metric-sources.js';
 import type { OutputRules } from '../job/output-rules.js';
 import type { AddonSet } from './addon.js';
+import type { Driver } from './drivers.js';
 import type { ImageRecipe } from './image-recipe.js';
 import type { Runtime } from './runtime.js';
 
@@ -78,26 +79,8 @@ export interface Case {
   plans: Record<string, CasePlan>;
 }
 
-/** What a trial does with the pods of its plan. */
-export type Driver = { kind: 'program' } | ServerDriver | ({ kind: 'pod-starts' } & PodStarts);
-
-/** The measured program never ends. It is measured once ready, for as long as its load runs or for `durationMs`. */
-export interface ServerDriver {
-  kind: 'server';
-  /** It is ready when it listens here, unless its pod has a readiness probe. */
-  port?: number | undefined;
-  durationMs?: number | undefined;
-}
-
 /** Stands for the measured pod's address in the spec of its load. */
 export const SERVER_ADDRESS = '{{server}}';
-
-export interface PodStarts {
-  pods: number;
-  batch: number;
-  intervalMs: number;
-  background: number;
-}
 
 export interface CasePlan {
   /** ConfigMaps and Secrets, under names that no other workload's have. */

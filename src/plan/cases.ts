@@ -5,37 +5,33 @@ import {
   SERVER_ADDRESS,
   type Case,
   type CasePlan,
-  type Driver,
   type Experiment,
   type PodPlan,
 } from '../experiment/experiment.js';
+import type { Driver } from '../experiment/drivers.js';
 import { THREAD_VARIABLES } from '../experiment/facts.js';
-import { PAUSE_IMAGE } from '../experiment/image-recipe.js';
 import { containersOf } from '../experiment/pod-resources.js';
 import type { Job } from '../job/load.js';
-import type { JobWorkloads, Workload } from '../workload/workload.js';
+import type { Workload } from '../workload/workload.js';
+import { planKubeletCase, type KubeletCaseInput } from './drivers/kubelet-case.js';
 import { refuseMisfit } from './fit.js';
 import { expectedPlacements } from './placement.js';
-import { planPodStarts } from './pod-starts.js';
-import { CONTAINER_NAME, type PodDraft } from './pods.js';
+import type { PodDraft } from './pods.js';
 import type { Scenarios } from './scenarios.js';
 import type { PlannedVariant } from './variants.js';
 
 const DISK_BENCHMARKS = /^(fio|ioping|iozone|bonnie\+\+|fileio)$/;
 
-export interface CaseInput {
-  job: Job;
-  workloads: JobWorkloads;
+export interface CaseInput extends KubeletCaseInput {
   scenarios: Scenarios;
-  variants: readonly PlannedVariant[];
-  hasCgroups: boolean;
 }
 
 /** Every workload in each of its scenarios, with the pods that each variant runs for it. */
 export function planCases(
   input: CaseInput,
 ): Pick<Experiment, 'cases' | 'images' | 'warmUp'> & { warnings: Warning[] } {
-  const { job, workloads, scenarios, variants, hasCgroups } = input;
+  const { job, workloads, scenarios, variants, provider } = input;
+  const hasCgroups = provider.capabilities.kubernetes;
   const images: Experiment['images'] = {};
   const notes = new Map<string, Set<string>>();
   const allocatable = Math.min(...variants.map(({ allocatableMillicores }) => allocatableMillicores));
@@ -60,18 +56,10 @@ export function planCases(
   const cases = workloads.listed.flatMap((listed, index): Case[] => {
     const { workload, entry } = listed;
     const { name, primary } = workload;
-    if (workload.source.kind === 'pod-starts') {
-      const spec = { containers: [{ name: CONTAINER_NAME, image: PAUSE_IMAGE }] };
-      const plans = byVariant(() => ({ objects: [], pods: [{ name, role: 'measured', spec, probed: {} }] }));
-      return [
-        {
-          workload: name,
-          scenario: 'alone',
-          primary,
-          driver: planPodStarts(job, index, workload, variants),
-          plans,
-        },
-      ];
+    if (workload.source.kind === 'driver') {
+      const { planned, images: used } = planKubeletCase(input, index, workload, workload.source.driver);
+      Object.assign(images, used);
+      return [planned];
     }
     for (const variant of variants) refuseOverruledEnv(job, workload, variant);
     return (entry.scenarios ?? job.spec.scenarios).map((scenario) => {

@@ -1,3 +1,4 @@
+import { criterionFor } from '../analysis/rules.js';
 import { parsePercent } from '../base/percent.js';
 import { suggest } from '../base/suggestion.js';
 import type { Job } from '../job/load.js';
@@ -35,4 +36,12 @@ export function planGate(
     metrics: gate.metrics?.map((rule) => ({ ...rule, threshold: fraction(rule.threshold) })),
     limits: gate.limits,
   };
+}
+
+export function countGatingMetrics(workloads: readonly WorkloadInfo[], gate: Gate = {}): number {
+  return workloads.flatMap((workload) =>
+    workload.scenarios.flatMap((scenario) =>
+      Object.keys(workload.metrics).filter((metric) => criterionFor(gate, workload, scenario, metric).gating),
+    ),
+  ).length;
 }

@@ -1,5 +1,4 @@
 import { sum } from 'simple-statistics';
-import { criterionFor } from '../analysis/rules.js';
 import type { Machine } from '../base/machine.js';
 import { mapValues } from '../base/record.js';
 import type { Warning } from '../base/warning.js';
@@ -7,6 +6,7 @@ import { describeScrapedMetrics, needsPodResources, sourcesOf } from '../collect
 import type { Job } from '../job/load.js';
 import type { AddonSet } from '../experiment/addon.js';
 import type { Capabilities, ExistingNode } from '../experiment/target.js';
+import { drivesKubelet } from '../experiment/drivers.js';
 import type { Case, CollectorSpec, Experiment, Variant } from '../experiment/experiment.js';
 import { requestOf } from '../experiment/pod-resources.js';
 import { apiServerVersion } from '../experiment/versions.js';
@@ -17,10 +17,11 @@ import type { JobWorkloads, Workload } from '../workload/load.js';
 import { addonAdvice, addonSeconds, withAddonSets } from './addons.js';
 import { lifetimeAdvice, roundsAdvice, threadAdvice, variantAdvice } from './advice.js';
 import { planCases } from './cases.js';
+import { driverSeconds } from './drivers/drivers.js';
+import { withDriverGates } from './drivers/gates.js';
 import { planOnNodes } from './existing-nodes.js';
 import { featureCollectors, planFeatures } from './features.js';
-import { planGate } from './gate.js';
-import { podStartsSeconds } from './pod-starts.js';
+import { countGatingMetrics, planGate } from './gate.js';
 import { runtimeAdvice } from './runtime.js';
 import { Scenarios } from './scenarios.js';
 import { scheduleRounds, type Round } from './schedule.js';
@@ -71,19 +72,21 @@ export function makePlan(input: PlanInput): Plan {
     ? planOnNodes(job, nodes)
     : planVariants(job, machine, provider.capabilities, largestPod);
   const variants = addons ? withAddonSets(job, bare, addons) : bare;
-  const hasCgroups = provider.capabilities.kubernetes;
+  const apiServer = apiServerVersion(
+    variants.map(({ node }) => node.kubelet),
+    job.spec.kubernetes,
+  );
   const { warnings: podAdvice, ...planned } = planCases({
     job,
     workloads: loaded,
     scenarios,
     variants,
-    hasCgroups,
+    provider,
+    apiServer,
   });
-  const apiServer = apiServerVersion(
-    variants.map(({ node }) => node.kubelet),
-    job.spec.kubernetes,
-  );
-  const features = hasCgroups ? planFeatures(job, variants, planned.cases, apiServer) : [];
+  const features = provider.capabilities.kubernetes
+    ? planFeatures(job, variants, planned.cases, apiServer)
+    : [];
   const nodeVariants = variants.map(({ name, node, machine: own, sharedPool, reservedCpus }, index) => ({
     name,
     node,
@@ -105,6 +108,7 @@ export function makePlan(input: PlanInput): Plan {
   const gate = planGate(job, workloads);
   const comparisons = countGatingMetrics(workloads, gate) * (variants.length - 1);
   const { rounds = defaultRounds(comparisons), seed = fallbackSeed } = job.spec;
+  const gated = withDriverGates(input, experiment, { workloads, gate, rounds });
   const trialCount = rounds * variants.length * cases.length;
   if (trialCount > MAX_TRIALS) {
     throw job.file.errorAt(
@@ -130,7 +134,7 @@ export function makePlan(input: PlanInput): Plan {
     loaded,
     trialCount,
     workloads,
-    gate,
+    gate: gated.gate,
     schedule: scheduleRounds(experiment.variants, cases, rounds, seed),
     estimatedMs,
     warnings: [
@@ -141,6 +145,7 @@ export function makePlan(input: PlanInput): Plan {
       ...runtimeAdvice(job),
       ...threadAdvice(cases),
       ...roundsAdvice(rounds, comparisons),
+      ...gated.warnings,
       ...lifetimeAdvice(job.spec.target, estimatedMs),
     ],
   };
@@ -158,7 +163,7 @@ function planCollectors({ job, addons }: PlanInput): CollectorSpec[] {
 
 function secondsOf({ driver, plans }: Case, { estimatedSeconds }: Workload): number {
   const podSeconds = OVERHEAD_S.pod * Object.values(plans)[0]!.pods.length;
-  return podSeconds + (driver.kind === 'pod-starts' ? podStartsSeconds(driver) : estimatedSeconds);
+  return podSeconds + (drivesKubelet(driver) ? driverSeconds(driver) : estimatedSeconds);
 }
 
 function describeWorkload(job: Job, workload: Workload, cases: readonly Case[]): WorkloadInfo {
@@ -195,12 +200,4 @@ function describeWorkload(job: Job, workload: Workload, cases: readonly Case[]):
     ...size,
     owners,
   };
-}
-
-function countGatingMetrics(workloads: readonly WorkloadInfo[], gate: Gate = {}): number {
-  return workloads.flatMap((workload) =>
-    workload.scenarios.flatMap((scenario) =>
-      Object.keys(workload.metrics).filter((metric) => criterionFor(gate, workload, scenario, metric).gating),
-    ),
-  ).length;
 }

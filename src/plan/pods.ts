@@ -139,7 +139,7 @@ function recipeFor(container: V1Container, workload: Workload, images: NamedImag
     ([param, folder]) => [dataPath(param), folder] as const,
   );
   const isOwn =
-    container.image === imageOf(workload) && source.kind !== 'manifest' && source.kind !== 'pod-starts';
+    container.image === imageOf(workload) && source.kind !== 'manifest' && source.kind !== 'driver';
   const named = isOwn
     ? source.kind === 'image' && images.recipeOf(source.reference)
     : images.recipeOf(container.image!);

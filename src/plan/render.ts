@@ -6,10 +6,12 @@ import { formatCpus, formatMebibytes } from '../base/quantity.js';
 import { flatten } from '../base/record.js';
 import { hideSecrets } from '../base/secrets.js';
 import type { Case, ExpectedPlacement, PodPlan, Variant } from '../experiment/experiment.js';
+import { drivesKubelet } from '../experiment/drivers.js';
 import { caseFacts, nodeFacts, type Facts } from '../experiment/facts.js';
 import { qosClassOf } from '../experiment/pinning.js';
 import { podRequestOf } from '../experiment/pod-resources.js';
 import { storedForm, type StoredExperiment } from '../experiment/stored.js';
+import { plannerOf } from './drivers/drivers.js';
 import type { Plan } from './plan.js';
 
 const MOST_DEFAULTS = 4;
@@ -69,10 +71,7 @@ function list(facts: Facts, keys: readonly string[]): string[] {
 }
 
 function describeCase({ workload, scenario, driver, plans }: Case, variants: readonly Variant[]): string[] {
-  if (driver.kind === 'pod-starts')
-    return [
-      `  ${workload}: ${driver.pods} idle pods, ${driver.batch} at a time, beside ${driver.background} others`,
-    ];
+  if (drivesKubelet(driver)) return [`  ${workload}: ${plannerOf(driver).describe(driver)}`];
   const podsIn = ({ name }: Variant): string =>
     plans[name]!.pods.map((pod) =>
       pod.role === 'measured'

@@ -35,7 +35,7 @@ export class Scenarios {
 
   /** The most that a workload and its load ask for by themselves. */
   ownMillicores(workload: Workload): number {
-    if (workload.source.kind === 'pod-starts') return 0;
+    if (workload.source.kind === 'driver') return 0;
     const load = workload.load ? podRequestOf(this.#load(workload, 0).spec, 'cpu') : 0;
     return (
       load +

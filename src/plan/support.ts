@@ -35,15 +35,6 @@ export function refuseUnsupported(
   if (capabilities.loadsImages === false) refuseUndeliverable(job, workloads);
   if (!capabilities.kubernetes) refuseKubernetesFeatures(job, workloads, name);
   refuseUnbuilt(job, workloads);
-  const idle = workloads.listed.find(({ workload }) => workload.source.kind === 'pod-starts')?.workload;
-  const patch =
-    idle && [...idle.patches, workloads.commonPatch, ...workloads.variantPatches].find(isPatching);
-  if (patch)
-    throw patch.errorAt(
-      [patch.pod ? 'pod' : 'resources'],
-      `${idle.name} starts idle pods, which this would not change.`,
-      'Give it a job of its own.',
-    );
 }
 
 function refuseUnbuilt(job: Job, workloads: JobWorkloads): void {

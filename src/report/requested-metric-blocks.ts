@@ -5,14 +5,27 @@ import { caseName, formatValue } from '../analysis/wording.js';
 import { section, tableOf, type Block } from './blocks.js';
 import { CHANGE_COLUMNS } from './verdict-blocks.js';
 
-const POD_START_METRICS = /^(pod_start_.*_ms|pods_per_s|(kubelet|runtime)_(cpu_s|memory_bytes))$/;
+/** Of the workloads that measure the kubelet, each known by a metric that only it has. */
+const KUBELET_SECTIONS = [
+  {
+    heading: 'Pod starts',
+    knownBy: 'pods_per_s',
+    shown: /^((pod_start|container_start|phase)_.*_ms|pods_per_s|(kubelet|runtime)_(cpu_s|memory_bytes))$/,
+  },
+  { heading: 'Probes', knownBy: 'probes_per_s', shown: /_per_pod_|^probes_per_s$/ },
+  { heading: 'Resizes', knownBy: 'resize_reported_p50_ms', shown: /^resize_/ },
+];
 
 /** Metrics that a job was written to get, beyond its primary ones. */
 export function requestedMetricBlocks(analysis: Analysis): Block[] {
-  const isPodStart = ({ metric }: MetricSummary, summary: Summary): boolean =>
-    POD_START_METRICS.test(metric) && metricOf(summary, 'pods_per_s') !== undefined;
   return [
-    ...metricSection('Pod starts', analysis, isPodStart),
+    ...KUBELET_SECTIONS.flatMap(({ heading, knownBy, shown }) =>
+      metricSection(
+        heading,
+        analysis,
+        ({ metric }, summary) => shown.test(metric) && metricOf(summary, knownBy) !== undefined,
+      ),
+    ),
     ...metricSection('From metric sources', analysis, ({ source }) => source !== undefined),
   ];
 }

@@ -3,7 +3,7 @@ import { cpusInBoth, formatCpuList } from '../base/cpuset.js';
 import { formatDuration } from '../base/duration.js';
 import { DeadlineError, withDeadline } from '../base/waiting.js';
 import type { Evidence } from '../collect/evidence.js';
-import type { ServerDriver } from '../experiment/experiment.js';
+import type { ServerDriver } from '../experiment/drivers.js';
 import { containersOf } from '../experiment/pod-resources.js';
 import { programProbe, TrialFault, type HeldPod } from '../pods/bench-node.js';
 import type { MeasurementRecord, PlacementFields } from '../pods/probe-record.js';

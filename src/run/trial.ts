@@ -4,8 +4,7 @@ import { collecting } from '../collect/collector.js';
 import { Evidence } from '../collect/evidence.js';
 import { NodeStall, TrialFault, type HeldPod } from '../pods/bench-node.js';
 import type { Trial } from '../result/format.js';
-import { measurePodStarts } from './pod-starts-trial.js';
-import { measureProgram } from './program-trial.js';
+import { measure } from './drivers/drivers.js';
 import type { TrialContext } from './trial-context.js';
 
 export interface TrialOutcome {
@@ -17,7 +16,7 @@ export interface TrialOutcome {
   proofs: Evidence['proofs'];
 }
 
-export interface TrialSetting extends Omit<TrialContext, 'plan' | 'pods' | 'evidence'> {
+export interface TrialSetting extends Omit<TrialContext, 'round' | 'plan' | 'pods' | 'evidence'> {
   /** Takes the experiment's secrets out of text. */
   hide: (text: string) => string;
 }
@@ -28,12 +27,10 @@ export async function runTrial(setting: TrialSetting, round: number): Promise<Tr
   const { workload, scenario, driver, plans } = setting.case;
   const startedAt = new Date().toISOString();
   const evidence = new Evidence();
-  const context: TrialContext = { ...setting, plan: plans[variant.name]!, pods: [], evidence };
+  const context: TrialContext = { ...setting, round, plan: plans[variant.name]!, pods: [], evidence };
   let fault: TrialFault | undefined;
   try {
-    await collecting('trial', context, () =>
-      driver.kind === 'pod-starts' ? measurePodStarts(context, driver) : measureProgram(context),
-    );
+    await collecting('trial', context, () => measure(context, driver.kind, driver));
   } catch (error) {
     if (!(error instanceof TrialFault)) throw error;
     fault = error;

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { KUBELET_DRIVER_KINDS } from '../experiment/drivers.js';
 import { outputFields } from '../job/output-rules.js';
 import { workloadPodKeys } from '../job/pod-keys.js';
 import { loadKey } from '../job/workload-choice.js';
@@ -35,7 +36,10 @@ export const definitionSchema = z.strictObject({
   name: nameValue,
   description: z.string().optional(),
   build: buildSchema.optional().describe('C sources, compiled to one static program.'),
-  driver: z.literal('pod-starts').optional().describe('Times the start of idle pods instead of a program.'),
+  driver: z
+    .enum(KUBELET_DRIVER_KINDS)
+    .optional()
+    .describe('Measures the kubelet with idle pods, instead of a program.'),
   ...containerFields,
   ...workloadPodKeys,
   load: loadKey,

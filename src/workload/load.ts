@@ -89,7 +89,7 @@ async function loadWorkload(
   const params = resolveParams(definition, choice.params ?? {}, jobFile, [...path, 'params']);
   if (file) refuseMisspeltParams(definition, definition, file, []);
   refuseMisspeltParams(definition, choice, jobFile, path);
-  if (objects.length > 0 && source.kind === 'pod-starts')
+  if (objects.length > 0 && source.kind === 'driver')
     throw jobFile.errorAt(path, `${definition.name} starts idle pods, which take no configMaps or secrets.`);
   const sizes = Object.entries(params).map(([name, value]) => definition.params[name]?.choices?.[value]);
   const size = <Key extends keyof typeof DEFAULTS>(key: Key): NonNullable<Definition[Key]> =>

@@ -4,6 +4,7 @@ import { mapValues } from '../base/record.js';
 import { pathFrom } from '../job/load.js';
 import type { KeyPath, YamlFile } from '../job/yaml-file.js';
 import { programArchitecture } from './binary.js';
+import type { KubeletDriver } from '../experiment/drivers.js';
 import type { ImageSource } from '../experiment/image-recipe.js';
 import type { Definition } from './definition.js';
 import { parseReference } from './image/reference.js';
@@ -12,7 +13,10 @@ import type { ManifestChoice, PodTemplate } from './manifest.js';
 const PATH_SOURCES = ['archive', 'rootfs', 'binary'] as const;
 type PathSource = (typeof PATH_SOURCES)[number];
 
-export type Source = ImageSource | { kind: 'pod-starts' } | { kind: 'manifest'; template: PodTemplate };
+export type Source =
+  | ImageSource
+  | { kind: 'driver'; driver: KubeletDriver['kind'] }
+  | { kind: 'manifest'; template: PodTemplate };
 
 /** A manifest is read only once the objects that the job gives its pod are known. */
 type NamedSource = Exclude<Source, { kind: 'manifest' }> | { kind: 'manifest'; path: string };
@@ -29,7 +33,7 @@ export async function sourceIn(
   );
   if (keys.length > 1)
     throw file.errorAt(path, `${keys.join(' and ')} each say what to run.`, 'Keep one of them.');
-  if (driver) return { kind: driver };
+  if (driver) return { kind: 'driver', driver };
   if (fields.manifest)
     return { kind: 'manifest', path: existingPath(file, [...path, 'manifest'], fields.manifest) };
   if (build) {

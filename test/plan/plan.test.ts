@@ -103,7 +103,7 @@ test.each([
   [
     { workloads: [{ name: 'density', params: { pods: 200 } }] },
     {},
-    'needs 210 pods with its background, and variant none allows 110',
+    'needs 210 pods in all, and variant none allows 110',
   ],
   [{ workloads: [{ name: 'density', params: { batch: 0 } }] }, {}, 'has a parameter that it cannot use'],
   [

@@ -21,3 +21,13 @@ test("a workload that starts pods also shows its throughput and the daemons' usa
   set.run.workloads[0].metrics.pods_per_s = { unit: 'pods/s', better: 'higher' };
   expect(render(set)).toMatch(/Pod starts[^]*kubelet_cpu_s[^]*500 ms[^]*pods_per_s/);
 });
+
+test.each([
+  ['Pod starts', 'phase_sandbox_ms', 'pods_per_s'],
+  ['Probes', 'kubelet_cpu_per_pod_millicores', 'probes_per_s'],
+  ['Resizes', 'resize_max_ms', 'resize_reported_p50_ms'],
+])('the section %s shows %s', (heading, metric, sibling) => {
+  const set = syntheticSet({ trial: () => ({ metrics: { [metric]: 5, [sibling]: 4 } }) });
+  for (const name of [metric, sibling]) set.run.workloads[0].metrics[name] = { unit: '', better: 'lower' };
+  expect(render(set)).toMatch(new RegExp(`${heading}[^]*${metric}`));
+});

@@ -96,13 +96,18 @@ function whyOf(told: readonly Comparison[], evidence: Evidence): string {
   );
   let wasProbed = false;
   // What the answer names comes first; a sweep's comparisons with the baseline explain its curve.
-  for (const row of [...told.filter((each) => each.primary && each.clearChange), ...changed]) {
+  const named = told.filter(({ clearChange }) => clearChange);
+  for (const row of [...named.filter(({ primary }) => primary), ...changed, ...named]) {
     const { sentence, factors } = explained.get(keyOf(row.candidate, caseName(row)))!;
-    wasProbed ||= factors.some(({ metric }) => metric === 'cpu_s');
+    wasProbed ||= row.primary && factors.some(({ metric }) => metric === 'cpu_s');
     if (!sentence) continue;
     const name = subjectNamer(evidence)(row) + (evidence.pairs.length > 1 ? ` under ${row.candidate}` : '');
-    return sentence.replace(/^(It|The server)/, (it) =>
-      it === 'It' ? name : changed.length > 1 ? `${it} of ${name}` : it,
+    return sentence.replace(/^(It|The server|Each pod)/, (it) =>
+      it === 'It'
+        ? name
+        : (it === 'Each pod' ? evidence.pairs : changed).length > 1
+          ? `${it} of ${name}`
+          : it,
     );
   }
   return wasProbed ? 'Not known: waiting, throttling, CPU time and steal do not account for it.' : '';

@@ -1,0 +1,66 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { DeadlineError, withDeadline } from '../../base/waiting.js';
+import { collecting } from '../../collect/collector.js';
+import type { Evidence } from '../../collect/evidence.js';
+import { TrialFault, type HeldPod } from '../../pods/bench-node.js';
+import type { TrialContext } from '../trial-context.js';
+
+const PERCENTILES = { p50: 50, p90: 90, p99: 99, max: 100 };
+const GOLDEN_RATIO = (1 + Math.sqrt(5)) / 2;
+
+/** Starts copies of the plan's pod, and resolves once all are seen Running. */
+export async function startPods(
+  { node, plan, signal }: TrialContext,
+  count: number,
+  intervalMs = 0,
+): Promise<HeldPod[]> {
+  const starts = Array.from({ length: count }, async (_, index) => {
+    await sleep(index * intervalMs, undefined, { signal });
+    return node.launch(plan.pods[0]!, signal);
+  });
+  // Even after a failure every create must be over, or a pod could appear behind the teardown.
+  await Promise.allSettled(starts);
+  return Promise.all(starts);
+}
+
+/** Runs the measured work inside the collectors' windows. */
+export function measured<T>(context: TrialContext, work: () => Promise<T>): Promise<T> {
+  return collecting('placed', context, () => collecting('work', context, work));
+}
+
+/**
+ * Pauses that cover a period in even steps. Each round shifts them by another part of a step, which multiples of the
+ * golden ratio spread evenly for any number of rounds. Nothing else enters, so both sides of a pair get the same.
+ */
+export function spreadPausesMs(count: number, periodMs: number, round: number): number[] {
+  const shift = (round * GOLDEN_RATIO) % 1;
+  return Array.from({ length: count }, (_, index) => ((index + shift) / count) * periodMs);
+}
+
+/** Nearest rank, so that the figures compare with upstream's. */
+export function percentileOf(values: readonly number[], percent: number): number | undefined {
+  return values.toSorted((a, b) => a - b)[Math.ceil((values.length * percent) / 100) - 1];
+}
+
+export function addPercentiles(
+  evidence: Evidence,
+  prefix: string,
+  valuesMs: readonly number[],
+  reasonIfNone?: string,
+): void {
+  for (const [name, percent] of Object.entries(PERCENTILES))
+    evidence.add(`${prefix}_${name}_ms`, percentileOf(valuesMs, percent), reasonIfNone);
+}
+
+/** A wait that costs the trial, and not the run, if it takes longer than a pod may take to start. */
+export async function awaitKubelet<T>(
+  { podTimeoutMs, signal }: TrialContext,
+  what: string,
+  wait: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  try {
+    return await withDeadline({ what, timeoutMs: podTimeoutMs, signal }, wait);
+  } catch (error) {
+    throw error instanceof DeadlineError ? new TrialFault('failed', 'node', error.message) : error;
+  }
+}
