@@ -7,7 +7,7 @@ import {
   type Host,
   type RunningCommand,
 } from './host.js';
-import { NEEDS_PASSWORD, obstacleToSudo, SUDO } from './sudo.js';
+import { NEEDS_PASSWORD, obstacleToSudo, shieldedFromTerminal, SUDO } from './sudo.js';
 
 export const localHost: Host = {
   name: 'this machine',
@@ -39,7 +39,8 @@ async function run(
   };
 }
 
-function start([program = '', ...args]: readonly string[]): RunningCommand {
+function start(command: readonly string[]): RunningCommand {
+  const [program = '', ...args] = shieldedFromTerminal(command);
   // No clean-up signal: the command sees its stdin close when we die, and then tidies up in its own time.
   const child = execa(program, args, { buffer: { stdout: false }, reject: false, cleanup: false });
   return {
