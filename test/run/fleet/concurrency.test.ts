@@ -13,7 +13,7 @@ import { SMALL_JOB } from '../../support/small-job.js';
 // Several real machines are not to be had, so each host's first letter stands for its boot ID.
 vi.mock('../../../src/provider/identity.js', async (original) => ({
   ...(await original()),
-  identifyMachines: async ({ spec }) => [spec.target.host[0]],
+  identifyMachines: async ({ target }) => [target.host[0]],
 }));
 vi.mock('../../../src/run/planning.js', () => ({ planJob: async () => ({}) }));
 vi.mock('../../../src/run/run.js', async (original) => ({ ...(await original()), runJob: vi.fn() }));
