@@ -13,7 +13,7 @@ export class Evidence {
   labels: Trial['labels'];
   sources: Trial['sources'];
   /** What showed each node feature at work, by its name. */
-  proofs: Record<string, string> = {};
+  readonly proofs: Record<string, string> = {};
   /** Stored beside the trial's log, by the ending of their names. Secrets are taken out of those that are text. */
   readonly files: Record<string, string | Uint8Array> = {};
 

@@ -21,7 +21,7 @@ export function featureCollector(counters: readonly string[]): Collector {
             : new Map<string, number>();
         const { proofs, failure } = judgeFeatures({ variant, containers, counters: counts });
         if (failure) throw new TrialFault('invalid', 'feature', failure);
-        evidence.proofs = proofs;
+        Object.assign(evidence.proofs, proofs);
       };
     },
   };

@@ -8,6 +8,8 @@ import type { NodeSketch } from './objection.js';
 /** A variant's node with the pods that it will run. */
 export interface Setup extends NodeSketch {
   pods: readonly PodPlan[];
+  /** By program, as far as they are known yet. */
+  runtimeVersions: Record<string, string | undefined>;
   /** The release of the API server, where that is ours and so has only its default gates. */
   apiServer?: string | undefined;
 }
@@ -44,13 +46,14 @@ export const cgroupV2: Need = ({ machine }) =>
 export const swap: Need = ({ machine }) =>
   machine.swapBytes === 0 ? { reason: 'the node has no swap', remedy: 'Turn swap on there.' } : undefined;
 
-export function containerd(oldest: string, lacking: string): Need {
-  return (setup) => {
-    const version = semver.coerce(setup.containerd);
+export function runtime(program: 'containerd' | 'runc', oldest: string, lacking: string): Need {
+  const example = program === 'runc' ? 'oci: crun' : `containerd: '${oldest}'`;
+  return ({ runtimeVersions: { [program]: found } }) => {
+    const version = semver.coerce(found);
     if (!version || !semver.lt(version, semver.coerce(oldest)!)) return undefined;
     return {
-      reason: `containerd ${setup.containerd} has no ${lacking}`,
-      remedy: `Use containerd ${oldest} or later, as with \`runtime: { containerd: ${oldest} }\`.`,
+      reason: `${program} ${found} has no ${lacking}`,
+      remedy: `It came in ${program} ${oldest}. Use another, as with \`runtime: { ${example} }\`.`,
     };
   };
 }

@@ -6,8 +6,6 @@ export interface NodeSketch {
   config: KubeletSettings;
   /** The kubelet's release. Absent for the user's own build, which has the last word itself. */
   release?: string | undefined;
-  /** Absent where it is not yet known. */
-  containerd?: string | undefined;
   machine: Machine;
 }
 

@@ -1,4 +1,5 @@
 import { NodebenchError } from '../base/errors.js';
+import { mapValues } from '../base/record.js';
 import type { Variant } from '../experiment/experiment.js';
 import type { Seen } from './effects.js';
 import { featureNamed, lackOf, setupOf, type NodeFeature } from './table.js';
@@ -16,9 +17,10 @@ export function judgeFeatures(seen: Seen): { proofs: Record<string, string>; fai
 }
 
 /** Planning knows the runtime's version only where the job names it. */
-export function refuseOldRuntime(variant: Variant, containerd: string | undefined): void {
+export function refuseOldRuntime(variant: Variant, programs: Record<string, { version: string }>): void {
+  const runtimeVersions = mapValues(programs, ({ version }) => version);
   for (const [name, feature] of ableFeatures(variant)) {
-    const { reason, remedy } = lackOf(feature, { ...setupOf(variant, []), containerd }) ?? {};
+    const { reason, remedy } = lackOf(feature, { ...setupOf(variant, []), runtimeVersions }) ?? {};
     if (remedy)
       throw new NodebenchError('input', `${name} in variant ${variant.name} cannot act: ${reason}.`, {
         hint: remedy,

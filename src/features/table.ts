@@ -11,7 +11,7 @@ export interface NodeFeature {
   isAsked: (value: unknown, setup: needs.Setup) => boolean;
   /** Beside a kubelet that has the setting, which `startup.ts` sees to. */
   needs?: needs.Need[];
-  /** Absent where no way to read it is known. */
+  /** Absent where neither a container nor a counter shows it. */
   effect?: effects.Effect;
   /** The kubelet's counters that `effect` reads. */
   counters?: readonly string[];
@@ -98,21 +98,20 @@ export const NODE_FEATURES: readonly NodeFeature[] = [
   {
     setting: 'featureGates.EventedPLEG',
     isAsked: is(true),
-    needs: [needs.containerd('1.7', 'GetContainerEvents, so the kubelet would keep polling')],
+    needs: [needs.runtime('containerd', '1.7', 'GetContainerEvents, so the kubelet would keep polling')],
     effect: effects.containerEvents,
     counters: effects.PLEG_COUNTERS,
   },
-  {
-    setting: 'featureGates.InPlacePodVerticalScaling',
-    isAsked: is(true),
-  },
+  // The driver that resizes pods gives the proof.
+  { setting: 'featureGates.InPlacePodVerticalScaling', isAsked: is(true) },
   { setting: 'seccompDefault', isAsked: is(true), effect: effects.seccompFilter },
   {
     setting: 'featureGates.UserNamespacesSupport',
     isAsked: (_, { pods }) => pods.some(({ spec }) => spec.hostUsers === false),
     needs: [
       needs.gateOnBothSides('UserNamespacesSupport'),
-      needs.containerd('2.0', 'user namespaces for pods'),
+      needs.runtime('containerd', '2.0', 'user namespaces for pods'),
+      needs.runtime('runc', '1.2', 'ID-mapped mounts'),
     ],
     effect: effects.mappedUsers,
   },
@@ -135,5 +134,5 @@ export function setupOf({ node, machine }: Variant, pods: readonly PodPlan[]): n
   const { version, binary, config } = node.kubelet;
   // A folder of programs tells its version only once it is read.
   const containerd = /^\d+\.\d/.test(node.runtime.containerd ?? '') ? node.runtime.containerd : undefined;
-  return { config, release: binary ? undefined : version, containerd, machine, pods };
+  return { config, release: binary ? undefined : version, runtimeVersions: { containerd }, machine, pods };
 }

@@ -89,7 +89,7 @@ export async function withBench<T>(
     try {
       const { runtimes, components } = opened.inventory;
       for (const variant of plan.experiment.variants)
-        refuseOldRuntime(variant, (runtimes?.[variant.name] ?? components).containerd?.version);
+        refuseOldRuntime(variant, runtimes?.[variant.name] ?? components);
       const signal = AbortSignal.any([reporter.signal, lost.signal]);
       return await use({ ...opened, plan, signal, podTimeoutMs: timeouts.podMs });
     } finally {

@@ -123,8 +123,11 @@ test.each([
   expect((await judge({ ...keys, ...untouched }, {})).proofs).toEqual({});
 });
 
-test('a runtime whose version is known only once it runs is refused then', async () => {
-  const [variant] = (await planWith(gates({ EventedPLEG: true }))).experiment.variants;
-  expect(() => refuseOldRuntime(variant, '1.6.20~ds1')).toThrow('has no GetContainerEvents');
-  expect(() => refuseOldRuntime(variant, '1.7.24')).not.toThrow();
+test.each([
+  [gates({ EventedPLEG: true }), 'containerd', '1.6.20~ds1', '1.7.24', 'has no GetContainerEvents'],
+  [OWN_USERS, 'runc', '1.1.5+ds1', '1.2.0', 'has no ID-mapped mounts'],
+])('%j refuses %s %s once the node has told its version', async (keys, program, old, good, reason) => {
+  const [variant] = (await planWith(keys)).experiment.variants;
+  expect(() => refuseOldRuntime(variant, { [program]: { version: old } })).toThrow(reason);
+  expect(() => refuseOldRuntime(variant, { [program]: { version: good } })).not.toThrow();
 });

@@ -55,6 +55,7 @@ export async function measurePodResizes(context: TrialContext, driver: PodResize
     const log = await readLog(context, name);
     latenciesMs.push(resizedAtMs(log, driver, requestedAtMs + offsetMs - errorMs) - offsetMs - requestedAtMs);
   }
+  evidence.proofs.InPlacePodVerticalScaling = `a running container's cgroup took a new ${driver.resource} limit`;
   addPercentiles(evidence, 'resize', latenciesMs);
   const reportedMs = resizes.map(({ requestedAtMs, reportedAtMs }) => reportedAtMs - requestedAtMs);
   evidence.add('resize_reported_p50_ms', percentileOf(reportedMs, 50));
