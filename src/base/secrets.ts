@@ -52,12 +52,16 @@ export function splitAtHidden(text: string): string[] {
   return text.split(/\(hidden(?::[\da-f]+)?\)/);
 }
 
-/** Hides what text gives away by itself: a URL's login, a header, NAME=value. */
+/** Hides what text gives away by itself: a URL's login or signature, a header, NAME=value. */
 export function hideSecretsInText(text: string, replace: Replace = markOf): string {
   const ifSecret = (whole: string, lead: string, name: string, value: string): string =>
     isSecretName(name) ? lead + replace(value) : whole;
+  // A whole argument, whose value may hold commas and spaces.
+  const [, flag, argument = ''] = /^--([\w-]{1,100})=(.*)$/s.exec(text) ?? [];
+  if (flag && isSecretName(flag)) return `--${flag}=${replace(argument)}`;
   return text
     .replace(/(?<=\w:\/\/)[^/\s]+(?=@)/g, (login) => replace(login))
+    .replace(/(?<=[?&](?:key|sig|[\w-]{0,20}signature)=)[^\s,&"']+/gi, (value) => replace(value))
     .replace(/(?<![\w-])(([\w-]{1,100})=)(?=([^\s,&"']+))/g, (whole, _, name: string) =>
       isSecretName(name) ? `${whole}\0` : whole,
     )
@@ -116,6 +120,8 @@ function replaceSecrets(data: unknown, replace: Replace, inEchoes: (text: string
 }
 
 function isSecretName(name: string): boolean {
+  // The kubelet's header list, as a setting or as a flag.
+  if (/url-?headers?$/i.test(name)) return true;
   const words = name
     .replace(/([a-z\d])([A-Z])/g, '$1 $2')
     .toLowerCase()

@@ -3,6 +3,7 @@ import { parseDurationMs } from '../base/duration.js';
 import { NodebenchError } from '../base/errors.js';
 import { parseMillicores } from '../base/quantity.js';
 import { isRecord } from '../base/record.js';
+import { hideSecrets } from '../base/secrets.js';
 import { KUBELET_FIELDS } from '../job/kubelet-fields.js';
 import { withoutPaths } from '../job/kubelet-paths.js';
 import type { KubeletSettings } from '../job/kubelet-settings.js';
@@ -11,8 +12,8 @@ import { isZero } from '../job/kubelet-zeros.js';
 
 /** Throws unless the kubelet reports every setting that was asked for. It only warns of ones it does not know. */
 export function proveConfig(variant: string, asked: KubeletSettings, effective: KubeletSettings): void {
-  const mismatches = configMismatches(asked, effective);
-  if (mismatches.length === 0) return;
+  if (configMismatches(asked, effective).length === 0) return;
+  const mismatches = configMismatches(hideSecrets(asked), hideSecrets(effective));
   throw new NodebenchError(
     'run',
     `The kubelet of variant ${variant} is not configured as asked: ${mismatches.join('; ')}.`,

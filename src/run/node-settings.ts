@@ -1,4 +1,5 @@
 import { isRecord } from '../base/record.js';
+import { hideSecrets } from '../base/secrets.js';
 import { kubeletSettingsOf, settingPath } from '../job/kubelet-settings.js';
 import type { Job } from '../job/load.js';
 import { isRelease } from '../experiment/versions.js';
@@ -23,10 +24,12 @@ export function refuseUnlikeNodes(job: Job, nodes: readonly ExistingNode[]): voi
       );
     for (const [field, value] of Object.entries(kubeletSettingsOf(job, index))) {
       if (configMismatches({ [field]: value }, kubeletConfig).length === 0) continue;
-      const actual = JSON.stringify(kubeletConfig[field]) ?? 'no such setting';
+      const [asked, actual = 'no such setting'] = [value, kubeletConfig[field]].map(
+        (each): string | undefined => JSON.stringify(hideSecrets({ [field]: each })[field]),
+      );
       throw file.errorAt(
         settingPath(job, index, field),
-        `variant ${variant.name} asks for ${field} ${JSON.stringify(value)}, and node ${name} has ${actual}.`,
+        `variant ${variant.name} asks for ${field} ${asked}, and node ${name} has ${actual}.`,
         HINT,
       );
     }

@@ -5,7 +5,9 @@ import { hideSecrets } from '../../src/base/secrets.js';
 import { planCommand } from '../../src/cli/plan.js';
 import { jobArguments, loadJobWithFlags } from '../../src/cli/job-options.js';
 import { writeRun } from '../../src/result/writer.js';
+import { proveConfig } from '../../src/run/config-proof.js';
 import { describeRun } from '../../src/run/describe-run.js';
+import { refuseUnlikeNodes } from '../../src/run/node-settings.js';
 import { planJob } from '../../src/run/planning.js';
 import { runCommands } from '../support/commands.js';
 import { folderWith } from '../support/folder.js';
@@ -40,6 +42,13 @@ const LEAKS: Record<string, (secret: string) => { keys?: object; variant?: strin
     variant: `b:kubelet.staticPodURL=http://127.0.0.1:1/?access_token=${secret}`,
   }),
   'a header list': (secret) => ({ keys: { kubelet: { staticPodURLHeader: { Tenant: ['blue', secret] } } } }),
+  'a signed URL': (secret) => ({
+    variant: `b:kubelet.staticPodURL=http://127.0.0.1:1/?v=1&X-Amz-Signature=${secret}`,
+  }),
+  'headers as lines': (secret) => ({ keys: { kubelet: { staticPodURLHeader: [`Tenant:${secret}`] } } }),
+  "a header among the kubelet's flags": (secret) => ({
+    keys: { kubeletArgs: [`--manifest-url-header=Zone:a,Tenant:${secret}`] },
+  }),
   'a header list in a flag': (secret) => ({ variant: `b:kubelet.staticPodURLHeader.Tenant=[${secret}]` }),
   'a parameter, and where it is filled in': (secret) => ({
     keys: { workloads: [{ path: 'own', params: { apiToken: secret } }] },
@@ -61,7 +70,7 @@ test.for(Object.keys(LEAKS))(
       const printed = [await plan(job, ...args), await plan(job, ...args, '--render')];
       expect(printed).toMatchObject([{ exitCode: 0 }, { exitCode: 0 }]);
       expect(stored + JSON.stringify(printed)).not.toContain(secret);
-      return JSON.stringify(JSON.parse(stored).experiment).match(new RegExp(MARK, 'g'));
+      return JSON.stringify(JSON.parse(stored).job).match(new RegExp(MARK, 'g'));
     };
     expect(await marksOf(SECRET)).not.toEqual(await marksOf('battery-staple'));
   },
@@ -83,6 +92,18 @@ test.each(['MAX_TOKENS', 'tokens_per_s', 'TOKENIZERS_PARALLELISM', 'tokenFile', 
     expect(hideSecrets(data)).toEqual(data);
   },
 );
+
+test('a kubelet that has another header than was asked for is refused without either', async () => {
+  const [asked, actual] = ['asked', 'actual'].map((end) => ({
+    staticPodURLHeader: { Tenant: [SECRET + end] },
+  }));
+  const job = await loadJobWithFlags(jobWith({ kubelet: asked }), {});
+  for (const refuse of [
+    () => proveConfig('a', asked, actual),
+    () => refuseUnlikeNodes(job, [{ name: 'n', kubeletConfig: actual }]),
+  ])
+    expect(refuse).toThrow(/staticPodURLHeader.*\(hidden:.*\(hidden:/);
+});
 
 test('hiding twice changes nothing, so a stored run can be stored again', () => {
   const once = hideSecrets({
