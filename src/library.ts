@@ -25,6 +25,8 @@ export interface LoadOptions {
   /** Chooses one of the job's `targets`, as `--target` does. A job with `targets` needs it. */
   target?: string;
   rounds?: number;
+  /** Instead of `rounds`, such as `5m`. */
+  budget?: string;
   seed?: number;
   /** Replace the job's, baseline first. Each has the keys of a variant in a job file. */
   variants?: readonly { name: string; [key: string]: unknown }[];
@@ -77,7 +79,7 @@ export async function planJob(job: Job, { signal }: Pick<RunOptions, 'signal'> =
       kubelet: structuredClone(node.kubelet.config),
     })),
     workloads: plan.workloads,
-    rounds: plan.schedule.length,
+    rounds: plan.expectedRounds,
     trials: plan.trialCount,
     estimatedMs: plan.estimatedMs,
     warnings: plan.warnings,

@@ -137,6 +137,7 @@ function measure(pair: Pair<Case>, metric: string, gate: Gate, sameRun: boolean)
   return {
     comparison,
     smallestP: test?.smallestP ?? 1,
+    share: samples.share ?? 1,
     variance: n > 1 ? differenceVariance(tested) : undefined,
     farApart: areFarApart(tested),
   };

@@ -1,6 +1,7 @@
 import { groupBy } from '../base/group-by.js';
 import type { Run } from '../result/format.js';
 import type { Analysis, Comparison } from './compare.js';
+import { plannedRounds } from '../result/rounds.js';
 import { resolutionSentence } from './rounds-advice.js';
 import { ruleApplies, type RuleScope } from './rules.js';
 import { isEnough, metricOf, type Summary } from './summary.js';
@@ -79,7 +80,7 @@ function scopeName({ workload = '*', scenario = '*', metric }: RuleScope): strin
 export function trialChecks(run: Run, { summaries }: Analysis): Check[] {
   return summaries.map((summary) => {
     const { trials, problems, variant, metrics } = summary;
-    const planned = Math.max(run.rounds ?? 0, trials.total);
+    const planned = Math.max(plannedRounds(run, summary), trials.total);
     const counted = planned > 0 ? `${trials.ok} of ${plural(planned, 'trial')} valid` : 'No trials';
     return {
       kind: 'trials',
@@ -156,7 +157,8 @@ function plottedValues({ scale, change, interval, pAdjusted, n, ...sides }: Comp
 }
 
 /** A limit holds each variant's median, the baseline's too, to a fixed range. */
-export function limitChecks({ gate, workloads, rounds }: Run, { summaries }: Analysis): Check[] {
+export function limitChecks(run: Run, { summaries }: Analysis): Check[] {
+  const { gate, workloads } = run;
   const byWorkload = groupBy(summaries, ({ workload }) => workload);
   return (gate?.limits ?? []).flatMap((limit) =>
     workloads.flatMap((workload) =>
@@ -173,7 +175,7 @@ export function limitChecks({ gate, workloads, rounds }: Run, { summaries }: Ana
           return {
             kind: 'limit',
             name,
-            ...judgeLimit(limit, summary, rounds),
+            ...judgeLimit(limit, summary, plannedRounds(run, summary)),
             owners: workload.owners ?? [],
             values,
           };
@@ -185,7 +187,7 @@ export function limitChecks({ gate, workloads, rounds }: Run, { summaries }: Ana
 function judgeLimit(
   limit: RuleScope & { min?: number; max?: number },
   summary: Summary,
-  rounds = 0,
+  rounds: number,
 ): Judgement {
   const { metric, min = -Infinity, max = Infinity } = limit;
   const measured = metricOf(summary, metric);

@@ -1,5 +1,7 @@
 import { groupBy } from '../base/group-by.js';
 import type { ResultSet, Run, Trial, WorkloadInfo } from '../result/format.js';
+import { plannedRounds, settledAfter } from '../result/rounds.js';
+import { LOOK_SHARES } from '../stats/looks.js';
 import { medianOf, type Samples } from '../stats/shift.js';
 import { trialsByCase, valuesOf } from './case-trials.js';
 import { keyOf } from './grouping.js';
@@ -24,6 +26,9 @@ export interface Case {
   /** Valid trials by round. Undefined when some have no round, and so cannot be paired. */
   rounds: Map<number | undefined, Trial[]> | undefined;
   valid: Trial[];
+  plannedRounds: number;
+  /** Of the error rate: what the look that ended it may spend. */
+  share: number;
 }
 
 export type Pair<Item> = readonly [baseline: Item, candidate: Item];
@@ -45,6 +50,8 @@ export function sidesOf({ run, trials }: ResultSet, prefix = ''): Side[] {
           workload,
           summary,
           valid,
+          plannedRounds: plannedRounds(run, summary),
+          share: run.budget ? LOOK_SHARES[settledAfter(run, summary) ? 'early' : 'last'] : 1,
           rounds: hasRounds ? rounds : undefined,
         });
       }
@@ -68,7 +75,7 @@ export function samplesOf([baseline, candidate]: Pair<Case>, metric: string, sam
       paired: false,
     };
   }
-  const samples: Samples = { baseline: [], candidate: [], paired: true };
+  const samples: Samples = { baseline: [], candidate: [], paired: true, share: candidate.share };
   for (const [round, trials] of baseline.rounds) {
     const before = roundValue(trials, metric);
     const after = roundValue(candidate.rounds.get(round) ?? [], metric);

@@ -63,19 +63,19 @@ export function sweepsOf(run: Run, sides: readonly Side[], gate: Gate): Sweep[] 
         const sample = replicates(measured, measured.workload.primary);
         return { variant: side.name, values, measured, sample };
       });
-      return { base, ...rank(entries, gate, run.rounds ?? 0) };
+      return { base, ...rank(entries, gate) };
     }),
   );
 }
 
 /** The best is picked after the fact, so any pair could have been the one reported: Holm's correction covers all. */
-function rank(entries: readonly Entry[], gate: Gate, rounds: number): Sweep {
-  const { workload, summary } = entries[0]!.measured;
+function rank(entries: readonly Entry[], gate: Gate): Sweep {
+  const { workload, summary, plannedRounds, share } = entries[0]!.measured;
   const metric = workload.primary;
   const { unit, better } = workload.metrics[metric] ?? { unit: '', better: 'lower' };
   const criterion = criterionFor(gate, workload, summary.scenario, metric);
   const ranked = entries.filter(({ sample, measured }) =>
-    isEnough(sample.length, measured.rounds ? rounds : measured.summary.trials.total),
+    isEnough(sample.length, measured.rounds ? plannedRounds : measured.summary.trials.total),
   );
   const relative =
     criterion.absolute === undefined && ranked.every(({ sample }) => sample.every((value) => value > 0));
@@ -112,7 +112,7 @@ function rank(entries: readonly Entry[], gate: Gate, rounds: number): Sweep {
     scale: relative ? 'relative' : 'absolute',
     threshold,
     best: best?.variant ?? null,
-    minimumRounds: minimumRounds(pairs.length, best?.measured.rounds !== undefined),
+    minimumRounds: minimumRounds(pairs.length / share, best?.measured.rounds !== undefined),
     points: entries.map((entry) => ({
       variant: entry.variant,
       values: entry.values,

@@ -5,6 +5,8 @@ import type { Comparison, Verdict } from './comparison.js';
 export interface Measured {
   comparison: Comparison;
   smallestP: number;
+  /** Of the error rate. `smallestP` and p allow for it already. */
+  share: number;
   /** Of one round's difference, on the scale of the test. */
   variance: number | undefined;
   farApart: boolean;
@@ -12,14 +14,14 @@ export interface Measured {
 
 /** Gives a comparison its verdict, and says what more rounds would settle. */
 export function judge(
-  { comparison, smallestP, variance }: Measured,
+  { comparison, smallestP, share, variance }: Measured,
   familySize: number,
   roundSeconds: number | null,
 ): Comparison {
   const { gating, paired, n, scale, threshold } = comparison;
-  const count = gating ? familySize : 1;
+  const count = (gating ? familySize : 1) / share;
   comparison.verdict = verdictOf(comparison);
-  comparison.enoughData = smallestP * count < ALPHA;
+  comparison.enoughData = smallestP * share * count < ALPHA;
   comparison.minimumRounds = minimumRounds(count, paired);
   comparison.roundSeconds = roundSeconds;
   const detectableIn = (rounds: number): number | null => {

@@ -1,4 +1,5 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
+import { parseDurationMs } from '../base/duration.js';
 import { NodebenchError } from '../base/errors.js';
 import type { Fleet } from '../job/fleet.js';
 import type { Job, JobOverrides } from '../job/load.js';
@@ -10,6 +11,7 @@ export interface JobFlags {
   provider?: string;
   target?: string;
   rounds?: number;
+  budget?: string;
   seed?: number;
   variant?: string[];
 }
@@ -30,6 +32,11 @@ export function addJobOptions(command: Command): Command {
     .addOption(providerOption())
     .addOption(targetOption())
     .option('--rounds <n>', 'how many times each variant runs', wholeNumber(1, 1000))
+    .addOption(
+      new Option('--budget <duration>', 'measure until all is settled, for at most this long')
+        .conflicts('rounds')
+        .argParser(duration),
+    )
     .option('--seed <n>', 'decides the order of trials', wholeNumber(0, 2 ** 31 - 1))
     .option(
       '--variant <name[:key=value,...]>',
@@ -66,18 +73,23 @@ async function storedJobIn(directory: string, flags: JobFlags): Promise<Job | Fl
   return loadStoredJob(directory, await overridesFrom(flags), (message) => printNote(`warning: ${message}`));
 }
 
-async function overridesFrom({ provider, target, rounds, seed, variant }: JobFlags): Promise<JobOverrides> {
+async function overridesFrom({ variant, ...flags }: JobFlags): Promise<JobOverrides> {
   const { parseVariantFlag } = await import('../job/variant-flag.js');
-  return { provider, target, rounds, seed, variants: variant?.map(parseVariantFlag) };
+  const { provider, target, rounds, budget, seed } = flags;
+  return { provider, target, rounds, budget, seed, variants: variant?.map(parseVariantFlag) };
 }
 
 /** The arguments that give the same job again, without its seed. */
-export function jobArguments(job: string, { provider, target, rounds, variant = [] }: JobFlags): string[] {
+export function jobArguments(
+  job: string,
+  { provider, target, rounds, budget, variant = [] }: JobFlags,
+): string[] {
   return [
     job,
     ...(provider ? ['--provider', provider] : []),
     ...(target ? ['--target', target] : []),
     ...(rounds ? ['--rounds', `${rounds}`] : []),
+    ...(budget ? ['--budget', budget] : []),
     ...variant.flatMap((text) => ['--variant', text]),
   ];
 }
@@ -87,4 +99,9 @@ function wholeNumber(least: number, most: number): (text: string) => number {
     if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
     throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
   };
+}
+
+function duration(text: string): string {
+  if (parseDurationMs(text)) return text;
+  throw new InvalidArgumentError('Write it like 90s or 5m.');
 }

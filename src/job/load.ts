@@ -15,11 +15,15 @@ export interface JobOverrides {
   provider?: string | undefined;
   /** The one of its `targets` to keep. */
   target?: string | undefined;
+  /** Either of these two replaces the file's `rounds` or `budget`. */
   rounds?: number | undefined;
+  budget?: string | undefined;
   seed?: number | undefined;
   /** Replace the file's. Each has the keys of a variant in a job file. */
   variants?: readonly Record<string, unknown>[] | undefined;
 }
+
+type Length = Pick<JobOverrides, 'rounds' | 'budget'>;
 
 export interface Job {
   spec: JobSpec & { name: string };
@@ -79,7 +83,7 @@ function parseJobOrFleet(written: YamlFile, overrides: JobOverrides): Job | Flee
     concurrency: concurrency ?? DEFAULT_CONCURRENCY,
     targets: targets.map((target, index) => {
       const job = withDistinctNames(placeJob(template, target, index));
-      if (overrides.rounds !== undefined) job.spec.rounds = overrides.rounds;
+      Object.assign(job.spec, lengthIn(target.overrides ?? {}), lengthIn(overrides));
       return { name: target.name, job };
     }),
   };
@@ -140,16 +144,18 @@ function hasProvider(job: unknown, provider: string): boolean {
   return isRecord(job) && isRecord(job.target) && job.target.provider === provider;
 }
 
-function applyOverrides(
-  data: Record<string, unknown>,
-  { provider, rounds, seed, variants }: JobOverrides,
-): Record<string, unknown> {
+function applyOverrides(data: Record<string, unknown>, overrides: JobOverrides): Record<string, unknown> {
+  const { provider, seed, variants } = overrides;
   const keepsTarget = provider === undefined || hasProvider(data, provider);
   return {
     ...data,
     ...(!keepsTarget && { target: { provider }, targets: undefined, concurrency: undefined }),
-    ...(rounds !== undefined && { rounds }),
+    ...lengthIn(overrides),
     ...(seed !== undefined && { seed }),
     ...(variants && { variants }),
   };
+}
+
+function lengthIn({ rounds, budget }: Length): Length {
+  return (rounds ?? budget) === undefined ? {} : { rounds, budget };
 }

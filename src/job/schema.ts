@@ -86,6 +86,9 @@ const singleJobSchema = z.strictObject({
   target: targetSchema.prefault({}),
   kubernetes: versionValue.default(DEFAULT_KUBERNETES),
   rounds: z.int().min(1).max(1000).optional().describe('Default: enough for a verdict, and at least 10.'),
+  budget: durationValue
+    .optional()
+    .describe('Instead of rounds: measures until every verdict is settled, for at most this long.'),
   seed: z.int().min(0).max(MAX_SEED).optional().describe('Decides the order of trials. Default: random.'),
   kubelet: kubeletSchema.describe('KubeletConfiguration fields for every variant.'),
   variants: z.array(variantSchema).min(1).max(MAX_VARIANTS).describe('The first is the baseline.'),
@@ -122,6 +125,7 @@ const overridesSchema = z
   .strictObject({
     kubernetes: versionValue,
     rounds: shape.rounds,
+    budget: shape.budget,
     kubelet: kubeletOverride,
     scenarios: shape.scenarios.unwrap(),
     aggressor: shape.aggressor.unwrap(),

@@ -12,23 +12,21 @@ import { requestOf } from '../experiment/pod-resources.js';
 import { apiServerVersion } from '../experiment/versions.js';
 import type { Gate, WorkloadInfo } from '../result/format.js';
 import { LOAD_METRICS, STANDARD_METRICS } from '../result/standard-metrics.js';
-import { defaultRounds } from '../stats/rounds.js';
 import type { JobWorkloads, Workload } from '../workload/load.js';
 import { addonAdvice, addonSeconds, withAddonSets } from './addons.js';
-import { lifetimeAdvice, roundsAdvice, threadAdvice, variantAdvice } from './advice.js';
+import { lifetimeAdvice, threadAdvice, variantAdvice } from './advice.js';
 import { planCases } from './cases.js';
 import { driverSeconds } from './drivers/drivers.js';
 import { withDriverGates } from './drivers/gates.js';
 import { planOnNodes } from './existing-nodes.js';
 import { featureCollectors, planFeatures } from './features.js';
 import { countGatingMetrics, planGate } from './gate.js';
+import { planLength, type Length } from './length.js';
 import { runtimeAdvice } from './runtime.js';
 import { Scenarios } from './scenarios.js';
 import { scheduleRounds, type Round } from './schedule.js';
 import { refuseUnsupported } from './support.js';
 import { planVariants } from './variants.js';
-
-const MAX_TRIALS = 100_000;
 
 // What the harness adds on a small machine, for estimates only.
 const OVERHEAD_S = { start: 6, variant: 2.8, pod: 0.7 };
@@ -46,8 +44,10 @@ export interface PlanInput {
   seed: number;
 }
 
-export interface Plan extends Omit<PlanInput, 'workloads' | 'nodes' | 'addons'> {
+export interface Plan
+  extends Omit<PlanInput, 'workloads' | 'nodes' | 'addons'>, Pick<Length, 'expectedRounds' | 'budget'> {
   experiment: Experiment;
+  /** With a budget, the most rounds that may run. */
   schedule: Round<Variant, Case>[];
   trialCount: number;
   /** As results describe them, in the order of `loaded.listed`. */
@@ -107,24 +107,20 @@ export function makePlan(input: PlanInput): Plan {
   const workloads = loaded.listed.map(({ workload }) => describeWorkload(job, workload, casesOf(workload)));
   const gate = planGate(job, workloads);
   const comparisons = countGatingMetrics(workloads, gate) * (variants.length - 1);
-  const { rounds = defaultRounds(comparisons), seed = fallbackSeed } = job.spec;
-  const gated = withDriverGates(input, experiment, { workloads, gate, rounds });
-  const trialCount = rounds * variants.length * cases.length;
-  if (trialCount > MAX_TRIALS) {
-    throw job.file.errorAt(
-      ['rounds'],
-      `this job has ${trialCount} trials, past the limit of ${MAX_TRIALS}.`,
-      'Split it into several jobs.',
-    );
-  }
+  const { seed = fallbackSeed } = job.spec;
   const changesRuntime = new Set(variants.map(({ node }) => JSON.stringify(node.runtime))).size > 1;
   const passSeconds =
     OVERHEAD_S.variant +
     (changesRuntime ? OVERHEAD_S.start : 0) +
     sum(loaded.listed.flatMap(({ workload }) => casesOf(workload).map((each) => secondsOf(each, workload))));
-  const estimatedMs =
-    1000 *
-    (OVERHEAD_S.start + rounds * (variants.length * passSeconds + addonSeconds(variants, cases.length)));
+  const round = {
+    trials: variants.length * cases.length,
+    comparisons,
+    seconds: variants.length * passSeconds + addonSeconds(variants, cases.length),
+  };
+  const { rounds, expectedRounds, budget, warnings: lengthAdvice } = planLength(job, round);
+  const gated = withDriverGates(input, experiment, { workloads, gate, rounds: expectedRounds });
+  const estimatedMs = 1000 * (OVERHEAD_S.start + (budget?.seconds ?? rounds * round.seconds));
   return {
     job,
     machine,
@@ -132,7 +128,9 @@ export function makePlan(input: PlanInput): Plan {
     seed,
     experiment,
     loaded,
-    trialCount,
+    expectedRounds,
+    budget,
+    trialCount: expectedRounds * round.trials,
     workloads,
     gate: gated.gate,
     schedule: scheduleRounds(experiment.variants, cases, rounds, seed),
@@ -144,7 +142,7 @@ export function makePlan(input: PlanInput): Plan {
       ...addonAdvice(variants),
       ...runtimeAdvice(job),
       ...threadAdvice(cases),
-      ...roundsAdvice(rounds, comparisons),
+      ...lengthAdvice,
       ...gated.warnings,
       ...lifetimeAdvice(job.spec.target, estimatedMs),
     ],

@@ -17,7 +17,7 @@ import type { Plan } from './plan.js';
 const MOST_DEFAULTS = 4;
 
 export function renderPlan(plan: Plan): string {
-  const { job, provider, machine, experiment, schedule, trialCount } = plan;
+  const { job, provider, machine, experiment, expectedRounds, trialCount } = plan;
   const { variants, cases } = experiment;
   const shown = hideSecrets(storedForm(experiment));
   const nodes = variants.map(({ name }) => nodeSettings(shown, name, plan));
@@ -42,7 +42,9 @@ export function renderPlan(plan: Plan): string {
     'Trials',
     ...cases.flatMap((each) => describeCase(each, variants)),
     '',
-    `Rounds: ${schedule.length}. Trials: ${trialCount}. Time: about ${formatDuration(plan.estimatedMs)}.`,
+    plan.budget
+      ? `Budget: ${job.spec.budget}, or about ${expectedRounds} rounds. A settled case stops after round ${plan.budget.looks.join(', ')}.`
+      : `Rounds: ${expectedRounds}. Trials: ${trialCount}. Time: about ${formatDuration(plan.estimatedMs)}.`,
   ].join('\n');
 }
 

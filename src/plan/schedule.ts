@@ -9,8 +9,9 @@ export interface Round<Variant, Case> {
 }
 
 /**
- * Each block of as many rounds as there are variants is a random Latin square, so every variant takes every
- * position equally often, and a run that stops early is still nearly balanced.
+ * The rounds are the rows of random Latin squares, so every variant takes every position equally often. They are
+ * then shuffled: a square's rows side by side would let one disturbance count against a variant twice, and the
+ * tests take rounds to be independent.
  */
 export function scheduleRounds<Variant, Case>(
   variants: Variant[],
@@ -20,14 +21,16 @@ export function scheduleRounds<Variant, Case>(
 ): Round<Variant, Case>[] {
   const random = seededRandom(seed);
   const positions = variants.map((_, index) => index);
-  const schedule: Round<Variant, Case>[] = [];
-  while (schedule.length < rounds) {
+  const orders: Variant[][] = [];
+  while (orders.length < rounds) {
     const symbols = shuffle(variants, random);
     const columns = shuffle(positions, random);
-    for (const row of shuffle(positions, random)) {
-      const order = columns.map((column) => symbols[(row + column) % variants.length]!);
-      schedule.push({ number: schedule.length + 1, variants: order, cases: shuffle(cases, random) });
-    }
+    for (const row of shuffle(positions, random))
+      orders.push(columns.map((column) => symbols[(row + column) % variants.length]!));
   }
-  return schedule.slice(0, rounds);
+  return shuffle(orders.slice(0, rounds), random).map((order, index) => ({
+    number: index + 1,
+    variants: order,
+    cases: shuffle(cases, random),
+  }));
 }

@@ -84,8 +84,18 @@ export const runSchema = z.object({
   finishedAt: z.string().optional(),
   /** Position among result sets imported together, which have no times to order them by. */
   sequence: z.number().optional(),
-  /** Planned rounds. Absent when trials have no rounds, and so no pairs. */
+  /** Planned rounds; with a budget, those begun. Absent when trials have no rounds, and so no pairs. */
   rounds: z.number().optional(),
+  budget: z
+    .object({
+      seconds: z.number(),
+      spentSeconds: z.number(),
+      /** The rounds after which a case could be settled early. */
+      looks: z.array(z.number()),
+      /** The cases that were, each with its last round. */
+      settled: z.array(z.object({ workload: z.string(), scenario: z.string(), round: z.number() })),
+    })
+    .optional(),
   seed: z.number().optional(),
   /** The arguments to nodebench that repeat the run. */
   command: z.array(z.string()).optional(),

@@ -17,7 +17,7 @@ export function describeRun(
   inventory?: Inventory,
   { command, warnings = [] }: { command?: readonly string[] | undefined; warnings?: Warning[] } = {},
 ): Run {
-  const { job, seed, experiment, schedule } = plan;
+  const { job, seed, experiment, schedule, budget } = plan;
   const { JOB_NAME, BUILD_ID, GITHUB_WORKFLOW, GITHUB_RUN_ID } = process.env;
   const ci = { job: JOB_NAME ?? GITHUB_WORKFLOW, build: BUILD_ID ?? GITHUB_RUN_ID };
   const { images = {}, kubelets = {}, components, runtimes, addons } = inventory ?? {};
@@ -29,11 +29,12 @@ export function describeRun(
     provider: plan.provider.name,
     nodebenchVersion: packageVersion(),
     startedAt: new Date().toISOString(),
-    rounds: schedule.length,
+    rounds: budget ? 0 : schedule.length,
+    budget: budget && { ...budget, spentSeconds: 0, settled: [] },
     seed,
     command: command && [...command, '--seed', `${seed}`],
     ci: ci.job || ci.build ? ci : undefined,
-    job: { ...job.spec, seed, rounds: schedule.length },
+    job: { ...job.spec, seed, rounds: budget ? undefined : schedule.length },
     jobFile: isReadyJob ? undefined : relative('.', job.file.path),
     experiment: storedForm(
       experiment,

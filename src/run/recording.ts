@@ -1,6 +1,7 @@
 import type { Warning } from '../base/warning.js';
 import type { KubeletSettings } from '../job/kubelet-settings.js';
-import type { Run, Trial } from '../result/format.js';
+import type { ResultSet, Run, Trial } from '../result/format.js';
+import { readResultSet } from '../result/reader.js';
 import { appendTrial, writeLog, writeRun, writeTrials } from '../result/writer.js';
 import { removeArtefacts } from './artefacts.js';
 import type { Observer } from './events.js';
@@ -11,6 +12,8 @@ export class Recording {
   run: Run;
   /** Rounds that an earlier attempt finished. */
   readonly finishedRounds: ReadonlySet<number>;
+  /** The trials of those rounds. */
+  readonly keptTrials: number;
   readonly #directory: string;
   readonly #observer: Observer;
   readonly #begunLogs = new Set<string>();
@@ -32,6 +35,7 @@ export class Recording {
     this.#directory = directory;
     this.#observer = observer;
     this.run = run;
+    this.keptTrials = trials.length;
     this.finishedRounds = new Set(trials.flatMap(({ round }) => round ?? []));
   }
 
@@ -93,9 +97,17 @@ export class Recording {
     await writeRun(this.#directory, this.run);
   }
 
+  read(): Promise<ResultSet> {
+    return readResultSet(this.#directory);
+  }
+
+  end(ending: Pick<Run, 'status' | 'reason'>): Promise<void> {
+    return this.amend({ ...ending, finishedAt: new Date().toISOString() });
+  }
+
   /** `run` changes only once its file has. */
-  async end(ending: Pick<Run, 'status' | 'reason'>): Promise<void> {
-    const run = { ...this.run, ...ending, finishedAt: new Date().toISOString() };
+  async amend(changes: Partial<Run>): Promise<void> {
+    const run = { ...this.run, ...changes };
     await writeRun(this.#directory, run);
     this.run = run;
   }

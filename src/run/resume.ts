@@ -7,6 +7,7 @@ import { hideSecrets, UNMARKED } from '../base/secrets.js';
 import type { Job } from '../job/load.js';
 import type { Plan } from '../plan/plan.js';
 import type { ResultSet, Run, Trial } from '../result/format.js';
+import { plannedRounds } from '../result/rounds.js';
 import { keepSuperseded } from '../result/writer.js';
 import { removeArtefacts } from './artefacts.js';
 import { describeRun } from './describe-run.js';
@@ -41,7 +42,8 @@ export async function resumeRecording(
     );
   }
   const byRound = groupBy(trials, ({ round }) => round);
-  const isKept = ({ round }: Trial): boolean => byRound.get(round)!.length === variants.length * cases.length;
+  const dueIn = (round = 0): number => cases.filter((each) => round <= plannedRounds(stored, each)).length;
+  const isKept = ({ round }: Trial): boolean => byRound.get(round)!.length === variants.length * dueIn(round);
   // Their logs are about to be overwritten.
   const superseded = trials
     .filter((trial) => !isKept(trial))
@@ -55,7 +57,7 @@ export async function resumeRecording(
 
 /** The changes that show without asking the target anything. */
 export function refuseChangedJob({ run }: ResultSet, { spec }: Job): void {
-  const { seed = run.seed, rounds = run.rounds } = spec;
+  const { seed = run.seed, rounds = run.job?.rounds } = spec;
   refuseChange('job', run.job, { ...spec, seed, rounds });
 }
 

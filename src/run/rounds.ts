@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { secretHider } from '../base/secret-hider.js';
 import { createCollector } from '../collect/collectors.js';
 import type { Observer } from './events.js';
+import { Pace } from './pace.js';
 import type { Bench } from './planning.js';
 import type { Recording } from './recording.js';
 import { Turn } from './turn.js';
@@ -12,23 +13,24 @@ export async function runRounds(
   recording: Recording,
   { onEvent }: Observer,
 ): Promise<void> {
-  const { experiment, schedule, trialCount: total, provider } = plan;
+  const { experiment, schedule, provider } = plan;
   // Each pod of a batch waits on it.
   setMaxListeners(0, signal);
   const collectors = await Promise.all(experiment.collectors.map(createCollector));
   const hide = secretHider([plan.job.spec, experiment]);
   const canReset = provider.capabilities.kubernetes && provider.capabilities.configuresKubelet;
-  const doneBefore = recording.finishedRounds.size * experiment.variants.length * experiment.cases.length;
-  const startedAtMs = performance.now();
-  let done = doneBefore;
+  const pace = new Pace(plan, recording);
   // A node that the next variant shares must not pass a broken add-on on to it.
   let isSuspect = false;
 
-  for (const { number: round, variants, cases } of schedule) {
+  for (const planned of schedule) {
+    const { number: round, variants } = planned;
     if (recording.finishedRounds.has(round)) continue;
+    const cases = await pace.begin(planned);
+    if (cases.length === 0) return;
     for (const variant of variants) {
       const { name } = variant;
-      onEvent?.({ type: 'variant', round, rounds: schedule.length, variant: name });
+      onEvent?.({ type: 'variant', round, rounds: pace.outlook.rounds, variant: name });
       const turn = new Turn({
         testbed,
         round,
@@ -56,7 +58,8 @@ export async function runRounds(
           await recording.addTrial(trial, files);
           await recording.addProofs(name, proofs);
           isSuspect ||= trial.cause === 'addon';
-          const remainingMs = ((performance.now() - startedAtMs) / (++done - doneBefore)) * (total - done);
+          pace.countTrial();
+          const { done, total, remainingMs } = pace.outlook;
           onEvent?.({ type: 'trial', trial, primary: each.primary, done, total, remainingMs });
           await turn.clear();
         }

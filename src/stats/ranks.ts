@@ -1,8 +1,7 @@
-import { normalDistribution } from 'simple-statistics';
+import { normalDistribution, probit } from 'simple-statistics';
 
 /** The significance level of every test. Intervals have confidence 1 - ALPHA. */
 export const ALPHA = 0.05;
-const Z_TWO_SIDED = 1.959963984540054;
 
 /** A rank test, with the Hodges-Lehmann estimate and interval that come from inverting it. */
 export interface RankTest {
@@ -64,15 +63,15 @@ export function normalP(distance: number, variance: number): number {
 }
 
 /** How many of the lowest values of a statistic the test rejects. `weights` is by twice the value. */
-export function exactRejections(weights: Float64Array): number {
+export function exactRejections(weights: Float64Array, alpha = ALPHA): number {
   const total = weights.reduce((sum, weight) => sum + weight, 0);
   let count = 0;
-  for (let tail = weights[0]!; tail < (total * ALPHA) / 2; tail += weights[2 * count]!) count++;
+  for (let tail = weights[0]!; tail < (total * alpha) / 2; tail += weights[2 * count]!) count++;
   return count;
 }
 
-export function approximateRejections(mean: number, variance: number): number {
-  return Math.max(0, Math.ceil(mean - 0.5 - Z_TWO_SIDED * Math.sqrt(variance)));
+export function approximateRejections(mean: number, variance: number, alpha = ALPHA): number {
+  return Math.max(0, Math.ceil(mean - 0.5 - probit(1 - alpha / 2) * Math.sqrt(variance)));
 }
 
 /** Remembers a costly function of sample sizes, which thousands of comparisons share. */

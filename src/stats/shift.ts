@@ -12,6 +12,8 @@ export interface Samples {
   baseline: number[];
   candidate: number[];
   paired: boolean;
+  /** Of the error rate, where the pairs were looked at more than once. */
+  share?: number;
 }
 
 interface SpreadTest {
@@ -26,13 +28,13 @@ export function medianOf(values: readonly number[]): number {
   return medianSorted(ascending(values) as unknown as number[]);
 }
 
-export function logarithms({ baseline, candidate, paired }: Samples): Samples {
-  return { baseline: baseline.map(Math.log), candidate: candidate.map(Math.log), paired };
+export function logarithms({ baseline, candidate, ...rest }: Samples): Samples {
+  return { baseline: baseline.map(Math.log), candidate: candidate.map(Math.log), ...rest };
 }
 
 /** How far the candidate lies above the baseline. */
 export function testShift(samples: Samples): RankTest {
-  if (samples.paired) return signedRankTest(differences(samples));
+  if (samples.paired) return signedRankTest(differences(samples), samples.share);
   return mannWhitneyTest(samples.baseline, samples.candidate);
 }
 

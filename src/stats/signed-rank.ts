@@ -1,5 +1,6 @@
 import { hodgesLehmann } from './hodges-lehmann.js';
 import {
+  ALPHA,
   approximateP,
   approximateRejections,
   ascending,
@@ -15,14 +16,18 @@ const MAX_EXACT_PAIRS = 50;
 /**
  * Wilcoxon's test that paired differences are centred on zero. Exact up to 50 pairs, ties included.
  * Zeros are ranked and then left out (Pratt, 1959), which keeps the test in step with the interval.
+ * With a `share` of the error rate, p and the interval allow for the looks that have the rest.
  */
-export function signedRankTest(differences: readonly number[]): RankTest {
+export function signedRankTest(differences: readonly number[], share = 1): RankTest {
   const sorted = ascending(differences);
   const halves = sorted.map((difference) => difference / 2);
   return {
-    p: pValue(sorted),
-    smallestP: smallestPairedP(sorted.length),
-    ...hodgesLehmann({ rows: halves, columns: halves, triangle: true }, rejections(sorted.length)),
+    p: Math.min(1, pValue(sorted) / share),
+    smallestP: Math.min(1, smallestPairedP(sorted.length) / share),
+    ...hodgesLehmann(
+      { rows: halves, columns: halves, triangle: true },
+      rejections(sorted.length, ALPHA * share),
+    ),
   };
 }
 
@@ -62,8 +67,8 @@ function subsetSums(ranks: readonly number[]): Float64Array {
 }
 
 // Taken from the distribution without ties, which is conservative when there are some.
-const rejections = memoized((n: number): number =>
+const rejections = memoized((n: number, alpha: number): number =>
   n <= MAX_EXACT_PAIRS
-    ? exactRejections(subsetSums(Array.from({ length: n }, (_, index) => 2 * (index + 1))))
-    : approximateRejections((n * (n + 1)) / 4, (n * (n + 1) * (2 * n + 1)) / 24),
+    ? exactRejections(subsetSums(Array.from({ length: n }, (_, index) => 2 * (index + 1))), alpha)
+    : approximateRejections((n * (n + 1)) / 4, (n * (n + 1) * (2 * n + 1)) / 24, alpha),
 );

@@ -1,4 +1,6 @@
 import { seededRandom } from '../../src/base/random.js';
+import { scheduleRounds } from '../../src/plan/schedule.js';
+import { LOOK_SHARES, planLooks } from '../../src/stats/looks.js';
 import { logarithms, testShift, testSpread } from '../../src/stats/shift.js';
 import { seededNormal } from './result-sets.js';
 
@@ -20,17 +22,14 @@ export function replay(times: number[]) {
   return () => times[next++ % times.length];
 }
 
-/** Runs experiments of balanced, shuffled rounds, and gives the shares that alarm and that cover the truth. */
+/** Runs experiments in the real order of rounds, and gives the shares that alarm and that cover the truth. */
 export function simulate(nextTime: () => number, { experiments = 2000, rounds = 10, factor = 1 } = {}) {
   const random = seededRandom(5);
   let [alarms, covered, spreadAlarms] = [0, 0, 0];
   for (let experiment = 0; experiment < experiments; experiment++) {
-    const order = Array.from({ length: rounds }, (_, round) => ({
-      baselineFirst: round % 2 === 0,
-      key: random(),
-    }));
     const samples = { baseline: [], candidate: [], paired: true };
-    for (const { baselineFirst } of order.sort((a, b) => a.key - b.key)) {
+    for (const { variants } of scheduleRounds(['baseline', 'candidate'], [], rounds, experiment)) {
+      const baselineFirst = variants[0] === 'baseline';
       const [first, second] = [nextTime(), nextTime()];
       samples.baseline.push(baselineFirst ? first : second);
       samples.candidate.push((baselineFirst ? second : first) * factor);
@@ -48,4 +47,30 @@ export function simulate(nextTime: () => number, { experiments = 2000, rounds = 
     covered: covered / experiments,
     spreadAlarms: spreadAlarms / experiments,
   };
+}
+
+/** Looks as a budget does, in runs of identical work. An alarm at any look counts, and so does any interval's miss. */
+export function simulateBudget(
+  nextTime: () => number,
+  { experiments = 2000, rounds = 30, shares = LOOK_SHARES } = {},
+) {
+  const random = seededRandom(5);
+  const looks = [...planLooks(1, rounds).map((round) => [round, shares.early]), [rounds, shares.last]];
+  let [alarms, covered] = [0, 0];
+  for (let experiment = 0; experiment < experiments; experiment++) {
+    const pairs = scheduleRounds([0, 1], [], 4 * rounds, experiment)
+      .slice(0, rounds)
+      .map(({ variants }) => {
+        const times = [nextTime(), nextTime()];
+        return variants.map((position) => Math.log(times[position]));
+      });
+    const tests = looks.map(([round, share]) => {
+      const [baseline, candidate] = [0, 1].map((side) => pairs.slice(0, round).map((pair) => pair[side]));
+      return testShift({ baseline, candidate, paired: true, share });
+    });
+    if (tests.some(({ p }) => p < 0.05)) alarms++;
+    if (tests.every(({ interval }) => interval[0] <= 0 && interval[1] >= 0)) covered++;
+    for (let skipped = Math.floor(7 * random()); skipped > 0; skipped--) nextTime();
+  }
+  return { alarms: alarms / experiments, covered: covered / experiments };
 }

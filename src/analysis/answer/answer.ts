@@ -30,7 +30,8 @@ const DOUBTS = new Map([
   ['disturbed', 'other processes disturbed it'],
   ['load-bottleneck', 'the load generator was the bottleneck'],
   ['load-shares-cpus', 'the load shared CPUs with the server'],
-  ['pattern-matched-twice', 'a pattern matched more than once'],
+  ['pattern-matches-many', 'a pattern matched more than once'],
+  ['pattern-cuts-number', 'a pattern may have cut a number short'],
   ['not-proved', 'a setting was not proved to act'],
 ]);
 

@@ -42,9 +42,12 @@ export function keysThatDiffer(
   const [before, now] = [stored, today].map(
     ({ spec }) => JSON.parse(JSON.stringify(spec)) as Record<string, unknown>,
   );
+  const hasLengthFlag =
+    flags.rounds ?? flags.budget ?? command.some((word) => /^--(rounds|budget)$/.test(word));
   const isLeftOut: Record<string, unknown> = {
     seed: true,
-    rounds: now!.rounds === undefined || flags.rounds || command.includes('--rounds'),
+    rounds: now!.rounds === undefined || hasLengthFlag,
+    budget: hasLengthFlag,
     target: flags.provider ?? command.includes('--provider'),
     variants: flags.variants ?? command.includes('--variant'),
   };
