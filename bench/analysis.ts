@@ -5,7 +5,7 @@ import { execaSync } from 'execa';
 import { median } from 'simple-statistics';
 import { packagePath } from '../src/base/package.js';
 import { syntheticSet, type SyntheticOptions } from '../test/support/result-sets.js';
-import { NOISES, replay, simulate } from '../test/support/simulations.js';
+import { NOISES, replay, simulate, simulateBudget } from '../test/support/simulations.js';
 import { reportGoal, reportScaling, saveSet, withEveryMetric, workloadNames } from './support/scaling.js';
 
 /** Ways to be large, each as a function of the number of trials. */
@@ -47,6 +47,11 @@ function errorRates() {
     reportGoal(
       `${name} noise: ${shown.join(', ')}`,
       Math.max(rates.alarms, rates.spreadAlarms) < 0.06 && rates.covered > 0.94,
+    );
+    const { alarms, covered } = simulateBudget(nextTime, { experiments: 20_000 });
+    reportGoal(
+      `${name} noise, over a budget's looks: alarms ${(alarms * 100).toFixed(1)}%, covered ${(covered * 100).toFixed(1)}%`,
+      alarms <= 0.05,
     );
   }
 }

@@ -1,15 +1,13 @@
 import { parseCpuList } from '../base/cpuset.js';
 import type { Warning } from '../base/warning.js';
-import type { ResultSet, Trial } from '../result/format.js';
+import type { ResultSet } from '../result/format.js';
 import { lacksKubernetes } from '../result/no-kubernetes.js';
 import type { Comparison } from './comparison.js';
+import { wasDisturbed } from './disturbance.js';
 import { distinct } from './grouping.js';
 import type { Side } from './sides.js';
 import { metricOf, type Summary } from './summary.js';
 import { listOf, plural } from './wording.js';
-
-// Foreign time comes in clock ticks, so a short trial needs a floor.
-const DISTURBANCE = { cpus: 0.5, leastSeconds: 0.1 };
 
 /** What must stand beside the numbers wherever they are shown. */
 export function noticesOf(sets: readonly ResultSet[], summaries: readonly Summary[]): Warning[] {
@@ -39,9 +37,11 @@ export function noticesOf(sets: readonly ResultSet[], summaries: readonly Summar
     const message = `Never read: ${listOf(distinct(neverRead.map(({ metric, reason }) => `${metric} (${reason})`)), '; ')}.`;
     notices.push({ code: 'metric-never-read', message });
   }
-  const disturbed = sets.flatMap(({ trials }) => trials.filter(wasDisturbed)).length;
+  const disturbed = sets.flatMap(({ run, trials }) =>
+    trials.filter((trial) => wasDisturbed(trial, run)),
+  ).length;
   if (disturbed > 0) {
-    const message = `In ${plural(disturbed, 'trial')}, other processes used over half a CPU where the workload ran. Stop them and run again.`;
+    const message = `In ${plural(disturbed, 'trial')}, other processes or the hypervisor took a large share of the CPUs. Stop them and run again.`;
     notices.push({ code: 'disturbed', message });
   }
   const cramped = summaries.filter(usedOneOfItsCpus);
@@ -56,13 +56,6 @@ export function noticesOf(sets: readonly ResultSet[], summaries: readonly Summar
 function scrapedMetrics(sets: readonly ResultSet[]): Set<string> {
   const declared = sets.flatMap(({ run }) => run.workloads.flatMap(({ metrics }) => Object.entries(metrics)));
   return new Set(declared.filter(([, { source }]) => source !== undefined).map(([metric]) => metric));
-}
-
-// On shared CPUs the neighbour and the node's daemons count as foreign, so only an idle node can be judged there.
-function wasDisturbed({ status, neighbour, placement, metrics }: Trial): boolean {
-  if (status !== 'ok' || (neighbour && !placement?.exclusive)) return false;
-  const { foreign_cpu_s = 0, wall_s = Infinity } = metrics;
-  return foreign_cpu_s > Math.max(DISTURBANCE.leastSeconds, DISTURBANCE.cpus * wall_s);
 }
 
 function usedOneOfItsCpus(summary: Summary): boolean {

@@ -3,7 +3,7 @@ import { causeSentence } from './causes.js';
 import type { Comparison, Contrast } from './comparison.js';
 import type { Case, Pair } from './sides.js';
 import { phaseSentence } from './start-phases.js';
-import { formatAmount } from './wording.js';
+import { formatAmount, formatChange, formatInterval, formatPercent } from './wording.js';
 
 /** What is shown beside every primary metric. The times overlap, so they are never added up. */
 export const FACTORS = [
@@ -22,6 +22,8 @@ export interface Explanation extends Contrast {
   factors: Comparison[];
   /** What moved with the primary metric. Null unless the evidence supports saying. */
   sentence: string | null;
+  /** The change in waiting for a CPU, and in CPU time. Null unless waiting clearly moved. */
+  split: string | null;
   /** What the neighbour gained or lost. Null unless it clearly did. */
   neighbour: string | null;
 }
@@ -43,6 +45,7 @@ export function explain(
       candidate,
       factors: FACTORS.flatMap(({ metric }) => byMetric.get(metric) ?? []),
       sentence: phaseSentence(byMetric) ?? causeSentence(primary, byMetric, pairs[index]!),
+      split: splitSentence(byMetric.get('waiting_ratio'), byMetric.get('cpu_s')),
       neighbour: work?.clearChange ? neighbourSentence(work) : null,
     };
   });
@@ -51,4 +54,15 @@ export function explain(
 function neighbourSentence(work: Comparison): string {
   const verb = work.clearChange === 'better' ? 'gained' : 'lost';
   return `The neighbour ${verb} ${formatAmount(work.change!, work)} ${work.scale === 'relative' ? 'of' : 'in'} its throughput.`;
+}
+
+/** The share is far steadier than run time, and so can be clear where that is not. It never stands in for it. */
+function splitSentence(waiting: Comparison | undefined, cpu: Comparison | undefined): string | null {
+  if (!waiting?.clearChange || !waiting.interval || !cpu?.interval) return null;
+  const [from, to] = [waiting.baselineMedian!, waiting.candidateMedian!].map(formatPercent);
+  const points = waiting.interval.map((end) => `${end < 0 ? '-' : '+'}${formatPercent(end).slice(0, -1)}`);
+  return (
+    `It waited for a CPU in ${from} → ${to} of its runnable time (${points.join(' to ')} points); ` +
+    `CPU time ${formatChange(cpu.change, cpu)} (${formatInterval(cpu.interval, cpu)}).`
+  );
 }

@@ -44,7 +44,10 @@ export function criterionFor(
   return {
     gating: rule !== undefined || metric === workload.primary,
     threshold: rule?.threshold ?? gate.threshold ?? DEFAULT_THRESHOLD,
-    absolute: rule?.absolute,
+    // A share that falls from 0.2% to 0.1% has not halved in any way that matters.
+    absolute:
+      rule?.absolute ??
+      (metric === 'waiting_ratio' && rule?.threshold === undefined ? DEFAULT_THRESHOLD : undefined),
   };
 }
 

@@ -1,3 +1,5 @@
+import { sum } from 'simple-statistics';
+
 /** Both parsers read "LABEL LINE" text, where the label names the cgroup or the file that the line is from. */
 
 export interface PodCpu {
@@ -11,7 +13,14 @@ export interface DaemonUsage {
   memoryBytes: number | undefined;
 }
 
-export type NodeUsage = Record<'kubelet' | 'runtime', DaemonUsage>;
+export interface NodeUsage extends Record<'kubelet' | 'runtime', DaemonUsage> {
+  /** Of all the node's processes. */
+  nodeCpuSeconds?: number | undefined;
+  /** Time in any process, by CPU. */
+  busySeconds?: Map<number, number>;
+}
+
+const TICKS_PER_SECOND = 100;
 
 export function parsePodCpu(text: string): PodCpu {
   const [, quota, period] =
@@ -31,7 +40,15 @@ export function parseNodeUsage(text: string): NodeUsage {
     cpuSeconds: figure(text, `${group} usage_usec`, 1e6) ?? figure(text, `${group} usage_ns`, 1e9),
     memoryBytes: figure(text, `${group} anon`) ?? figure(text, `${group} total_rss`),
   });
-  return { kubelet: usageOf('kubelet'), runtime: usageOf('runtime') };
+  // User, nice and system. Interrupts are left out, since the node's own traffic causes them.
+  const busy = [...text.matchAll(/^host cpu(\d+) (\d+) (\d+) (\d+)/gm)].map(
+    ([, cpu, ...ticks]) => [Number(cpu), sum(ticks.map(Number)) / TICKS_PER_SECOND] as const,
+  );
+  return {
+    kubelet: usageOf('kubelet'),
+    runtime: usageOf('runtime'),
+    ...(busy.length > 0 && { nodeCpuSeconds: usageOf('node').cpuSeconds, busySeconds: new Map(busy) }),
+  };
 }
 
 function figure(text: string, key: string, perUnit = 1): number | undefined {

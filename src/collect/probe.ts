@@ -48,7 +48,14 @@ export function addProbeMetrics(readings: Evidence, record: MeasurementRecord): 
   readings.add('probe_cpu_s', record.probe_cpu_s);
 
   if (record.cgroup_peak_bytes === null) readings.lowerBounds.push('peak_memory_bytes');
-  if (record.counted_cpu_s !== null && record.counted_cpu_s < COMPLETE_COUNT_SHARE * (record.cpu_s ?? 0)) {
+  const { counted_cpu_s: ran, runqueue_wait_s: waited } = record;
+  const isIncomplete = ran !== null && ran < COMPLETE_COUNT_SHARE * (record.cpu_s ?? 0);
+  readings.add(
+    'waiting_ratio',
+    isIncomplete || ran === null || waited === null ? null : waited / (waited + ran),
+    isIncomplete ? 'not all of its threads were counted' : noSchedulerCounters,
+  );
+  if (isIncomplete) {
     readings.lowerBounds.push(
       ...['runqueue_wait_s', 'migrations_count'].filter((name) => name in readings.metrics),
     );

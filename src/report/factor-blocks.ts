@@ -35,7 +35,7 @@ export function factorBlocks(analysis: Analysis): Block[] {
     })),
   ]);
   const sentences = explanations.flatMap((each) => {
-    const text = [each.sentence, each.neighbour].filter(Boolean).join(' ');
+    const text = [each.sentence, each.split, each.neighbour].filter(Boolean).join(' ');
     return text ? `${contrastName(each, analysis)}: ${text}` : [];
   });
   const legend = [

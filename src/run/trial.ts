@@ -1,6 +1,7 @@
 import { printable } from '../base/printable.js';
 import { mapValues } from '../base/record.js';
 import { collecting } from '../collect/collector.js';
+import { noticingPauses } from '../collect/disturbance.js';
 import { Evidence } from '../collect/evidence.js';
 import { NodeStall, TrialFault, type HeldPod } from '../pods/bench-node.js';
 import type { Trial } from '../result/format.js';
@@ -30,7 +31,10 @@ export async function runTrial(setting: TrialSetting, round: number): Promise<Tr
   const context: TrialContext = { ...setting, round, plan: plans[variant.name]!, pods: [], evidence };
   let fault: TrialFault | undefined;
   try {
-    await collecting('trial', context, () => measure(context, driver.kind, driver));
+    const wasPaused = await noticingPauses(() =>
+      collecting('trial', context, () => measure(context, driver.kind, driver)),
+    );
+    if (wasPaused) discountPause(context);
   } catch (error) {
     if (!(error instanceof TrialFault)) throw error;
     fault = error;
@@ -67,6 +71,15 @@ export async function runTrial(setting: TrialSetting, round: number): Promise<Tr
     proofs: fault ? {} : evidence.proofs,
     stalled: fault instanceof NodeStall,
   };
+}
+
+/** A probe has its own clock. What nodebench timed itself holds the pause. */
+function discountPause({ plan, evidence }: TrialContext): void {
+  const reason = 'nodebench itself was paused';
+  if (!plan.pods[0]!.program)
+    throw new TrialFault('invalid', 'disturbed', `${reason} while it timed the pods`);
+  delete evidence.metrics.pod_start_s;
+  evidence.add('pod_start_s', undefined, reason);
 }
 
 function logOf(pods: readonly HeldPod[]): string {

@@ -95,6 +95,8 @@ function whyOf(told: readonly Comparison[], evidence: Evidence): string {
   const explained = new Map(
     evidence.explanations.map((each) => [keyOf(each.candidate, caseName(each)), each]),
   );
+  const nameOf = (row: Comparison): string =>
+    subjectNamer(evidence)(row) + (evidence.pairs.length > 1 ? ` under ${row.candidate}` : '');
   let wasProbed = false;
   // What the answer names comes first; a sweep's comparisons with the baseline explain its curve.
   const named = told.filter(({ clearChange }) => clearChange);
@@ -102,7 +104,7 @@ function whyOf(told: readonly Comparison[], evidence: Evidence): string {
     const { sentence, factors } = explained.get(keyOf(row.candidate, caseName(row)))!;
     wasProbed ||= row.primary && factors.some(({ metric }) => metric === 'cpu_s');
     if (!sentence) continue;
-    const name = subjectNamer(evidence)(row) + (evidence.pairs.length > 1 ? ` under ${row.candidate}` : '');
+    const name = nameOf(row);
     return sentence.replace(/^(It|The server|Each pod)/, (it) =>
       it === 'It'
         ? name
@@ -111,5 +113,11 @@ function whyOf(told: readonly Comparison[], evidence: Evidence): string {
           : it,
     );
   }
-  return wasProbed ? 'Not known: waiting, throttling, CPU time and steal do not account for it.' : '';
+  if (wasProbed) return 'Not known: waiting, throttling, CPU time and steal do not account for it.';
+  const splitOf = (row: Comparison): string | null =>
+    explained.get(keyOf(row.candidate, caseName(row)))!.split;
+  const open = told.find((row) => row.primary && row.verdict === 'inconclusive' && splitOf(row));
+  return open
+    ? `${splitOf(open)!.replace('It', () => nameOf(open))} Neither is the change in ${open.metric}.`
+    : '';
 }

@@ -83,6 +83,11 @@ show_daemon_usage() {
     show "$group" "/sys/fs/cgroup/$group/cpu.stat" "/sys/fs/cgroup/$group/memory.stat" \
       "/sys/fs/cgroup/memory/$group/memory.stat"
   done
+  show 'node usage_ns' /sys/fs/cgroup/cpuacct/cpuacct.usage
+  show node /sys/fs/cgroup/cpu.stat
+  while read -r line; do
+    case $line in cpu*) echo "host $line" ;; *) break ;; esac
+  done </proc/stat
 }
 
 # State 0A is LISTEN.
