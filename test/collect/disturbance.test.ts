@@ -21,12 +21,12 @@ test("the node's own time, interrupts and other machines' CPUs are not counted a
   expect(outsideCpuSeconds(parseNodeUsage(''), parseNodeUsage(''), MACHINE)).toBeNaN();
 });
 
-test.for([
+test.each([
   ['a hog outside the node', { outside_cpu_s: 0.6 }, ['disturbed']],
   ['steal', { steal_s: 0.3 }, ['disturbed']],
   ['a little of each', { outside_cpu_s: 0.15, steal_s: 0.15 }, []],
   ['its own load', { foreign_cpu_s: 0.9 }, []],
-])('on shared CPUs, %s gets its notices', ([, metrics, codes]) => {
+])('on shared CPUs, %s gets its notices', (_, metrics, codes) => {
   const placement = { cpus: '0-1', exclusive: false };
   const containers = [{ pod: 'load', role: 'load', container: 'main', placement }];
   const set = syntheticSet({ trial: () => ({ placement, containers, metrics: { wall_s: 1, ...metrics } }) });
