@@ -3,6 +3,7 @@ import { parseDurationMs } from '../base/duration.js';
 import { NodebenchError } from '../base/errors.js';
 import type { Fleet } from '../job/fleet.js';
 import type { Job, JobOverrides } from '../job/load.js';
+import { EXPERIMENTAL_PROVIDERS } from '../job/targets/experimental.js';
 import { printNote } from './output.js';
 
 const PROVIDER_NAMES = ['local', 'ssh', 'gce', 'ec2', 'kind', 'kubeconfig', 'process', 'auto'];
@@ -17,9 +18,10 @@ export interface JobFlags {
 }
 
 export function providerOption(): Option {
-  return new Option('--provider <name>', "where the node runs, instead of the job's target").choices(
-    PROVIDER_NAMES,
-  );
+  return new Option(
+    '--provider <name>',
+    `where the node runs, instead of the job's target; experimental: ${EXPERIMENTAL_PROVIDERS.join(', ')}`,
+  ).choices(PROVIDER_NAMES);
 }
 
 export function targetOption(): Option {
@@ -40,7 +42,7 @@ export function addJobOptions(command: Command): Command {
     .option('--seed <n>', 'decides the order of trials', wholeNumber(0, 2 ** 31 - 1))
     .option(
       '--variant <name[:key=value,...]>',
-      "replaces the job's variants; repeat it, baseline first. Keys: kubernetes, kubeletBinary, kubelet.FIELD",
+      "replaces the job's variants; repeat it, baseline first. Any key of a variant, such as kubernetes, kubelet.FIELD or resources.limits.cpu",
       (text, earlier: string[] | undefined) => [...(earlier ?? []), text],
     );
 }

@@ -12,6 +12,7 @@ import { qosClassOf } from '../experiment/pinning.js';
 import { podRequestOf } from '../experiment/pod-resources.js';
 import { storedForm, type StoredExperiment } from '../experiment/stored.js';
 import { plannerOf } from './drivers/drivers.js';
+import { EXPERIMENTAL_PROVIDERS } from '../job/targets/experimental.js';
 import type { Plan } from './plan.js';
 
 const MOST_DEFAULTS = 4;
@@ -31,7 +32,7 @@ export function renderPlan(plan: Plan): string {
     [...nodes[0]!.keys()].filter((key) => !differingKeys(nodes).includes(key)),
   );
   return [
-    `Job ${job.spec.name}, provider ${provider.name}${provider.capabilities.kubernetes ? '' : ' (no Kubernetes)'}`,
+    `Job ${job.spec.name}, provider ${provider.name}${EXPERIMENTAL_PROVIDERS.includes(provider.name) ? ' (experimental)' : ''}${provider.capabilities.kubernetes ? '' : ' (no Kubernetes)'}`,
     `Node: ${describeMachine(machine)}`,
     `Harness and daemons: on CPU ${formatCpuList(experiment.reservedCpus)}`,
     '',

@@ -32,7 +32,7 @@ export async function selectProvider(
   const noKind = await (await import('./kind/provider.js')).obstacleToKind();
   const message =
     noKind === undefined
-      ? `Using the kind provider. ${noLocal}`
+      ? `Using the kind provider. It is experimental. ${noLocal}`
       : `Using the process provider, so there is no Kubernetes in these results. ${noLocal} ${noKind}`;
   reporter.onWarning({ code: 'provider-fallback', message });
   return PROVIDERS[noKind === undefined ? 'kind' : 'process']();

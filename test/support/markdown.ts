@@ -8,9 +8,11 @@ const pathOf = (page) => resolve(packagePath('.'), page);
 const textOf = (page) => readFileSync(pathOf(page), 'utf8');
 
 /** The manual's pages, by their path in the package. */
-export const PAGES = ['README.md', ...readdirSync(packagePath('docs')).map((name) => `docs/${name}`)].filter(
-  (page) => page.endsWith('.md'),
-);
+export const PAGES = [
+  'README.md',
+  'CONTRIBUTING.md',
+  ...readdirSync(packagePath('docs')).map((name) => `docs/${name}`),
+].filter((page) => page.endsWith('.md'));
 
 export function codeBlocks(page) {
   const blocks = [...textOf(page).matchAll(FENCE)];

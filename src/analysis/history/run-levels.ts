@@ -1,7 +1,7 @@
 import { groupBy } from '../../base/group-by.js';
 import type { MetricInfo, ResultSet, Run, Trial, WorkloadInfo } from '../../result/format.js';
 import { medianOf } from '../../stats/shift.js';
-import { trialsByCell, valuesOf } from '../cell-trials.js';
+import { trialsByCase, valuesOf } from '../case-trials.js';
 import { criterionFor } from '../rules.js';
 import { caseName } from '../wording.js';
 import type { Series } from './history.js';
@@ -24,7 +24,7 @@ export interface RunLevels {
 }
 
 export function levelsOf({ directory, run, trials }: ResultSet): RunLevels {
-  const trialsOf = trialsByCell(trials);
+  const trialsOf = trialsByCase(trials);
   const levels: Level[] = [];
   const unmeasured: string[] = [];
   for (const workload of run.workloads) {

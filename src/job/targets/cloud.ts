@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { EXPERIMENTAL } from './experimental.js';
 import { parseDurationMs } from '../../base/duration.js';
 import { durationValue, textValue } from '../values.js';
 
@@ -22,7 +23,7 @@ const vmFields = {
 };
 
 const gceTarget = z.strictObject({
-  provider: z.literal('gce'),
+  provider: z.literal('gce').describe(EXPERIMENTAL),
   project: named('my-project').optional().describe("Default: gcloud's."),
   zone: named('us-central1-a').optional().describe("Default: gcloud's."),
   machineType: named('n2-standard-8').default('n2-standard-8'),
@@ -39,7 +40,7 @@ const gceTarget = z.strictObject({
 });
 
 const ec2Target = z.strictObject({
-  provider: z.literal('ec2'),
+  provider: z.literal('ec2').describe(EXPERIMENTAL),
   profile: z.string().min(1).optional().describe("Default: the aws CLI's."),
   region: named('us-east-1').optional().describe("Default: the zone's, else the aws CLI's."),
   zone: named('us-east-1a').optional().describe('Default: any in the region.'),

@@ -1,7 +1,8 @@
 import { z } from 'zod';
+import { EXPERIMENTAL } from './experimental.js';
 
 export const kindTarget = z.strictObject({
-  provider: z.literal('kind'),
+  provider: z.literal('kind').describe(EXPERIMENTAL),
   image: z
     .string()
     .min(1)

@@ -1,4 +1,4 @@
-import { trialsByCell, valuesOf } from '../../analysis/cell-trials.js';
+import { trialsByCase, valuesOf } from '../../analysis/case-trials.js';
 import { criterionFor } from '../../analysis/rules.js';
 import type { MetricInfo, ResultSet, Trial, WorkloadInfo } from '../../result/format.js';
 import { STANDARD_METRICS } from '../../result/standard-metrics.js';
@@ -28,7 +28,7 @@ export interface MetricStatistics extends MetricInfo {
 
 /** In the job's order rather than the shuffled order of running, so that the baseline comes first. */
 export function validTrials({ run, trials }: ResultSet): ValidTrials[] {
-  const trialsOf = trialsByCell(trials);
+  const trialsOf = trialsByCase(trials);
   return run.variants.flatMap(({ name: variant }) =>
     run.workloads.flatMap((workload) =>
       workload.scenarios.map((scenario) => ({

@@ -1,1 +1,0 @@
-export { trialsByCase as trialsByCell, valuesOf } from './case-trials.js';
