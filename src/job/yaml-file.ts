@@ -99,7 +99,12 @@ export class YamlFile {
   errorAt(path: KeyPath, message: string, hint?: string): NodebenchError {
     const written = this.#redirect(path);
     const outside = this.#outsidePlaces.get(written[0]);
-    if (outside) return new NodebenchError('input', `${outside(written)}: ${message}`, { hint });
+    if (outside) {
+      // The message names another place, which "this file" would seem to mean.
+      return new NodebenchError('input', `${outside(written)}: ${message}`, {
+        hint: hint?.replace('this file', () => this.path),
+      });
+    }
     const offset = offsetOf(this.#document, written);
     return this.#documents.errorAt(offset, message, hint);
   }

@@ -66,7 +66,9 @@ test('a run is repeated with its flags and secrets, and what has changed or gone
   rmSync(join(cwd, 'jobs/spin'), { recursive: true });
   expect(await nodebench(['plan', 'first'], { cwd })).toMatchObject({
     exitCode: 2,
-    stderr: expect.stringMatching(/error: first\/run\.json, job\.workloads\[0\]\.path: .*spin/),
+    stderr: expect.stringMatching(
+      /error: first\/run\.json, job\.workloads\[0\]\.path: .*spin.*\nPaths are relative to jobs\/job\.yaml/,
+    ),
   });
   rmSync(join(cwd, 'jobs/job.yaml'));
   expect(await nodebench(['run', 'first'], { cwd })).toMatchObject({
