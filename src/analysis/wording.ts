@@ -69,7 +69,8 @@ export function formatAmount(change: number, { scale, unit }: ChangeScale): stri
 
 export function formatChange(change: number | null, scale: ChangeScale): string {
   if (change === null) return 'n/a';
-  return (change > 0 ? '+' : change < 0 ? '-' : '') + formatAmount(change, scale);
+  const amount = formatAmount(change, scale);
+  return /[1-9]/.test(amount) ? (change > 0 ? '+' : '-') + amount : amount;
 }
 
 export function formatInterval(interval: readonly [number, number] | null, scale: ChangeScale): string {

@@ -34,3 +34,8 @@ export const STANDARD_METRICS = {
 export const LOAD_METRICS: Record<string, MetricInfo> = { load_cpu_ratio: { unit: 'CPUs', better: 'lower' } };
 
 export type StandardMetric = keyof typeof STANDARD_METRICS;
+
+/** Reported by the workload itself, not by the harness or a metric source. */
+export function isOwnMetric({ metric, source }: { metric: string; source?: string }): boolean {
+  return source === undefined && !Object.hasOwn(STANDARD_METRICS, metric);
+}

@@ -21,3 +21,8 @@ test('a change carries its sign, as a percentage or in its unit', () => {
   expect(formatChange(0.053, { scale: 'relative', unit: 's' })).toBe('+5.3%');
   expect(formatChange(-0.053, { scale: 'absolute', unit: 's' })).toBe('-53.0 ms');
 });
+
+test('a change that rounds to zero has no sign', () => {
+  for (const change of [-0.0004, 0, 0.0004])
+    expect(formatChange(change, { scale: 'relative', unit: 's' })).toBe('0.0%');
+});

@@ -1,5 +1,5 @@
 import { groupBy } from '../../base/group-by.js';
-import { STANDARD_METRICS } from '../../result/standard-metrics.js';
+import { isOwnMetric } from '../../result/standard-metrics.js';
 import { mostNotableFirst } from '../clear-changes.js';
 import type { Comparison, Evidence } from '../compare.js';
 import { distinct } from '../grouping.js';
@@ -7,6 +7,7 @@ import { caseName, formatChange, formatValue, listOf } from '../wording.js';
 
 const MOST_SIZED = 3;
 const MOST_NAMED = 20;
+const MOST_MISMATCH = 0.2;
 
 /** Each metric that does not gate and clearly moved this way, with its largest change. */
 export function sideEffects(evidence: Evidence, direction: 'better' | 'worse'): string {
@@ -22,12 +23,17 @@ export function sideEffects(evidence: Evidence, direction: 'better' | 'worse'): 
     const where =
       (hasOneCase ? '' : ` in ${caseName(row)}`) +
       (evidence.pairs.length > 1 ? ` under ${row.candidate}` : '');
-    const [from, to] = [row.baselineMedian!, row.candidateMedian!].map((median) =>
-      formatValue(median, row.unit),
-    );
-    return `${metric} ${size} (${from} → ${to})${where}`;
+    return `${metric} ${size}${mediansClause(row)}${where}`;
   });
   return items.length > 0 ? `${listOf(items, ', ', MOST_NAMED)}.` : '';
+}
+
+/** Empty where the medians would contradict the change, which is taken within rounds. */
+function mediansClause({ baselineMedian, candidateMedian, change, scale, unit }: Comparison): string {
+  const [from, to] = [baselineMedian!, candidateMedian!];
+  const apparent = scale === 'relative' ? to / from - 1 : to - from;
+  if (Math.abs(apparent - change!) > MOST_MISMATCH * Math.abs(change!)) return '';
+  return ` (${formatValue(from, unit)} → ${formatValue(to, unit)})`;
 }
 
 /** The workloads' own metrics that got worse where no verdict says so, as when only allocations rise. */
@@ -36,16 +42,14 @@ export function unguardedLosses(evidence: Evidence): string[] {
   const known = new Set(
     evidence.comparisons.filter((row) => row.gating && row.verdict === 'worse').map(contrastOf),
   );
-  const losses = movedMetrics(evidence, 'worse').filter((row) => isOwn(row) && !known.has(contrastOf(row)));
+  const losses = movedMetrics(evidence, 'worse').filter(
+    (row) => isOwnMetric(row) && !known.has(contrastOf(row)),
+  );
   return evidence.sweeps.length > 0 ? [] : distinct(losses.map(({ metric }) => metric));
 }
 
 /** The workloads' own first, then the harness's. */
 function movedMetrics({ comparisons }: Evidence, direction: 'better' | 'worse'): Comparison[] {
   const moved = comparisons.filter(({ gating, clearChange }) => !gating && clearChange === direction);
-  return mostNotableFirst(moved).sort((a, b) => Number(isOwn(b)) - Number(isOwn(a)));
-}
-
-function isOwn({ metric, source }: Comparison): boolean {
-  return source === undefined && !Object.hasOwn(STANDARD_METRICS, metric);
+  return mostNotableFirst(moved).sort((a, b) => Number(isOwnMetric(b)) - Number(isOwnMetric(a)));
 }

@@ -31,9 +31,13 @@ export function verdictSentences(rows: readonly Comparison[], evidence: Evidence
     return `No clear change${between} in ${each}.`;
   });
   const changes = sized.map((row, index) => {
-    const isLikeFirst =
-      index > 0 && row.candidate === sized[0]!.candidate && row.verdict === sized[0]!.verdict;
-    return isLikeFirst && row.workload !== sized[0]!.workload
+    const first = sized[0]!;
+    if (index === 0 || row.candidate !== first.candidate) return changeSentence(row, subject(row));
+    const agrees = row.verdict === first.verdict;
+    // One case must not be called both better and worse.
+    if (caseName(row) === caseName(first))
+      return agrees ? `Also, ${sizeClause(row)}.` : `But ${sizeClause(row)}, which is ${row.verdict}.`;
+    return agrees && row.workload !== first.workload
       ? `So is ${subject(row)}: ${sizeClause(row)}.`
       : changeSentence(row, subject(row));
   });
@@ -54,9 +58,11 @@ export function changeSentence(row: Comparison, subject: string): string {
 
 function sizeClause(row: Comparison): string {
   const [amount, fell] = [formatAmount(row.change!, row), row.change! < 0];
-  const size = /^(time|wall)_s$/.test(row.metric)
-    ? `it takes ${amount} ${fell ? 'less' : 'more'} time`
-    : `${row.metric} is ${amount} ${fell ? 'lower' : 'higher'}`;
+  // Only the primary goes unnamed, or two figures would both be "the time".
+  const size =
+    row.primary && /^(time|wall)_s$/.test(row.metric)
+      ? `it takes ${amount} ${fell ? 'less' : 'more'} time`
+      : `${row.metric} is ${amount} ${fell ? 'lower' : 'higher'}`;
   return size + intervalClause(row);
 }
 
