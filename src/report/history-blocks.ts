@@ -1,11 +1,11 @@
-import { distinct, keyOf } from '../analysis/grouping.js';
+import { distinct } from '../analysis/grouping.js';
 import type { HistoryCheck } from '../analysis/history/check-history.js';
 import { jobName, type History, type Series } from '../analysis/history/history.js';
 import { caseName, formatChange, formatValue, listOf, RELATIVE } from '../analysis/wording.js';
 import { groupBy } from '../base/group-by.js';
 import { note, section, tableOf, type Block, type Text } from './blocks.js';
 import { formatLimit, historyAnswer } from './history-answer.js';
-import { historyNews, historyTitle, isDrift, seriesNamer, type News } from './history-news.js';
+import { historyNews, historyTitle, isDrift, stoppedItems, type News } from './history-news.js';
 
 const BARS = '▁▂▃▄▅▆▇█';
 const SPARK_RUNS = 20;
@@ -101,21 +101,6 @@ export function gapBlocks(history: History): Block[] {
     ...section('Stopped series', newest(stoppedItems(history))),
     ...section('Skipped runs', newest(skipped.map(({ directory }) => `${directory} could not be read.`))),
   ];
-}
-
-/** When a whole case or variant goes, its gating metric speaks for the others. */
-export function stoppedItems(history: History): Text[] {
-  const nameOf = seriesNamer(history);
-  const owner = (series: Series): string => keyOf(jobName(series), caseName(series), series.variant);
-  const end = ({ points }: Series): number => points.at(-1)!.index;
-  const stopped = history.series.filter((each) => each.stopped && each.kind === 'value');
-  const gone = new Set(stopped.filter(({ gates }) => gates).map(owner));
-  const named = stopped.filter((each) => each.gates || !gone.has(owner(each)));
-  named.sort((a, b) => end(a) - end(b) || Number(b.gates) - Number(a.gates));
-  return [...groupBy(named, end)].map(([index, own]) => ({
-    text: `Last measured in ${history.runs[index]!.label}: ${listOf(own.map(nameOf))}.`,
-    tone: 'doubt',
-  }));
 }
 
 function newest(items: readonly Text[]): Block {

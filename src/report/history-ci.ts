@@ -2,12 +2,11 @@ import type { Check } from '../analysis/gate.js';
 import { BASELINES } from '../analysis/history/baseline-tests.js';
 import type { HistoryCheck } from '../analysis/history/check-history.js';
 import type { History } from '../analysis/history/history.js';
-import { listOf } from '../analysis/wording.js';
 import { lacksKubernetes, withCaveat } from '../result/no-kubernetes.js';
-import { plain, warningBlocks, type Block, type Text } from './blocks.js';
+import { plain, warningBlocks, type Block } from './blocks.js';
 import { describeTest, formatLimit, historyAnswer } from './history-answer.js';
-import { evidenceBlocks, stoppedItems } from './history-blocks.js';
-import { historyTitle } from './history-news.js';
+import { evidenceBlocks } from './history-blocks.js';
+import { historyTitle, stoppedItems } from './history-news.js';
 import { renderSuite } from './junit.js';
 import { renderFolded } from './markdown.js';
 
@@ -17,17 +16,9 @@ export function renderHistoryMarkdown(history: History, check?: HistoryCheck): s
   const lead: Block[] = [
     { type: 'title', text: historyTitle(history) },
     { type: 'paragraph', text: first! },
-    { type: 'list', items: [...rest, ...gapItems(history)] },
+    { type: 'list', items: rest },
   ];
   return renderFolded(lead, [...evidenceBlocks(history, check), ...warningBlocks(history.warnings)]);
-}
-
-function gapItems(history: History): Text[] {
-  const skipped = history.skipped.map(({ directory }) => directory);
-  return [
-    ...stoppedItems(history).slice(-1),
-    ...(skipped.length > 0 ? [`Could not be read: ${listOf(skipped)}.`] : []),
-  ];
 }
 
 /** A case for each series and baseline, named alike every night, and one for the newest run as a whole. */

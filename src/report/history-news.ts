@@ -1,13 +1,15 @@
-import { distinct } from '../analysis/grouping.js';
+import { distinct, keyOf } from '../analysis/grouping.js';
 import {
+  jobName,
   seriesName,
   type ChangePoint,
   type Drift,
   type History,
   type Series,
 } from '../analysis/history/history.js';
-import { formatChange, formatValue, plural, RELATIVE } from '../analysis/wording.js';
-import type { Tone } from './blocks.js';
+import { caseName, formatChange, formatValue, listOf, plural, RELATIVE } from '../analysis/wording.js';
+import { groupBy } from '../base/group-by.js';
+import type { Text, Tone } from './blocks.js';
 
 /** A step or a drift of one series. */
 export interface News extends ChangePoint, Partial<Pick<Drift, 'lastIndex'>> {
@@ -42,6 +44,21 @@ export function historyNews(history: History): News[] {
 
 export function isDrift({ lastIndex }: News): boolean {
   return lastIndex !== undefined;
+}
+
+/** When a whole case or variant goes, its gating metric speaks for the others. */
+export function stoppedItems(history: History): Text[] {
+  const nameOf = seriesNamer(history);
+  const owner = (series: Series): string => keyOf(jobName(series), caseName(series), series.variant);
+  const end = ({ points }: Series): number => points.at(-1)!.index;
+  const stopped = history.series.filter((each) => each.stopped && each.kind === 'value');
+  const gone = new Set(stopped.filter(({ gates }) => gates).map(owner));
+  const named = stopped.filter((each) => each.gates || !gone.has(owner(each)));
+  named.sort((a, b) => end(a) - end(b) || Number(b.gates) - Number(a.gates));
+  return [...groupBy(named, end)].map(([index, own]) => ({
+    text: `Last measured in ${history.runs[index]!.label}: ${listOf(own.map(nameOf))}.`,
+    tone: 'doubt',
+  }));
 }
 
 /** Names the job only where there are several. */

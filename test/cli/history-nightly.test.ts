@@ -5,6 +5,7 @@ import { expect, test } from 'vitest';
 import { historyCommand } from '../../src/cli/history.js';
 import { runCommands } from '../support/commands.js';
 import { savedNights } from '../support/nights.js';
+import { syntheticSet } from '../support/result-sets.js';
 
 const history = (...args) => runCommands([historyCommand()], ['history', ...args]);
 const flat = (text) => text.replace(/\s+/g, ' ');
@@ -51,6 +52,75 @@ test('a pass says when the nights are too noisy to catch a regression of the thr
     );
   expect(await answer(0.1)).toMatch(/PASS: .* too noisy to catch one of 2%; up to \+\d+\.\d% \(npb-cg/);
   expect(await answer(0.001)).toContain('PASS: no regression was found. One up to the threshold');
+});
+
+/** What a reader sees without unfolding anything. */
+const answerOf = async (...args) =>
+  (await history(...args, '--format', 'markdown')).stdout.split('<details>')[0];
+
+test("a pass names a workload's other metric that got worse, from its first night until it is accepted", async () => {
+  const [workload] = syntheticSet().run.workloads;
+  const metrics = { ...workload.metrics, allocs: { unit: 'count', better: 'lower' } };
+  const allocating = (first) =>
+    savedNights(20, (night) => ({
+      noise: 0.001,
+      run: { workloads: [{ ...workload, metrics }] },
+      trial: (_, normal) => ({ metrics: { allocs: (night < first ? 100 : 300) + normal() / 10 } }),
+    }));
+  for (const first of [19, 14, 6]) {
+    const root = allocating(first);
+    expect((await history(root, '--check')).exitCode).toBe(0);
+    expect(await answerOf(root, '--check')).toMatch(
+      /PASS: no regression was found in the gating metrics.*Also worse: \S+ \S+ allocs \+200%/s,
+    );
+    expect(await answerOf(root)).toContain('Also worse');
+    expect(await answerOf(root, '--baseline', `night-${first}`)).not.toContain('Also worse');
+  }
+  expect(await answerOf(allocating(20), '--check')).not.toContain('Also worse');
+});
+
+test('a pass does not deny a loss that the nights show together, until it is accepted or made good', async () => {
+  const nights = (level) =>
+    savedNights(60, (night) => ({ variants: { none: level(night) * (1 + 0.02 * Math.sin(night * 2.4)) } }));
+  const small = nights((night) => (night < 30 ? 1 : 1.05));
+  const lostGain = nights((night) => (night >= 15 && night < 30 ? 0.7 : 1));
+  for (const root of [small, lostGain]) {
+    expect((await history(root, '--check')).exitCode).toBe(0);
+    expect(await answerOf(root, '--check')).toMatch(/PASS: .*loss still stands.*At night-30: .* got worse/s);
+    expect(await answerOf(root, '--baseline', 'night-30')).toContain('PASS: no regression was found');
+  }
+  const mended = nights((night) => (night >= 15 && night < 30 ? 1.3 : 1));
+  expect(await answerOf(mended, '--check')).toContain('PASS: no regression was found');
+});
+
+test('without --check, the answer names a jump that is too new to be a step', async () => {
+  expect(await answerOf(savedNights(12, slowFrom(11)))).toMatch(/would fail --check: .* is \+[23]\d/);
+  for (const first of [8, 12])
+    expect(await answerOf(savedNights(12, slowFrom(first)))).not.toContain('would fail');
+});
+
+test('the answer names the losses that --baseline accepts, and no others', async () => {
+  const root = savedNights(12, (night) => ({ variants: { none: 1, static: night < 11 ? 1 : 1.3 } }));
+  const answer = await answerOf(root, '--baseline', 'night-11');
+  expect(answer).toMatch(/aggressor static time_s is accepted at \+[23]\d/);
+  expect(answer).not.toContain('aggressor none time_s');
+});
+
+test('in a terminal too, a pass ends with the series that stopped and the runs that were skipped', async () => {
+  const root = savedNights(12, (night) => ({ workloads: night < 9 ? ['a', 'b'] : ['a'] }));
+  rmSync(join(root, 'night-1/run.json'));
+  expect(flat((await history(root, '--check')).stdout)).toMatch(
+    /PASS.*Last measured in night-8: b\/aggressor.*Could not be read: night-1\./,
+  );
+});
+
+test('a workload whose trials all failed tonight is one problem', async () => {
+  const root = savedNights(8, (night) => ({
+    workloads: ['a', 'b'],
+    trial: ({ workload }) => (night === 7 && workload === 'b' ? null : undefined),
+  }));
+  const { check } = JSON.parse((await history(root, '--check', '--format', 'json')).stdout);
+  expect(check.problems).toEqual([expect.stringContaining('too few valid trials of b/aggressor')]);
 });
 
 test('a steady drift is reported as one', async () => {

@@ -1,4 +1,5 @@
 import { NodebenchError } from '../../base/errors.js';
+import { isOwnMetric } from '../../result/standard-metrics.js';
 import { formatChange, listOf, plural, RELATIVE } from '../wording.js';
 import { baselineTests, type BaselineTest } from './baseline-tests.js';
 import { seriesName, sharesJob, type History, type Point, type Series } from './history.js';
@@ -15,10 +16,14 @@ export interface HistoryCheckOptions {
 export interface HistoryCheck {
   /** The newest run's label. */
   run: string;
+  /** The position of the run that --baseline names. */
+  baselineIndex?: number;
   outcome: 'pass' | 'regression' | 'incomplete';
   tests: BaselineTest[];
   /** Gating series that the newest run measured, and that were not tested. */
   untested: Untested[];
+  /** The workloads' own metrics that do not gate, and would have failed. */
+  alsoWorse: BaselineTest[];
   /** What keeps the data from passing. */
   problems: string[];
 }
@@ -28,6 +33,8 @@ export interface Untested {
   /** `new` is building its baseline, `overdue` has taken too long to, and `accepted` starts anew at --baseline. */
   reason: 'new' | 'overdue' | 'accepted';
   message: string;
+  /** Accepted, and would have failed otherwise. */
+  worse?: boolean;
 }
 
 const MIN_EARLIER_RUNS = 5;
@@ -41,19 +48,11 @@ export function checkHistory(history: History, options: HistoryCheckOptions = {}
   const newest = history.runs.length - 1;
   const run = history.runs[newest]!;
   const pin = options.baseline === undefined ? -1 : runNamed(history, options.baseline);
-  const measured = history.series.filter(
-    (series) => series.gates && sharesJob(run, series) && !series.stopped,
-  );
-  const alpha = FALSE_ALARM_RATE / (2 * measured.length);
-  const tests: BaselineTest[] = [];
-  const untested: Untested[] = [];
-  for (const series of measured) {
-    const earlier = series.points.slice(0, -1).filter(({ setup }) => setup === series.points.at(-1)!.setup);
-    const sincePin = earlier.filter(({ index }) => index >= pin);
-    if (earlier.length < MIN_EARLIER_RUNS) untested.push(withoutBaseline(series, earlier.length));
-    else if (sincePin.length === 0) untested.push(accepted(series, earlier, alpha));
-    else tests.push(...baselineTests(series, earlier, sincePin, alpha));
-  }
+  const current = history.series.filter((series) => sharesJob(run, series) && !series.stopped);
+  const measured = current.filter(({ gates }) => gates);
+  const { tests, untested } = testSeries(measured, pin);
+  const others = current.filter((each) => !each.gates && each.kind === 'value' && isOwnMetric(each));
+  const alsoWorse = testSeries(others, pin).tests.filter(({ regression }) => regression);
 
   const allNew = tests.length === 0 && untested.every(({ reason }) => reason !== 'accepted');
   const mustWait = allNew && !(options.allowNew && !lostKubernetes(history));
@@ -66,14 +65,29 @@ export function checkHistory(history: History, options: HistoryCheckOptions = {}
   ];
   const passOrIncomplete = problems.length > 0 ? 'incomplete' : 'pass';
   const outcome = tests.some(({ regression }) => regression) ? 'regression' : passOrIncomplete;
-  return { run: run.label, outcome, tests, untested, problems };
+  const baselineIndex = pin < 0 ? undefined : pin;
+  return { run: run.label, baselineIndex, outcome, tests, untested, alsoWorse, problems };
+}
+
+function testSeries(measured: readonly Series[], pin: number): Pick<HistoryCheck, 'tests' | 'untested'> {
+  const alpha = FALSE_ALARM_RATE / (2 * measured.length);
+  const tests: BaselineTest[] = [];
+  const untested: Untested[] = [];
+  for (const series of measured) {
+    const earlier = series.points.slice(0, -1).filter(({ setup }) => setup === series.points.at(-1)!.setup);
+    const sincePin = earlier.filter(({ index }) => index >= pin);
+    if (earlier.length < MIN_EARLIER_RUNS) untested.push(withoutBaseline(series, earlier.length));
+    else if (sincePin.length === 0) untested.push(accepted(series, earlier, alpha));
+    else tests.push(...baselineTests(series, earlier, sincePin, alpha));
+  }
+  return { tests, untested };
 }
 
 /** Only whether runs still come, for a watchdog that leaves the figures to the nightly job. */
 export function checkAge(history: History, maxAgeMs: number): HistoryCheck {
   const problems = ageProblems(history, maxAgeMs);
   const outcome = problems.length > 0 ? 'incomplete' : 'pass';
-  return { run: history.runs.at(-1)!.label, outcome, tests: [], untested: [], problems };
+  return { run: history.runs.at(-1)!.label, outcome, tests: [], untested: [], alsoWorse: [], problems };
 }
 
 /** A job that fell back to plain processes has only new series, and is no fresh start. */
@@ -122,5 +136,5 @@ function accepted(series: Series, earlier: readonly Point[], alpha: number): Unt
   const older = pinned!.regression && !rolling!.regression;
   const sinceFirst = older ? `, and ${formatChange(pinned!.change, RELATIVE)} against the first` : '';
   const message = `${name} is accepted at ${formatChange(change, RELATIVE)} against the runs before${sinceFirst}.`;
-  return { series: name, reason: 'accepted', message };
+  return { series: name, reason: 'accepted', message, worse: rolling!.regression || pinned!.regression };
 }

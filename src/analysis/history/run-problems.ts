@@ -23,6 +23,8 @@ export function vanishedSeries({ runs, series }: History): string[] {
   const gone = series
     .filter((each) => each.gates && each.kind === 'value' && each.stopped && sharesJob(newest, each))
     .filter((each) => each.points.at(-1)?.index === earlier.findLastIndex((run) => sharesJob(run, each)))
+    // One that the job still has, and that only failed, is a problem of the run already.
+    .filter((each) => !newest.unmeasured.includes(seriesName({ ...each, noKubernetes: false })))
     .map((each) => seriesName(each));
   return gone.length > 0 ? [`The newest run lacks ${listOf(gone)}, which the run before had.`] : [];
 }
