@@ -11,4 +11,4 @@ variants:
     pod:
       { containers: [{ name: main, readinessProbe: { periodSeconds: 1, exec: { command: [/idler, ok] } } }] }
 workloads:
-  - { name: pod-probes, params: { probe: none, pods: 5, duration: 5s } }
+  - { name: pod-probes, params: { probe: none, pods: 5 } }

@@ -12,7 +12,7 @@ const KUBELET_SECTIONS = [
     knownBy: 'pods_per_s',
     shown: /^((pod_start|container_start|phase)_.*_ms|pods_per_s|(kubelet|runtime)_(cpu_s|memory_bytes))$/,
   },
-  { heading: 'Probes', knownBy: 'probes_per_s', shown: /_per_pod_|^probes_per_s$/ },
+  { heading: 'Probes', knownBy: 'daemon_cpu_per_pod_millicores', shown: /_per_pod_/ },
   { heading: 'Resizes', knownBy: 'resize_reported_p50_ms', shown: /^resize_/ },
 ];
 

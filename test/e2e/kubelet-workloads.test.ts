@@ -35,6 +35,7 @@ test('what is planted in the runtime shows in the starts, the probes and the res
   expect(result.exitCode, result.stderr).toBe(0);
 
   const trials = readTrials(join(cwd, 'out'));
+  // A trial of probes is valid only if the kubelet counted them as successes.
   expect(trials.map(({ status, reason }) => reason ?? status)).toEqual(Array(6).fill('ok'));
   const {
     'pod-startup': starts,
@@ -42,7 +43,6 @@ test('what is planted in the runtime shows in the starts, the probes and the res
     memory,
     exec,
     http,
-    grpc,
   } = Object.fromEntries(trials.map(({ workload, metrics }) => [workload, metrics]));
   expect(starts.phase_sandbox_ms).toBeGreaterThan(AT_LEAST_MS);
   expect(starts.phase_container_ms).toBeGreaterThan(AT_LEAST_MS);
@@ -50,7 +50,6 @@ test('what is planted in the runtime shows in the starts, the probes and the res
   expect(starts.pod_start_p50_ms).toBeGreaterThan(2 * AT_LEAST_MS);
   for (const { resize_p50_ms, resize_reported_p50_ms } of [cpu, memory])
     expect(Math.min(resize_p50_ms, resize_reported_p50_ms)).toBeGreaterThan(AT_LEAST_MS);
-  for (const { probes_per_s } of [exec, http, grpc]) expect(probes_per_s).toBeGreaterThan(0.5);
   // At least two of the three seconds have a probe, which burns 100 ms.
   expect(exec.runtime_cpu_per_pod_millicores).toBeGreaterThan(60);
   expect(http.runtime_cpu_per_pod_millicores).toBeLessThan(exec.runtime_cpu_per_pod_millicores);

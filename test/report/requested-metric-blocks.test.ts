@@ -24,7 +24,7 @@ test("a workload that starts pods also shows its throughput and the daemons' usa
 
 test.each([
   ['Pod starts', 'phase_sandbox_ms', 'pods_per_s'],
-  ['Probes', 'kubelet_cpu_per_pod_millicores', 'probes_per_s'],
+  ['Probes', 'kubelet_cpu_per_pod_millicores', 'daemon_cpu_per_pod_millicores'],
   ['Resizes', 'resize_max_ms', 'resize_reported_p50_ms'],
 ])('the section %s shows %s', (heading, metric, sibling) => {
   const set = syntheticSet({ trial: () => ({ metrics: { [metric]: 5, [sibling]: 4 } }) });

@@ -16,5 +16,4 @@ metrics:
   runtime_cpu_per_pod_millicores: { unit: millicores, better: lower }
   kubelet_memory_per_pod_bytes: { unit: bytes, better: lower }
   runtime_memory_per_pod_bytes: { unit: bytes, better: lower }
-  probes_per_s: { unit: probes/s, better: higher }
 primary: daemon_cpu_per_pod_millicores

@@ -17,7 +17,7 @@ const COUNTER = 'prober_probe_total';
 // keeps the window's edges away from them.
 const QUIET_MS = 2.5 * RELIST_PERIOD_MS;
 
-export interface PodProbe extends RepeatedProbe {
+interface PodProbe extends RepeatedProbe {
   pod: string;
 }
 
@@ -48,7 +48,7 @@ export async function measurePodProbes(
     return (performance.now() - startedAtMs) / 1000;
   });
   const countedMs = performance.now() - countedFromMs;
-  const passed = proveProbes(probes, before, await readCounters(context), countedMs);
+  proveProbes(probes, before, await readCounters(context), countedMs);
   const perPod = (metric: string): number => (evidence.metrics[metric] ?? NaN) / pods;
   const millicoresOf = (daemon: string): number => (1000 * perPod(`${daemon}_cpu_s`)) / seconds;
   const daemons = ['kubelet', 'runtime'];
@@ -57,30 +57,28 @@ export async function measurePodProbes(
     evidence.add(`${daemon}_memory_per_pod_bytes`, perPod(`${daemon}_memory_bytes`));
   }
   evidence.add('daemon_cpu_per_pod_millicores', sum(daemons.map(millicoresOf)));
-  evidence.add('probes_per_s', (1000 * passed) / countedMs);
   evidence.add('wall_s', seconds);
 }
 
-/** How many succeeded. A node that skips or fails probes does other work, and would seem cheaper or dearer for it. */
-export function proveProbes(
+/** A node that skips or fails probes does other work, and would seem cheaper or dearer for it. */
+function proveProbes(
   probes: readonly PodProbe[],
   before: readonly Sample[],
   after: readonly Sample[],
   elapsedMs: number,
-): number {
-  const counts = probes.map((probe) => {
+): void {
+  for (const probe of probes) {
     const [was, is] = [countsOf(before, probe), countsOf(after, probe)];
     const [passed, failed] = [is.passed - was.passed, is.failed - was.failed];
     const due = Math.floor(elapsedMs / probe.periodMs);
     // One may be under way at either end.
-    if (failed === 0 && passed >= due - 1) return passed;
+    if (failed === 0 && passed >= due - 1) continue;
     throw new TrialFault(
       'invalid',
       'probes',
       `of ${due} ${probe.type.toLowerCase()} probes due for ${probe.pod}, the kubelet counted ${passed} that succeeded and ${failed} that failed`,
     );
-  });
-  return sum(counts);
+  }
 }
 
 function countsOf(

@@ -103,7 +103,7 @@ function readLog(context: TrialContext, name: string): Promise<string> {
 }
 
 /** On the node's clock. The kubelet's report rests on the runtime's word, so only the cgroup proves a resize. */
-export function resizedAtMs(log: string, { resource, limit }: PodResizes, requestedAtMs: number): number {
+function resizedAtMs(log: string, { resource, limit }: PodResizes, requestedAtMs: number): number {
   const { column, parse } = RESOURCES[resource];
   const lines = log
     .trim()

@@ -81,7 +81,7 @@ async function readStartTimes(context: TrialContext): Promise<Map<string, StartT
   }
 }
 
-export function timelineOf(
+function timelineOf(
   { name, requestedAtMs, runningAtMs }: HeldPod,
   times: StartTimes | undefined,
   { offsetMs, errorMs }: NodeClock,

@@ -37,7 +37,6 @@ test("the daemons' use during the window is shared among the pods", async () => 
     daemon_cpu_per_pod_millicores: 30,
     kubelet_memory_per_pod_bytes: 10e6,
     runtime_memory_per_pod_bytes: 20e6,
-    probes_per_s: PODS,
   });
 });
 
@@ -67,8 +66,5 @@ test.each([
 });
 
 test('pods without a probe need no proof', async () => {
-  expect(await trialOn({ probe: 'none', passing: 0 })).toMatchObject({
-    status: 'ok',
-    metrics: { probes_per_s: 0 },
-  });
+  expect((await trialOn({ probe: 'none', passing: 0 })).status).toBe('ok');
 });
