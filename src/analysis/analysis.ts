@@ -5,6 +5,7 @@ import type { Difference } from './comparability.js';
 import type { Comparison } from './comparison.js';
 import type { Explanation } from './explanation.js';
 import type { Finding } from './findings.js';
+import type { ProfileEvidence } from './profiles/compare-profiles.js';
 import type { SettingDifference } from './settings.js';
 import type { Feature } from './sides.js';
 import type { SpreadComparison } from './spread.js';
@@ -35,7 +36,7 @@ export interface Analysis extends Evidence {
 }
 
 /** What the answer is drawn from. */
-export interface Evidence {
+export interface Evidence extends ProfileEvidence {
   /** Every metric of every case. The verdicts that count are those with `gating`. */
   comparisons: Comparison[];
   /** Differences in behaviour, to be said first. */

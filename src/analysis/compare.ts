@@ -9,6 +9,7 @@ import { trialNotices, unprovedNotice } from './doubts.js';
 import { explain, type Explanation } from './explanation.js';
 import { findingsOf, type Finding } from './findings.js';
 import { distinct } from './grouping.js';
+import { compareProfiles } from './profiles/compare-profiles.js';
 import { roundSecondsOf } from './rounds-advice.js';
 import { DEFAULT_THRESHOLD, withMetrics } from './rules.js';
 import { settingDifferences } from './settings.js';
@@ -132,12 +133,14 @@ function analyse(
     candidate: pair[1].name,
     settings: settingDifferences(...pair),
   }));
+  const { notices: profileNotices, ...profileEvidence } = compareProfiles(sets, pairs);
   return {
     comparisons,
     findings: pairs.flatMap(findingsOf),
     explanations: explain(byContrast, casePairs),
     sweeps: sameRun ? sweepsOf(run, sides, gate) : [],
     spread: compareSpread(casePairs, sameRun),
+    ...profileEvidence,
     summaries,
     runs: sets.map(overview),
     variants: sides.map((side) => ({
@@ -154,6 +157,7 @@ function analyse(
       ...trialNotices(sets),
       ...unprovedNotice(sides, variantPairs),
       ...unpairedNotice(comparisons),
+      ...profileNotices,
     ],
   };
 }

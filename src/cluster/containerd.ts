@@ -2,7 +2,7 @@ import { NodebenchError } from '../base/errors.js';
 import { isRecord, mergeRecords } from '../base/record.js';
 import { formatToml, parseToml, type TomlTable } from '../job/containerd-config.js';
 import { command, type Daemon } from './daemons.js';
-import { CONTAINERD_METRICS_PORT, NODE_ADDRESS, NODE_ROOT } from './layout.js';
+import { CONTAINERD_DEBUG_SOCKET, CONTAINERD_METRICS_PORT, NODE_ADDRESS, NODE_ROOT } from './layout.js';
 import type { NodeShell } from './node-shell.js';
 
 export interface RuntimeOptions {
@@ -77,6 +77,8 @@ function ownSettings({ sandboxImage, runtimeMetrics }: RuntimeOptions, version: 
     version,
     // It would create /opt/containerd on the host.
     disabled_plugins: ['io.containerd.internal.v1.opt'],
+    // Serves profiles, to root only, and costs nothing until it is asked.
+    debug: { address: CONTAINERD_DEBUG_SOCKET },
     metrics: { address: runtimeMetrics ? `${NODE_ADDRESS}:${CONTAINERD_METRICS_PORT}` : '' },
     plugins: {
       ...(version === 2n

@@ -1,7 +1,6 @@
 import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseCpuList } from '../base/cpuset.js';
-import { NodebenchError } from '../base/errors.js';
 import { pollUntil, withDeadline } from '../base/waiting.js';
 import type { Kubelet } from '../experiment/experiment.js';
 import { runOrThrow, type Host, type LocalFile } from '../host/host.js';
@@ -12,9 +11,10 @@ import { controllerDaemon, type ControllerName } from './controllers.js';
 import { createCredentials, kubeconfigFor } from './credentials.js';
 import { apiServerDaemon, credentialFiles, ETCD, ETCD_PORT, KUBECONFIG_FILE } from './daemons.js';
 import { KUBELET_CONFIG_FILE, kubeletConfiguration, kubeletDaemon } from './kubelet.js';
-import { API_PORT, CONTAINERD_SOCKET, NODE_ADDRESS, NODE_NAME, NODE_ROOT, nodeFile } from './layout.js';
+import { API_PORT, CONTAINERD_SOCKET, NODE_NAME, NODE_ROOT, nodeFile } from './layout.js';
 import { provideFiles } from './node-files.js';
 import { NodeShell } from './node-shell.js';
+import { openRelay } from './relay.js';
 import { Sandboxes } from './sandboxes.js';
 import { Supervisor } from './supervisor.js';
 
@@ -86,11 +86,8 @@ export class EmbeddedNode {
     });
   }
 
-  /** Connects to a Unix socket in the node, through node/relay.c and the API server's node proxy. */
   async connectToSocket(path: string, signal: AbortSignal): Promise<Duplex> {
-    const { exitCode, stdout } = await this.shell.run([nodeFile('relay'), NODE_ADDRESS, path]);
-    if (exitCode !== 0) throw new NodebenchError('run', `Cannot connect to ${stdout}`);
-    return this.client.upgrade(`/api/v1/nodes/${NODE_NAME}:${stdout.trim()}/proxy/`, signal);
+    return (await openRelay(this, path, signal)).socket;
   }
 
   async close(): Promise<void> {

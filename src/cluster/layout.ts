@@ -8,6 +8,7 @@ export const NODE_ROOT = '/run/nodebench';
 /** A folder of the host's disk, where all else in the node is in memory. */
 export const NODE_DISK = `${NODE_ROOT}/disk`;
 export const CONTAINERD_SOCKET = '/run/containerd/containerd.sock';
+export const CONTAINERD_DEBUG_SOCKET = '/run/containerd/debug.sock';
 /** containerd serves no metrics unless configured to. This is the port of its documentation, and of our node. */
 export const CONTAINERD_METRICS_PORT = 1338;
 /** Starts the name of a node's folder, cgroups and systemd scope. */

@@ -19,8 +19,11 @@ export interface Collector {
    * before the measured work. All close while the containers still exist.
    */
   window: 'trial' | 'placed' | 'work';
-  /** Resolves with the step that closes the window and adds to the evidence. It is skipped after a fault. */
-  start(scene: Scene): Promise<() => Promise<void>>;
+  /**
+   * Resolves with the step that closes the window and adds to the evidence. That step is skipped after a fault, but
+   * `closed` aborts in any case.
+   */
+  start(scene: Scene, closed: AbortSignal): Promise<() => Promise<void>>;
 }
 
 /** Runs `work` inside this window of each collector. The first listed is the outermost. */
@@ -30,9 +33,14 @@ export async function collecting<T>(
   work: () => Promise<T>,
 ): Promise<T> {
   const finishes: (() => Promise<void>)[] = [];
-  for (const collector of scene.collectors)
-    if (collector.window === window) finishes.unshift(await collector.start(scene));
-  const result = await work();
-  for (const finish of finishes) await finish();
-  return result;
+  const closing = new AbortController();
+  try {
+    for (const collector of scene.collectors)
+      if (collector.window === window) finishes.unshift(await collector.start(scene, closing.signal));
+    const result = await work();
+    for (const finish of finishes) await finish();
+    return result;
+  } finally {
+    closing.abort();
+  }
 }

@@ -51,6 +51,8 @@ export async function createCollector(spec: CollectorSpec): Promise<Collector> {
       return addonCollector;
     case 'features':
       return featureCollector(spec.counters);
+    case 'profile':
+      return (await import('./profile.js')).profileCollector;
     case 'scrape':
       return (await import('./scrape/collector.js')).scrapeCollector(spec);
   }

@@ -134,8 +134,8 @@ export interface ExpectedPlacement {
 }
 
 export type CollectorSpec =
-  | { kind: 'probe' | 'daemons' | 'addons' }
   | { kind: 'features'; counters: string[] }
+  | { kind: 'probe' | 'daemons' | 'addons' | 'profile' }
   | { kind: 'scrape'; sources: MetricSource[]; podResources: boolean };
 
 export function podsOf({ cases, warmUp }: Experiment, variant: string): PodPlan[] {

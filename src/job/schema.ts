@@ -103,6 +103,7 @@ const singleJobSchema = z.strictObject({
     })
     .prefault({}),
   gate: gateSchema.optional(),
+  profile: z.boolean().optional().describe('Takes CPU profiles of the kubelet and containerd in each trial.'),
   ...metricSourceFields,
   ...jobAddonFields,
   ...kubeletKeys,
@@ -135,6 +136,7 @@ const overridesSchema = z
     compiler: shape.compiler,
     ...podKeys,
     images: imagesKey,
+    profile: shape.profile,
     ...metricSourceFields,
     ...jobAddonFields,
     ...kubeletKeys,

@@ -1,7 +1,9 @@
+import { once } from 'node:events';
 import type { IncomingMessage } from 'node:http';
 import { Agent, request, type RequestOptions } from 'node:https';
 import type { Duplex, Readable, Writable } from 'node:stream';
 import { text } from 'node:stream/consumers';
+import { connect } from 'node:tls';
 import { Attach } from '@kubernetes/client-node';
 import { hasErrno, messageOf, NodebenchError } from '../base/errors.js';
 import { deferred, withDeadline } from '../base/waiting.js';
@@ -122,6 +124,16 @@ export class KubeClient {
     const options: RequestOptions = { headers: { connection: 'Upgrade', upgrade: 'tcp' }, signal };
     await this.#config.applyToHTTPSOptions(options);
     return awaitUpgrade(request(this.#config.getCurrentCluster()!.server.replace(/\/$/, '') + path, options));
+  }
+
+  /** Speaks TLS over `socket`, with our certificate, to a server that the cluster's authority vouches for. */
+  async secure(socket: Duplex, servername: string): Promise<Duplex> {
+    const options: RequestOptions = {};
+    await this.#config.applyToHTTPSOptions(options);
+    const { ca, cert, key } = options;
+    const secured = connect({ socket, servername, ca, cert, key });
+    await once(secured, 'secureConnect');
+    return secured;
   }
 
   portForward(pod: { namespace: string; pod: string }, port: number): Promise<Duplex> {

@@ -22,6 +22,7 @@ import { planOnNodes } from './existing-nodes.js';
 import { featureCollectors, planFeatures } from './features.js';
 import { countGatingMetrics, planGate } from './gate.js';
 import { planLength, type Length } from './length.js';
+import { refuseUnprofilableKubelets } from './profile.js';
 import { runtimeAdvice } from './runtime.js';
 import { Scenarios } from './scenarios.js';
 import { scheduleRounds, type Round } from './schedule.js';
@@ -95,6 +96,7 @@ export function makePlan(input: PlanInput): Plan {
     reservedCpus,
     features: features[index]?.features,
   }));
+  refuseUnprofilableKubelets(job, variants);
   const experiment: Experiment = {
     variants: nodeVariants,
     apiServer,
@@ -154,6 +156,8 @@ function planCollectors({ job, addons }: PlanInput): CollectorSpec[] {
   return [
     ...(scrape.podResources || scrape.sources.length > 0 ? [scrape] : []),
     ...(addons ? [{ kind: 'addons' } as const] : []),
+    // Outside the next two, so that they do not count the work of starting and writing a profile.
+    ...(job.spec.profile ? [{ kind: 'profile' } as const] : []),
     { kind: 'probe' },
     { kind: 'daemons' },
   ];

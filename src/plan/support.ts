@@ -8,6 +8,7 @@ import { parseReference } from '../workload/image/reference.js';
 import type { Patch } from '../workload/patches.js';
 import type { JobWorkloads, Workload } from '../workload/load.js';
 import { refuseKubeletKeys } from './kubelets.js';
+import { refuseUnprofilableProvider } from './profile.js';
 import { refuseForeignRuntime } from './runtime.js';
 
 /** Refuses a job that asks for more than its provider can do. */
@@ -32,6 +33,7 @@ export function refuseUnsupported(
   });
   if (!capabilities.kubernetes || !capabilities.configuresKubelet) refuseKubeletKeys(job, name);
   refuseForeignRuntime(job, name, capabilities);
+  refuseUnprofilableProvider(job, name, capabilities);
   if (capabilities.loadsImages === false) refuseUndeliverable(job, workloads);
   if (!capabilities.kubernetes) refuseKubernetesFeatures(job, workloads, name);
   refuseUnbuilt(job, workloads);

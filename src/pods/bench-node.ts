@@ -1,12 +1,14 @@
 import type { Duplex } from 'node:stream';
 import type { CpuSet } from '../base/cpuset.js';
 import type { NodeUsage, PodCpu } from '../cluster/cgroup-figures.js';
+import type { Relayed } from '../cluster/relay.js';
 import type { PodPlan } from '../experiment/experiment.js';
 import type { CommandResult } from '../host/host.js';
 import type { KubeletSettings } from '../job/kubelet-settings.js';
 import type { KubeClient } from '../kube/client.js';
 import type { Component, Trial } from '../result/format.js';
 import type { PlacementRecord } from './probe-record.js';
+import type { ProfiledProgram } from '../result/profile.js';
 import type { ProbeSession } from './probe-session.js';
 
 /** One variant's node, during its turn. Its methods may throw a TrialFault; anything else ends the run. */
@@ -66,6 +68,7 @@ export interface ClusterAccess {
   /** Runs a command as root. */
   runOnNode?: (command: readonly string[]) => Promise<CommandResult>;
   connectToSocket?: (path: string, signal: AbortSignal) => Promise<Duplex>;
+  connectToDebugServer?: (program: ProfiledProgram, signal: AbortSignal) => Promise<Relayed>;
   /** Throws a TrialFault unless the add-ons still run as they did when ready. Resolves once they are off these CPUs. */
   proveAddons?: ((exclusiveCpus: CpuSet, signal: AbortSignal) => Promise<void>) | undefined;
 }

@@ -9,6 +9,7 @@ import { note, sideTitles, tableOf, type Block, type Table, type Text } from './
 import { findingTexts } from './comparison-blocks.js';
 import { medianBlocks } from './factor-blocks.js';
 import { leadTexts, titleOf } from './header-blocks.js';
+import { profileText } from './profile-blocks.js';
 import { sweepTables } from './sweep-blocks.js';
 import { CHANGE_COLUMNS, medianColumns, VERDICT_TONES } from './verdict-blocks.js';
 
@@ -31,7 +32,7 @@ export function briefBlocks(analysis: Analysis): Block[] {
     { type: 'list', items: contextTexts(analysis) },
     ...tables.shown,
     note(legend.filter(Boolean).join(' ')),
-    { type: 'lines', items: sideEffectTexts(analysis) },
+    { type: 'lines', items: [...sideEffectTexts(analysis), profileText(analysis)] },
     { type: 'lines', items: answerTexts(analysis) },
   ];
 }

@@ -6,6 +6,7 @@ import { section, type Block, type Text } from './blocks.js';
 import { featureBlocks, leftOutBlocks, placementBlocks, spreadBlocks } from './evidence-blocks.js';
 import { factorBlocks } from './factor-blocks.js';
 import { headerBlocks } from './header-blocks.js';
+import { profileBlocks } from './profile-blocks.js';
 import { requestedMetricBlocks } from './requested-metric-blocks.js';
 import { sweepBlocks } from './sweep-blocks.js';
 import { VERDICT_TONES, verdictBlocks } from './verdict-blocks.js';
@@ -19,6 +20,7 @@ export function comparisonBlocks(analysis: Analysis): Block[] {
     ...verdictBlocks(analysis),
     ...factorBlocks(analysis),
     ...requestedMetricBlocks(analysis),
+    ...profileBlocks(analysis),
     ...placementBlocks(analysis),
     ...featureBlocks(analysis),
     ...spreadBlocks(analysis),

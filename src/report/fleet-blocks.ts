@@ -13,6 +13,7 @@ import { comparisonBlocks } from './comparison-blocks.js';
 import { sideEffectTexts } from './answer-blocks.js';
 import { gateBlocks, isWeak } from './gate-blocks.js';
 import { CHANGE_COLUMNS, VERDICT_TONES } from './verdict-blocks.js';
+import { profileText } from './profile-blocks.js';
 
 const OUTCOMES: Record<Outcome, { word: string; tone: Tone }> = {
   pass: { word: 'PASS', tone: 'good' },
@@ -44,7 +45,10 @@ export function fleetBlocks(fleet: FleetAnalysis): Block[] {
 export function briefFleetBlocks(fleet: FleetAnalysis): Block[] {
   const context = fleet.targets.flatMap(({ name, analysis }) =>
     (analysis
-      ? [...analysis.notices.map(({ message }) => message), ...sideEffectTexts(analysis).map(plain)]
+      ? [
+          ...analysis.notices.map(({ message }) => message),
+          ...[...sideEffectTexts(analysis), profileText(analysis)].map(plain),
+        ]
       : []
     )
       .filter(Boolean)

@@ -5,6 +5,7 @@ import { hasContent, plain, toneOf, warningBlocks, type Block, type Table, type 
 import { comparisonBlocks } from './comparison-blocks.js';
 import { checkBlocks, outcomeText } from './gate-blocks.js';
 import { titleOf } from './header-blocks.js';
+import { profileText } from './profile-blocks.js';
 
 // GitHub drops a step summary that is any larger.
 const MAX_SUMMARY_BYTES = 2 ** 20;
@@ -44,7 +45,7 @@ export function renderFolded(opening: readonly Block[], rest: readonly Block[]):
 function openingBlocks(analysis: Analysis, outcome: readonly Text[]): Block[] {
   const [headline, why, next] = answerTexts(analysis);
   const notices = analysis.notices.map(({ message }) => message).join(' ');
-  const moved = sideEffectTexts(analysis).map(plain).join(' ');
+  const moved = [...sideEffectTexts(analysis), profileText(analysis)].map(plain).join(' ');
   return [
     { type: 'title', text: titleOf(analysis) },
     {

@@ -207,6 +207,8 @@ export const trialSchema = z.object({
   sources: z.record(z.string(), sourceOutcomeSchema).optional(),
   /** JSON lines: each series behind the scraped metrics, with its labels and owners. Relative to the result set. */
   seriesLog: z.string().optional(),
+  /** pprof CPU profiles of the measured work, by daemon. Relative to the result set. */
+  profiles: z.record(z.string(), z.string()).optional(),
 });
 
 export type Run = z.infer<typeof runSchema>;

@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import type { Warning } from '../base/warning.js';
 import type { KubeletSettings } from '../job/kubelet-settings.js';
 import type { ResultSet, Run, Trial } from '../result/format.js';
@@ -50,6 +51,7 @@ export class Recording {
       );
       if (ending === 'log') trial.log = path;
       if (ending === 'series.log') trial.seriesLog = path;
+      if (ending.endsWith('.pprof')) (trial.profiles ??= {})[basename(ending, '.pprof')] = path;
     }
     await appendTrial(this.#directory, trial);
     const { threads = {} } = this.#fingerprintOf(variant);

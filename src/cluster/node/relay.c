@@ -1,10 +1,13 @@
-// Lets the harness reach a Unix socket inside the node, once: relay NODE_ADDRESS SOCKET
+// Lets the harness reach a Unix socket or a port inside the node, once: relay NODE_ADDRESS PATH|PORT
 //
-// It connects to the socket, prints a port and returns. The API server's node proxy then brings one HTTP
-// upgrade to that port, after which bytes pass both ways untouched.
+// It connects, prints a port and a process ID, and returns. The API server's node proxy then brings one HTTP
+// upgrade to that port, after which bytes pass both ways untouched. That proxy cannot close one direction
+// alone, so SIGUSR1 ends what goes to the server and leaves its answer free to come.
 #include <arpa/inet.h>
+#include <errno.h>
 #include <netinet/tcp.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,19 +17,32 @@
 
 enum { UNCLAIMED_LIFETIME_S = 60 };
 
+static int server;
+
 static int checked(int result, const char *doing) {
   if (result >= 0) return result;
   perror(doing);
   exit(1);
 }
 
-static int connect_to(const char *path) {
+static void connect_to_path(const char *path) {
   struct sockaddr_un address = {.sun_family = AF_UNIX};
   snprintf(address.sun_path, sizeof address.sun_path, "%s", path);
   // The node's shell waits for us, so a full backlog must fail and not block.
-  int server = checked(socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0), "socket");
+  server = checked(socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0), "socket");
   checked(connect(server, (struct sockaddr *)&address, sizeof address), path);
-  return server;
+}
+
+static void connect_to_port(struct sockaddr_in address, const char *port) {
+  address.sin_port = htons(atoi(port));
+  server = checked(socket(AF_INET, SOCK_STREAM, 0), "socket");
+  setsockopt(server, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+  checked(connect(server, (struct sockaddr *)&address, sizeof address), port);
+}
+
+static void half_close(int number) {
+  (void)number;
+  shutdown(server, SHUT_WR);
 }
 
 // Pods can reach the node's address too, but only the node's own processes come from it.
@@ -49,10 +65,14 @@ static void answer_upgrade(int client) {
   dprintf(client, "HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: tcp\r\n\r\n");
 }
 
-static void pass_bytes(int client, int server) {
+static void pass_bytes(int client) {
   struct pollfd ends[] = {{client, POLLIN, 0}, {server, POLLIN, 0}};
   setsockopt(client, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
-  while (poll(ends, 2, -1) > 0) {
+  for (;;) {
+    if (poll(ends, 2, -1) < 0) {
+      if (errno == EINTR) continue;
+      return;
+    }
     int from = ends[0].revents ? 0 : 1;
     char bytes[1 << 16];
     ssize_t length = read(ends[from].fd, bytes, sizeof bytes);
@@ -62,15 +82,19 @@ static void pass_bytes(int client, int server) {
 
 int main(int argc, char **argv) {
   if (argc != 3) return 2;
-  int server = connect_to(argv[2]);
   struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {inet_addr(argv[1])}};
+  if (argv[2][0] == '/')
+    connect_to_path(argv[2]);
+  else
+    connect_to_port(address, argv[2]);
+  sigaction(SIGUSR1, &(struct sigaction){.sa_handler = half_close, .sa_flags = SA_RESTART}, NULL);
   socklen_t length = sizeof address;
   int listener = checked(socket(AF_INET, SOCK_STREAM, 0), "socket");
   checked(bind(listener, (struct sockaddr *)&address, length), "bind");
   checked(listen(listener, 4), "listen");
   checked(getsockname(listener, (struct sockaddr *)&address, &length), "getsockname");
-  dprintf(STDOUT_FILENO, "%d\n", ntohs(address.sin_port));
-  if (checked(fork(), "fork") > 0) return 0;
+  pid_t child = checked(fork(), "fork");
+  if (child > 0) return dprintf(STDOUT_FILENO, "%d %d\n", ntohs(address.sin_port), child) < 0;
 
   close(STDOUT_FILENO);
   close(STDERR_FILENO);
@@ -79,6 +103,6 @@ int main(int argc, char **argv) {
   close(listener);
   alarm(0);
   answer_upgrade(client);
-  pass_bytes(client, server);
+  pass_bytes(client);
   return 0;
 }

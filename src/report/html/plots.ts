@@ -13,13 +13,13 @@ interface PlotFile {
 /** Each chart of the report as a file that stands alone, with its title, legend and the run's caveats. */
 export function renderPlots(set: ResultSet): PlotFile[] {
   const analysis = compareVariants(set);
-  const { sweeps, effects, cases, percentiles, cpuMaps } = runCharts(set, analysis);
+  const { sweeps, effects, cases, percentiles, cpuMaps, flameGraphs } = runCharts(set, analysis);
   const ofCases = cases.flatMap(({ data, charts }) =>
     charts.map((chart) => ({ ...chart, title: `${caseName(data)}: ${chart.title}` })),
   );
   const caveats = analysis.notices.map(({ message }) => message);
   const taken = new Set<string>();
-  return [...sweeps, ...effects, ...ofCases, ...percentiles, ...cpuMaps].map((chart) => {
+  return [...sweeps, ...effects, ...ofCases, ...percentiles, ...cpuMaps, ...flameGraphs].map((chart) => {
     const stem = fileStem(chart);
     let name = `${stem}.svg`;
     for (let copy = 2; taken.has(name); copy++) name = `${stem}-${copy}.svg`;

@@ -13,6 +13,7 @@ import { featureBlocks, placementBlocks, spreadBlocks } from '../evidence-blocks
 import { factorBlocks } from '../factor-blocks.js';
 import { checkBlocks, outcomeText } from '../gate-blocks.js';
 import { leadBlocks, titleOf } from '../header-blocks.js';
+import { profileBlocks, profileText, PROFILE_HEADING } from '../profile-blocks.js';
 import { sweepBlocks } from '../sweep-blocks.js';
 import { verdictBlocks } from '../verdict-blocks.js';
 import { Blocks } from './block-view.js';
@@ -54,6 +55,7 @@ export async function renderReport(set: ResultSet, options: ReportOptions = {}):
           { text: `Gate: ${plain(outcome)}`, tone: toneOf(outcome) },
           why,
           ...sideEffectTexts(analysis),
+          profileText(analysis),
           next,
         ],
       },
@@ -73,6 +75,7 @@ export async function renderReport(set: ResultSet, options: ReportOptions = {}):
       ...percentileSection(charts),
       // Its sentences stand beside the verdicts that they explain.
       ...sectionsOf(factorBlocks(analysis).filter(({ type }) => type !== 'list')),
+      ...profileSection(analysis, charts),
       ...placementSection(analysis, charts),
       ...sectionsOf([...featureBlocks(analysis), ...spreadBlocks(analysis), ...daemonBlocks(analysis)]),
       ...otherMetricSection(analysis),
@@ -158,6 +161,14 @@ function percentileSection({ percentiles }: RunCharts): Section[] {
   return percentiles.length > 0
     ? [{ heading: 'Percentiles', content: <Figures charts={percentiles} /> }]
     : [];
+}
+
+function profileSection(analysis: Analysis, { flameGraphs }: RunCharts): Section[] {
+  const blocks = withoutHeadings(profileBlocks(analysis));
+  if (blocks.length + flameGraphs.length === 0) return [];
+  return [
+    { heading: PROFILE_HEADING, content: [<Blocks blocks={blocks} />, <Figures charts={flameGraphs} />] },
+  ];
 }
 
 function placementSection(analysis: Analysis, { cpuMaps }: RunCharts): Section[] {

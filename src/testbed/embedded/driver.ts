@@ -3,6 +3,7 @@ import { formatCpuList } from '../../base/cpuset.js';
 import { mapValues } from '../../base/record.js';
 import type { Binary } from '../../cluster/binaries/resolve.js';
 import { parseNodeUsage } from '../../cluster/cgroup-figures.js';
+import { connectToDebugServer } from '../../cluster/debug-servers.js';
 import { EmbeddedNode } from '../../cluster/embedded-node.js';
 import { CONTAINERD_METRICS_PORT, NODE_NAME, TRIAL_NAMESPACE } from '../../cluster/layout.js';
 import type { Experiment, Variant } from '../../experiment/experiment.js';
@@ -78,6 +79,7 @@ export async function bootNode(
       readUsage: async () => parseNodeUsage(await shell.call('show_daemon_usage')),
       runOnNode: (command) => shell.run(command),
       connectToSocket: (path, signal) => node.connectToSocket(path, signal),
+      connectToDebugServer: (program, signal) => connectToDebugServer(node, program, signal),
       proveAddons: manager && ((cpus, signal) => manager.prove(cpus, signal)),
     },
     pods,

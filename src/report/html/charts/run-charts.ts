@@ -4,6 +4,7 @@ import { casesToDraw, type CaseData, type TrialLinks } from './cases.js';
 import type { Chart } from './chart.js';
 import { cpuMaps } from './cpu-map.js';
 import { effectsChart } from './effects.js';
+import { flameGraphs } from './flame-graph.js';
 import { percentileCharts, timesChart } from './medians.js';
 import { sweepCharts } from './sweep.js';
 import { boxChart, timeOrderChart } from './trials.js';
@@ -16,6 +17,7 @@ export interface RunCharts {
   leftOut: number;
   percentiles: Chart[];
   cpuMaps: Chart[];
+  flameGraphs: Chart[];
 }
 
 /** Every chart of a run, for its page and for SVG files alike. */
@@ -31,5 +33,6 @@ export function runCharts(set: ResultSet, analysis: Analysis, links?: TrialLinks
     leftOut,
     percentiles: cases.flatMap(percentileCharts),
     cpuMaps: cpuMaps(analysis, set.run.fingerprint),
+    flameGraphs: flameGraphs(set, analysis),
   };
 }
