@@ -10,6 +10,7 @@ import { CONTAINERD, requireKnownSettings, runtimeFiles, type RuntimeOptions } f
 import { controllerDaemon, type ControllerName } from './controllers.js';
 import { createCredentials, kubeconfigFor } from './credentials.js';
 import { apiServerDaemon, credentialFiles, ETCD, ETCD_PORT, KUBECONFIG_FILE } from './daemons.js';
+import { awaitHang, beatFor } from './heartbeat.js';
 import { KUBELET_CONFIG_FILE, kubeletConfiguration, kubeletDaemon } from './kubelet.js';
 import { API_PORT, CONTAINERD_SOCKET, NODE_NAME, NODE_ROOT, nodeFile } from './layout.js';
 import { provideFiles } from './node-files.js';
@@ -45,6 +46,7 @@ export class EmbeddedNode {
   kubeconfig!: string;
   readonly #signal: AbortSignal;
   readonly #timeoutMs: number;
+  readonly #closing = new AbortController();
 
   static async start(host: Host, options: NodeOptions): Promise<EmbeddedNode> {
     const images = Object.fromEntries(
@@ -73,7 +75,7 @@ export class EmbeddedNode {
     const nodePath = `/api/v1/nodes/${NODE_NAME}`;
     await this.daemons.stop('kubelet', { timeoutMs: this.#timeoutMs, signal: this.#signal });
     await Promise.all([
-      this.client.remove(nodePath),
+      this.client.remove(nodePath, { signal: this.#signal }),
       this.shell.call('reset_kubelet_state'),
       this.shell.call('write_file', KUBELET_CONFIG_FILE, JSON.stringify(kubeletConfiguration(config))),
     ]);
@@ -91,6 +93,7 @@ export class EmbeddedNode {
   }
 
   async close(): Promise<void> {
+    this.#closing.abort();
     this.sandboxes.close();
     this.client?.close();
     await this.shell.close();
@@ -121,7 +124,8 @@ export class EmbeddedNode {
     await this.#importImages(imageArchives.length);
     for (const [alias, name] of Object.entries(imageAliases))
       await this.shell.call('ctr', '--namespace=k8s.io', 'images', 'tag', name, alias);
-    await this.#await('the API server to be ready', () => this.client.text('/readyz'));
+    // On a connection of its own, or a pod's create call could find the shared one busy and wait for a new one.
+    await this.#watchApiServer(new KubeClient({ text: this.kubeconfig }, this.#timeoutMs));
     for (const name of controllers) {
       const { daemon, kubeconfig } = await controllerDaemon(name, credentials);
       await this.shell.call('write_file', kubeconfig.path, kubeconfig.text);
@@ -134,6 +138,16 @@ export class EmbeddedNode {
     // Started before etcd listens, it would back off for a second.
     await this.#await('etcd to listen', () => this.shell.call('is_listening', `${ETCD_PORT}`));
     await this.daemons.start(apiServerDaemon(hasControllers));
+  }
+
+  /** Resolves once it is ready. */
+  async #watchApiServer(client: KubeClient): Promise<void> {
+    const { signal } = this.#closing;
+    signal.addEventListener('abort', () => client.close());
+    await this.#await('the API server to be ready', () => client.text('/readyz'));
+    void awaitHang(client, beatFor(this.#timeoutMs), signal).then(
+      (error) => error && this.daemons.declareLost(error),
+    );
   }
 
   async #importImages(count: number): Promise<void> {

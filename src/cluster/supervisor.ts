@@ -18,9 +18,14 @@ export class Supervisor {
     shell.on('daemonEnded', (name, exitCode) => void this.#noteEnd(name, exitCode > 128));
   }
 
-  /** Aborts, with the cause, when the node or one of its daemons ends unasked. */
+  /** Aborts, with the cause, when the node or one of its daemons ends unasked, or is declared lost. */
   get lost(): AbortSignal {
     return this.#lost.signal;
+  }
+
+  /** For a daemon that still runs, but has stopped answering. */
+  declareLost(cause: Error): void {
+    this.#lost.abort(cause);
   }
 
   async start({ name, cgroup, command }: Daemon): Promise<void> {

@@ -60,16 +60,16 @@ test('a full disk stops the node, and --resume finishes, also at once after SIGK
   await expectCleanHost();
 });
 
-test('an API server that hangs, and then a node that will not stop, each end the run at its timeout', async () => {
+test('an API server that hangs, and then a node that will not stop, each end the run', async () => {
   const expectCleanHost = watchHost();
-  const job = new GatedJob({ workloads: [{ ...GATE, timeout: '5s' }], timeouts: { node: '30s' } });
+  const job = new GatedJob({ workloads: [{ ...GATE, timeout: '1h' }], timeouts: { node: '30s' } });
   const run = job.start();
   await job.finishTrials(run, 2);
   await job.measuring(run);
   await send('SIGSTOP', await processIn(run, named('kube-apiserver')));
   expect(await run).toMatchObject({
     exitCode: 3,
-    stderr: expect.stringContaining('waiting for the API server'),
+    stderr: expect.stringContaining('The API server failed 4 checks in a row, 5s apart'),
   });
   expect(statusesOf(job)).toEqual(['ok', 'ok']);
   await expectCleanHost();

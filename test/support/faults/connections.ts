@@ -8,11 +8,11 @@ export function relaysOf(run) {
 }
 
 /**
- * While a trial is measured, ends the watch and every idle connection, and spares the newest ones, which are
- * attached to its pods. Returns the relay of the watch that replaces it.
+ * While a trial is measured, ends the watch and every idle connection, and spares the heartbeat's, which is the
+ * oldest, and the newest ones, which are attached to its pods. Returns the relay of the watch that replaces it.
  */
 export async function dropWatch(run, podCount) {
   const before = relaysOf(run);
-  await send('SIGKILL', ...before.slice(0, -podCount));
+  await send('SIGKILL', ...before.slice(1, -podCount));
   return whileRunning(run, () => relaysOf(run).find(({ pid }) => !before.some((old) => old.pid === pid)));
 }
