@@ -90,7 +90,7 @@ test('the kind provider runs a job through stand-ins for kind and docker that fr
       const { fingerprint } = readRun(join(folder, 'good'));
       expect(fingerprint.variants.static.kubelet.digest).toBe(kubelet.digest);
       for (const { config, files, program } of starts) {
-        expect(files).toEqual(['config.yaml']);
+        expect(files).toEqual(['config.yaml', 'kubeadm-flags.env']);
         expect(config).toMatchObject({ cgroupRoot: '/kubelet', evictionHard: { 'nodefs.available': '0%' } });
         expect(program === "the image's kubelet").toBe(config.cpuManagerPolicy === 'none');
       }

@@ -26,6 +26,7 @@ const infoSchema = z.union([
       arch: docker.Architecture,
       kernel: docker.KernelVersion,
       cgroupVersion: `v${docker.CgroupVersion}`,
+      isPodman: false,
     })),
   z
     .object({
@@ -37,7 +38,7 @@ const infoSchema = z.union([
         cgroupVersion: z.string(),
       }),
     })
-    .transform((podman) => podman.host),
+    .transform((podman) => ({ ...podman.host, isPodman: true })),
 ]);
 
 /** The container engine under kind. */
@@ -63,7 +64,8 @@ export async function findEngine(signal?: AbortSignal): Promise<Engine> {
     });
     if (exitCode === PROGRAM_MISSING) continue;
     const info = exitCode === 0 ? infoSchema.safeParse(JSON.parse(stdout)).data : undefined;
-    if (info) return describeEngine(command, info);
+    // Fedora's `docker` is a script that runs Podman, and kind cannot drive that as if it were Docker.
+    if (info) return describeEngine(info.isPodman ? 'podman' : command, info);
     const reason = stderr.trim().split('\n')[0]?.replace(/[.?]$/, '') || 'it does not describe its machine';
     throw new NodebenchError('run', `kind needs ${command}, which does not answer: ${reason}.`, {
       hint: 'Start it, and check that this user may use it.',

@@ -3,9 +3,13 @@
 export const KUBELET_CONFIG = '/var/lib/kubelet/config.yaml';
 export const IMAGE_KUBELET = '/usr/bin/kubelet.image';
 
-/** Sets the image's kubelet aside, and stops systemd from hiding a crash behind a restart. */
+/**
+ * Sets the image's kubelet aside, and stops systemd from hiding a crash behind a restart. kubeadm before 1.35 passes
+ * a flag that later kubelets refuse. It only shielded the pause image from a collection that kind turns off.
+ */
 export const PREPARE = `
 ln /usr/bin/kubelet ${IMAGE_KUBELET}
+sed -i -E 's/ ?--pod-infra-container-image=[^ "]*//' /var/lib/kubelet/kubeadm-flags.env
 printf '[Service]\\nRestart=no\\n' >/etc/systemd/system/kubelet.service.d/90-nodebench.conf
 systemctl daemon-reload`;
 

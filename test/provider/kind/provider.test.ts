@@ -51,6 +51,15 @@ test("inspecting reads the engine's VM, in podman's words too, and creates nothi
   expect(calls('kind')).toEqual(['kind version']);
 });
 
+test('Podman behind a `docker` command is driven as Podman', async () => {
+  const { Architecture: arch } = DOCKER_INFO;
+  const host = { cpus: 2, memTotal: 2 ** 32, arch, kernel: '6.11.3-fc41', cgroupVersion: 'v2' };
+  const { calls, read } = use({ info: JSON.stringify({ host }) }, ['kind', 'docker', 'podman']);
+  await (await acquire()).release();
+  expect(read('provider')).toBe('podman\n');
+  expect(calls('docker')).toEqual(['docker info --format {{json .}}']);
+});
+
 test('another running kind node is refused before anything is created', async () => {
   const { calls } = use({ containers: 'dev-control-plane\n' });
   await expect(acquire()).rejects.toThrow(/Another Kubernetes node .* \(dev-control-plane\)/);

@@ -17,14 +17,17 @@ flag() {
 
 case "$program $1" in
 'kind version') echo 'kind v0.30.0 go1.24.6 linux/amd64' ;;
-'kind create') cp "$STAND_IN/kubeconfig" "$(flag --kubeconfig "$@")" ;;
+'kind create')
+  echo "$KIND_EXPERIMENTAL_PROVIDER" >"$STAND_IN/provider"
+  cp "$STAND_IN/kubeconfig" "$(flag --kubeconfig "$@")"
+  ;;
 'kind load') tar -xOf "$3" index.json >>"$STAND_IN/images" ;;
 'kind delete' | 'systemctl daemon-reload') ;;
 'docker info' | 'podman info') cat "$STAND_IN/info" ;;
-'docker ps') cat "$STAND_IN/containers" ;;
+'docker ps' | 'podman ps') cat "$STAND_IN/containers" ;;
 'docker cp') cp "$2" "$node${3#*:}" ;;
 'docker run') exec "${@:6}" ;;
-'docker exec')
+'docker exec' | 'podman exec')
   shift 4
   if [ "$2" = -c ]; then exec "$@"; fi
   words=()

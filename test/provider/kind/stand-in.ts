@@ -39,6 +39,8 @@ export function standIns(files = {}, programs = ['kind', 'docker', 'systemctl', 
       cgroupRoot: '/kubelet',
       evictionHard: { 'nodefs.available': '0%' },
     },
+    'node/var/lib/kubelet/kubeadm-flags.env':
+      'KUBELET_KUBEADM_ARGS="--node-ip=172.18.0.2 --pod-infra-container-image=registry.k8s.io/pause:3.10 --provider-id=kind"\n',
     'node/var/lib/kubelet/cpu_manager_state': '{"policyName":"none"}',
     'node/var/lib/kubelet/memory_manager_state': '{"policyName":"None"}',
     ...Object.fromEntries(CONFINED_GROUPS.map((group) => [`${group}/cpuset.cpus.effective`, '0-63'])),
