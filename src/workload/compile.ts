@@ -12,6 +12,9 @@ import type { BuildRecipe } from '../experiment/image-recipe.js';
 const INCLUDE_FLAG = /(?:^|\0)-I\0?([^\0]+)/g;
 const INCLUDE_LINE = /#[ \t]*include[ \t]*["<]([^">\n]+)/g;
 
+const STATIC_LIBRARY_HINT =
+  'Programs are linked statically. Install gcc and glibc-static on Fedora, Amazon Linux and RHEL (there from the CodeReady Builder repository; on Rocky and Alma 9, `dnf --enablerepo=crb`), glibc-devel-static on SUSE, or libc6-dev on Debian and Ubuntu.';
+
 export interface CProgram {
   name: string;
   folder: string;
@@ -82,14 +85,13 @@ export async function localCompiler(command = defaultCompiler(), signal?: AbortS
 }
 
 export function compileError({ name }: CProgram, stderr: string): NodebenchError {
-  const lacksLibrary = /cannot find -l(c|m|gomp|pthread)\b|omp\.h/.test(stderr);
+  // Linkers and languages differ in the words around the library's name.
+  const lacksLibrary = /\s-l(c|m|gomp|pthread)\b|omp\.h/.test(stderr);
   return new NodebenchError(
     lacksLibrary ? 'run' : 'input',
     `${name} does not compile:\n${stderr.split('\n').slice(0, 20).join('\n')}`,
     {
-      hint: lacksLibrary
-        ? 'Programs are linked statically: install gcc with the static C library (libc6-dev or glibc-static).'
-        : undefined,
+      hint: lacksLibrary ? STATIC_LIBRARY_HINT : undefined,
     },
   );
 }
