@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { formatCpuList } from './cpuset.js';
 
 const cpuSchema = z.object({
   id: z.number(),
@@ -19,6 +20,10 @@ export const machineSchema = z.object({
   swapBytes: z.number().optional(),
   governor: z.string().optional(),
   isolatedCpus: z.string().optional(),
+  /** What a container or cgroup around the node allows. `cpus` then holds only those that the node gets. */
+  outsideLimits: z
+    .object({ hostCpus: z.number(), cpuset: z.string().optional(), quotaCpus: z.number().optional() })
+    .optional(),
 });
 
 export type Cpu = z.infer<typeof cpuSchema>;
@@ -38,6 +43,19 @@ export function byCore({ cpus }: Machine): number[] {
   return cpus
     .toSorted((a, b) => a.numaNode - b.numaNode || a.socket - b.socket || a.core - b.core || a.id - b.id)
     .map(({ id }) => id);
+}
+
+/** What limits from outside leave the node, and what that means for its results. */
+export function describeOutsideLimits({ cpus, outsideLimits }: Machine): string | undefined {
+  if (!outsideLimits) return undefined;
+  const { hostCpus, cpuset, quotaCpus } = outsideLimits;
+  const limits = [
+    cpuset && `a cpuset of ${cpuset}`,
+    quotaCpus && `a CPU limit of ${Number(quotaCpus.toFixed(2))}`,
+  ];
+  const own = formatCpuList(cpus.map(({ id }) => id));
+  const stalls = quotaCpus && quotaCpus < cpus.length ? ' The limit can still stall the whole node.' : '';
+  return `Under ${limits.filter(Boolean).join(' and ')} from outside, the node gets ${cpus.length} of the host's ${hostCpus} CPUs (${own}). The host's other work may run on them too.${stalls}`;
 }
 
 export function describeMachine(machine: Machine): string {

@@ -31,6 +31,8 @@ export interface NodeOptions extends RuntimeOptions {
   imageAliases: Record<string, string>;
   /** They must be among the programs. */
   controllers: readonly ControllerName[];
+  /** Absent where it gets all of the host's. */
+  cpus?: string | undefined;
   reservedCpus: string;
   timeoutMs: number;
   signal: AbortSignal;

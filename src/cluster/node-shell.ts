@@ -9,6 +9,8 @@ import { API_PORT, NODE_ADDRESS, NODE_PREFIX } from './layout.js';
 export interface NodeShellOptions {
   /** Host paths by the name that each gets in the node's `files` folder. */
   files: Record<string, string>;
+  /** The node's CPUs, where it does not get all of the host's. */
+  cpus?: string | undefined;
   timeoutMs: number;
 }
 
@@ -27,7 +29,7 @@ export class NodeShell extends EventEmitter<{
   #replyLines: string[] = [];
   #endError: Error | undefined;
 
-  static async open(host: Host, { files, timeoutMs }: NodeShellOptions): Promise<NodeShell> {
+  static async open(host: Host, { files, cpus, timeoutMs }: NodeShellOptions): Promise<NodeShell> {
     const root = await host.rootPrefix();
     const links = Object.entries(files).map(
       ([name, path]) => `${shellQuote(['ln', '-s', path])} "$folder/files/${name}"`,
@@ -48,6 +50,7 @@ export class NodeShell extends EventEmitter<{
       folder,
       NODE_ADDRESS,
       `${API_PORT}`,
+      ...(cpus ? [cpus] : []),
     ];
     return new NodeShell(host, folder, host.start([...root, ...command]), timeoutMs);
   }

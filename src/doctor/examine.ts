@@ -1,6 +1,6 @@
 import type { Machine } from '../base/machine.js';
 import type { Host } from '../host/host.js';
-import { inspectMachine } from '../host/inspect.js';
+import { inspectNodeHost } from '../cluster/outside-limits.js';
 import { localHost } from '../host/local.js';
 import type { ProviderOptions } from '../experiment/target.js';
 import { targetSchema, type Target } from '../job/target.js';
@@ -58,7 +58,7 @@ async function examineHost(
   reporter: Reporter,
   findCompiler: (architecture: string) => Promise<CompilerChoice>,
 ): Promise<Finding[]> {
-  const machine = await inspectMachine(host);
+  const machine = await inspectNodeHost(host);
   return [
     ...machineFindings(machine),
     ...(await noiseFindings(host)),

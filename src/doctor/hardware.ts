@@ -1,4 +1,4 @@
-import { countDistinct, threadsPerCore, type Machine } from '../base/machine.js';
+import { countDistinct, describeOutsideLimits, threadsPerCore, type Machine } from '../base/machine.js';
 import { warningIf, type Finding } from './finding.js';
 
 // One for the node's daemons, and enough to give a workload and its neighbour several each.
@@ -58,6 +58,9 @@ export function kernelFindings(machine: Machine): Finding[] {
       meaning: 'Paging under memory pressure would look like a slow variant. `swapoff -a` rules that out.',
     }),
   ];
+  const limits = describeOutsideLimits(machine);
+  if (limits)
+    findings.push({ topic: 'limits', level: 'warning', found: 'set from outside', meaning: limits });
   if (isolatedCpus) {
     const meaning = "The kernel does not spread a pod's threads over isolated CPUs.";
     findings.push({ topic: 'isolcpus', level: 'warning', found: isolatedCpus, meaning });

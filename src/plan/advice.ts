@@ -1,6 +1,7 @@
 import { plural } from '../analysis/wording.js';
 import { formatCpuList, sameCpus } from '../base/cpuset.js';
 import { formatDuration, parseDurationMs } from '../base/duration.js';
+import { describeOutsideLimits } from '../base/machine.js';
 import type { Warning } from '../base/warning.js';
 import type { Case } from '../experiment/experiment.js';
 import type { Target } from '../job/target.js';
@@ -12,6 +13,8 @@ import type { PlannedVariant } from './variants.js';
 export function variantAdvice(variants: readonly PlannedVariant[]): Warning[] {
   const warnings = [...variants.flatMap((variant) => variant.warnings ?? []), ...nodeAdvice(variants)];
   const [baseline] = variants;
+  const limits = baseline && describeOutsideLimits(baseline.machine);
+  if (limits) warnings.push({ code: 'outside-limits', message: limits });
   for (const { name, reservedCpus, existing } of variants) {
     if (existing || !baseline || sameCpus(reservedCpus, baseline.reservedCpus)) continue;
     const message = `Variant ${name} reserves CPUs ${formatCpuList(reservedCpus)}, but the node's daemons stay on the baseline's, ${formatCpuList(baseline.reservedCpus)}.`;

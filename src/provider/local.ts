@@ -1,5 +1,5 @@
 import { requireUsableHost } from '../cluster/preflight.js';
-import { inspectMachine } from '../host/inspect.js';
+import { inspectNodeHost } from '../cluster/outside-limits.js';
 import { localHost } from '../host/local.js';
 import { localCompiler } from '../workload/compile.js';
 import { EMBEDDED, type Provider } from './provider.js';
@@ -8,10 +8,10 @@ import { withHarnessConfined } from './this-machine.js';
 export const localProvider: Provider = {
   name: 'local',
   capabilities: EMBEDDED,
-  inspect: () => inspectMachine(localHost),
+  inspect: () => inspectNodeHost(localHost),
   async acquire(options) {
     const [machine, { openEmbeddedTestbed }] = await Promise.all([
-      inspectMachine(localHost),
+      inspectNodeHost(localHost),
       import('../testbed/embedded/testbed.js'),
       requireUsableHost(localHost),
     ]);

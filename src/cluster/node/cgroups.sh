@@ -57,3 +57,48 @@ remove_cgroups() {
     done
   done
 }
+
+# Prints "cpuset LIST" and "quota RUNTIME PERIOD" for the cgroups that a node would be made in. It needs no root.
+# "running COUNT" says how many CPUs the kernel schedules on.
+show_outside_limits() {
+  echo "running $(grep -c '^cpu[0-9]' /proc/stat)"
+  if is_cgroup_v2; then
+    sed 's/^/cpuset /' /sys/fs/cgroup/cpuset.cpus.effective
+    sed 's/^/quota /' /sys/fs/cgroup/cpu.max
+  else
+    v1_hierarchies | while read -r mount_point _ own; do
+      sed 's/^/cpuset /' "$own/cpuset.effective_cpus"
+      while [ "${#own}" -ge "${#mount_point}" ] && [ -f "$own/cpu.cfs_quota_us" ]; do
+        echo "quota $(cat "$own/cpu.cfs_quota_us") $(cat "$own/cpu.cfs_period_us")"
+        own=${own%/*}
+      done
+    done
+  fi 2>/dev/null
+  true
+}
+
+move_processes() {
+  # One may have ended since it was listed.
+  xargs -rn1 <"$1/cgroup.procs" >"$2/cgroup.procs" 2>/dev/null || true
+}
+
+# Only the machine's own root, which has no type, may hold processes and also pass controllers on.
+is_crowded_container() { [ -f "$1/cgroup.type" ] && ! grep -q . "$1/cgroup.subtree_control"; }
+
+# Moves a container's processes into a child of its root cgroup. Its limits still cover them.
+vacate_container() {
+  mkdir -p "$1/nodebench-container"
+  # A process that forks meanwhile leaves its child behind.
+  for _ in 1 2 3 4 5 6 7 8 9 10; do
+    move_processes "$1" "$1/nodebench-container"
+    if delegate_controllers "$1" 2>/dev/null; then return; fi
+  done
+}
+
+restore_container() {
+  sed 's/[^ ][^ ]*/-&/g' "$1/cgroup.controllers" >"$1/cgroup.subtree_control" || return 0
+  for _ in 1 2 3 4 5 6 7 8 9 10; do
+    move_processes "$1/nodebench-container" "$1"
+    if rmdir "$1/nodebench-container" 2>/dev/null; then return; fi
+  done
+}

@@ -1,8 +1,8 @@
 #!/bin/sh
-# The node's side, run in its namespaces: inside.sh FOLDER
+# The node's side, run in its namespaces: inside.sh FOLDER CPUS
 # It builds the node's private view of the machine, then runs the commands that arrive on stdin.
 set -eu
-folder=$1
+folder=$1 cpus=$2
 root=/run/nodebench
 # shellcheck source=src/cluster/node/cgroups.sh
 . "$folder/files/cgroups.sh"
@@ -39,6 +39,12 @@ mask_sysctls() {
   done
 }
 
+# The kubelet ignores its cpuset, and would hand out any CPU that is online.
+mask_other_cpus() {
+  echo "$cpus" >sysctls/online
+  mount --bind sysctls/online /sys/devices/system/cpu/online
+}
+
 # Mounted anew, each hierarchy starts at the node's own subtree.
 mount_own_cgroups() {
   if is_cgroup_v2; then
@@ -69,6 +75,7 @@ TABLE
 
 mount_private_folders
 mask_sysctls
+if [ -n "$cpus" ]; then mask_other_cpus; fi
 mount_own_cgroups
 mount --make-rshared /
 echo nodebench >/proc/sys/kernel/hostname

@@ -1,8 +1,8 @@
 #!/bin/sh
-# The host's side of the node, run as root: outside.sh FOLDER NODE_ADDRESS API_PORT
+# The host's side of the node, run as root: outside.sh FOLDER NODE_ADDRESS API_PORT [CPUS]
 # It makes the node's cgroups, runs the node until stdin closes, and removes the cgroups and FOLDER.
 set -eu
-folder=$1 node_address=$2 api_port=$3
+folder=$1 node_address=$2 api_port=$3 cpus=${4:-}
 name=${folder##*/}
 PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
 # shellcheck source=src/cluster/node/cgroups.sh
@@ -19,10 +19,12 @@ fail() {
   exit 1
 }
 
-trees=''
+trees='' vacated=''
 tear_down() {
   # shellcheck disable=SC2086
-  remove_cgroups $trees && rm -rf "/var/tmp/${name:?}" "$folder"
+  remove_cgroups $trees || return
+  if [ -n "$vacated" ]; then restore_container "$vacated"; fi
+  rm -rf "/var/tmp/${name:?}" "$folder"
 }
 trap tear_down EXIT
 # The node ends when its stdin closes. A signal here would only cut the teardown short.
@@ -42,6 +44,9 @@ if is_cgroup_v2; then
     mkdir "$parent/supervisor"
     echo $$ >"$parent/supervisor/cgroup.procs"
     delegate_controllers "$parent"
+  elif is_crowded_container "$parent"; then
+    vacated=$parent
+    vacate_container "$parent"
   fi
   for controller in cpu cpuset memory pids; do
     grep -qw "$controller" "$parent/cgroup.subtree_control" ||
@@ -52,7 +57,9 @@ else
   trees=$(v1_hierarchies | awk -v name="$name" '{ print $3 "/" name }')
 fi
 for tree in $trees; do
-  for group in '' /control /kubelet /runtime; do make_cgroup "$tree$group"; done
+  make_cgroup "$tree"
+  if [ -n "$cpus" ] && [ -f "$tree/cpuset.cpus" ]; then echo "$cpus" >"$tree/cpuset.cpus"; fi
+  for group in control kubelet runtime; do make_cgroup "$tree/$group"; done
 done
 
 # In a cgroup namespace the kubelet and runc take our subtree for the root, and cannot write above it. Its root is
@@ -63,5 +70,5 @@ step_down='for tree in $0; do echo 0 >"$tree/control/cgroup.procs"; done; exec "
   for tree in $trees; do echo 0 >"$tree/cgroup.procs"; done
   exec env -i PATH="$PATH" unshare --cgroup sh -ec "$step_down" "$trees" \
     unshare --mount --uts --ipc --pid --fork --kill-child --mount-proc \
-    "$folder/files/init" "$node_address" "$api_port" sh "$folder/files/inside.sh" "$folder" 8<&- 9<&-
+    "$folder/files/init" "$node_address" "$api_port" sh "$folder/files/inside.sh" "$folder" "$cpus" 8<&- 9<&-
 )

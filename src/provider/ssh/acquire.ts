@@ -1,5 +1,5 @@
 import { requireUsableHost } from '../../cluster/preflight.js';
-import { inspectMachine } from '../../host/inspect.js';
+import { inspectNodeHost } from '../../cluster/outside-limits.js';
 import { SshHost, type SshAddress } from '../../host/ssh.js';
 import type { ProviderOptions } from '../../experiment/target.js';
 import { chooseCompiler } from '../compiler.js';
@@ -14,7 +14,7 @@ export async function acquireOverSsh(
 ): Promise<AcquiredMachine> {
   const host = await SshHost.connect(address, { signal: reporter.signal });
   try {
-    const machine = await inspectMachine(host);
+    const machine = await inspectNodeHost(host);
     await requireUsableHost(host);
     return {
       machine,

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { inspectMachine } from '../../host/inspect.js';
+import { inspectNodeHost } from '../../cluster/outside-limits.js';
 import { SshHost, type SshAddress } from '../../host/ssh.js';
 import type { ProviderOptions } from '../../experiment/target.js';
 import { EMBEDDED, type Provider } from '../provider.js';
@@ -9,7 +9,7 @@ import { acquireOverSsh } from './acquire.js';
 export const sshProvider: Provider = {
   name: 'ssh',
   capabilities: EMBEDDED,
-  inspect: (options, { signal }) => withSshHost(options, signal, inspectMachine),
+  inspect: (options, { signal }) => withSshHost(options, signal, inspectNodeHost),
   acquire: (options, reporter) => acquireOverSsh(sshAddressOf(options), options, reporter),
 };
 

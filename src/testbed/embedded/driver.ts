@@ -52,6 +52,7 @@ export async function bootNode(
     controllers: addons?.controllers ?? [],
     sandboxImage: images[PAUSE_IMAGE]!.reference,
     runtimeMetrics: sources.some(({ url, pod, port }) => !url && !pod && port === CONTAINERD_METRICS_PORT),
+    cpus: first.machine.outsideLimits && formatCpuList(first.machine.cpus.map(({ id }) => id)),
     reservedCpus: formatCpuList(experiment.reservedCpus),
     timeoutMs: timeouts.nodeMs,
     signal: context.signal,
