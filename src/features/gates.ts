@@ -19,6 +19,10 @@ export function knownMinor({ release }: Pick<NodeSketch, 'release'>): number | u
   return minor >= FIRST_MINOR && minor <= LAST_MINOR ? minor : undefined;
 }
 
+export function isGate(name: string): boolean {
+  return HISTORIES.has(name);
+}
+
 /** Undefined where the tables cannot tell. */
 export function isGateOn(node: Gated, gate: string): boolean | undefined {
   const given = givenValue(node, gate);

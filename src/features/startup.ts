@@ -1,9 +1,10 @@
 import { parseDurationMs } from '../base/duration.js';
-import { FIELD_CHOICES, KUBELET_FIELDS } from '../job/kubelet-fields.js';
+import { FIELD_CHOICES, KUBELET_FIELDS, words } from '../job/kubelet-fields.js';
 import { valueAt } from '../job/kubelet-paths.js';
 import { keysOf } from '../job/kubelet-settings.js';
 import { isZero } from '../job/kubelet-zeros.js';
-import { isGateOn, knownMinor, rejectedGates } from './gates.js';
+import { isGate, isGateOn, knownMinor, rejectedGates } from './gates.js';
+import { badEntries } from './map-entries.js';
 import type { NodeSketch, Objection } from './objection.js';
 import { rejectedOptions } from './policy-options.js';
 
@@ -35,6 +36,12 @@ const FIELD_GATES: Record<string, string> = {
   shutdownGracePeriodByPodPriority: 'GracefulNodeShutdownBasedOnPodPriority',
 };
 
+const OTHER_CHOICES = {
+  configMapAndSecretChangeDetectionStrategy: words('Get Cache Watch'),
+  hairpinMode: words('promiscuous-bridge hairpin-veth none'),
+  'logging.format': words('text json'),
+};
+
 const NOT_NEGATIVE = [0, Infinity, '0 or more'] as const;
 /** Durations are in milliseconds. */
 const RANGES: Record<string, readonly [min: number, max: number, inWords: string]> = {
@@ -54,8 +61,10 @@ const RANGES: Record<string, readonly [min: number, max: number, inWords: string
   maxPods: NOT_NEGATIVE,
   memoryThrottlingFactor: [Number.MIN_VALUE, 1, 'above 0 and at most 1'],
   nodeLeaseDurationSeconds: NOT_NEGATIVE,
+  nodeStatusMaxImages: [-1, Infinity, '-1 or more'],
   oomScoreAdj: [-1000, 1000, 'from -1000 to 1000'],
   podsPerCore: NOT_NEGATIVE,
+  readOnlyPort: [0, 65_535, 'from 0 to 65535'],
   registryBurst: NOT_NEGATIVE,
   registryPullQPS: NOT_NEGATIVE,
 };
@@ -70,7 +79,8 @@ export function startupObjections(node: NodeSketch): Objection[] {
     ...closedGates(node),
     ...outOfRange(node),
     ...badChoices(node, minor),
-    ...clashes(node),
+    ...badEntries(node),
+    ...clashes(node, minor),
   ];
 }
 
@@ -79,8 +89,10 @@ export function unknownFields(node: Pick<NodeSketch, 'config' | 'release'>): Obj
   const minor = knownMinor(node) ?? Infinity;
   return Object.keys(node.config).flatMap((field) => {
     const since = KUBELET_FIELDS.includes(field) ? (FIELD_SINCE[field] ?? 0) : Infinity;
-    const hint =
-      since < Infinity ? `It came in 1.${since}.` : 'Leave it out, or name your build as kubeletBinary.';
+    const advice = isGate(field)
+      ? 'It is a gate: write it under `featureGates`.'
+      : 'Leave it out, or name your build as kubeletBinary.';
+    const hint = since < Infinity ? `It came in 1.${since}.` : advice;
     return minor < since
       ? [{ setting: field, reason: `kubelet ${node.release} has no setting ${field}`, hint }]
       : [];
@@ -115,7 +127,11 @@ function outOfRange(node: NodeSketch): Objection[] {
 
 function badChoices({ config }: NodeSketch, minor: number): Objection[] {
   const swap = ['LimitedSwap', minor < 30 ? 'UnlimitedSwap' : 'NoSwap'];
-  return [...FIELD_CHOICES, ['memorySwap.swapBehavior', swap] as const].flatMap(([setting, choices]) => {
+  return [
+    ...FIELD_CHOICES,
+    ...Object.entries(OTHER_CHOICES),
+    ['memorySwap.swapBehavior', swap] as const,
+  ].flatMap(([setting, choices]) => {
     const value = valueAt(config, setting);
     if (!value || choices.some((choice) => choice === value)) return [];
     const reason = `${setting} cannot be ${JSON.stringify(value)}`;
@@ -123,11 +139,15 @@ function badChoices({ config }: NodeSketch, minor: number): Objection[] {
   });
 }
 
-function clashes(node: NodeSketch): Objection[] {
+function clashes(node: NodeSketch, minor: number): Objection[] {
   const { config, machine } = node;
   const amount = (path: string, otherwise = 0): number => amountAt(node, path) ?? otherwise;
   const graceless = keysOf(config, 'evictionSoft').find(
     (signal) => !keysOf(config, 'evictionSoftGracePeriod').includes(signal),
+  );
+  const enforced = [config.enforceNodeAllocatable ?? 'pods'].flat();
+  const brief = ['shutdownGracePeriod', 'shutdownGracePeriodCriticalPods'].find(
+    (path) => amount(path) > 0 && amount(path) < 1000,
   );
   const rules: [applies: unknown, setting: string, reason: string, hint: string][] = [
     [
@@ -147,6 +167,37 @@ function clashes(node: NodeSketch): Objection[] {
       'shutdownGracePeriodCriticalPods',
       'shutdownGracePeriodCriticalPods is longer than shutdownGracePeriod',
       'The second includes the first.',
+    ],
+    [brief, brief ?? '', `${brief} is under a second`, 'It must be 0s, or 1s or more.'],
+    [
+      amount('shutdownGracePeriod') > 0 && !isZero(config.shutdownGracePeriodByPodPriority),
+      'shutdownGracePeriodByPodPriority',
+      'shutdownGracePeriod and shutdownGracePeriodByPodPriority exclude each other',
+      'Keep one of the two.',
+    ],
+    [
+      amount('imageMaximumGCAge') > 0 && amount('imageMaximumGCAge') <= amount('imageMinimumGCAge', 120_000),
+      'imageMaximumGCAge',
+      'imageMaximumGCAge is not above imageMinimumGCAge',
+      'The second is 2m by default.',
+    ],
+    [
+      enforced.some((level) => level !== 'pods' && (level !== 'none' || enforced.length > 1)),
+      'enforceNodeAllocatable',
+      `enforceNodeAllocatable cannot be ${JSON.stringify(enforced)}`,
+      'Use [pods], [none] or [].',
+    ],
+    [
+      config.cgroupsPerQOS === false && (minor === 29 ? enforced.length > 0 : enforced.includes('pods')),
+      'cgroupsPerQOS',
+      'cgroupsPerQOS is off, and enforceNodeAllocatable needs it',
+      'Add `enforceNodeAllocatable: []`.',
+    ],
+    [
+      config.enableSystemLogQuery && config.enableSystemLogHandler === false,
+      'enableSystemLogQuery',
+      'enableSystemLogQuery needs enableSystemLogHandler',
+      'Turn both on, or both off.',
     ],
     [
       graceless,

@@ -26,6 +26,19 @@ export const TEXT_MAP_FIELDS = words(`
   cpuManagerPolicyOptions evictionHard evictionMinimumReclaim evictionSoft evictionSoftGracePeriod kubeReserved
   qosReserved systemReserved topologyManagerPolicyOptions`);
 
+/** Fields that are mappings with keys of their own. */
+export const NESTED_FIELDS: Record<string, readonly string[]> = {
+  authentication: words('anonymous webhook x509'),
+  authorization: words('mode webhook'),
+  crashLoopBackOff: words('maxContainerRestartPeriod'),
+  logging: words('flushFrequency format options verbosity vmodule'),
+  memorySwap: words('swapBehavior'),
+  tracing: words('endpoint samplingRatePerMillion'),
+  userNamespaces: words('idsPerPod'),
+};
+
+export const LIST_FIELDS = words('allowedUnsafeSysctls clusterDNS enforceNodeAllocatable tlsCipherSuites');
+
 const OTHER_FIELDS = words(`
   address allowedUnsafeSysctls apiVersion authentication authorization cgroupDriver cgroupRoot clusterDNS
   clusterDomain configMapAndSecretChangeDetectionStrategy containerLogMaxSize containerRuntimeEndpoint

@@ -1,8 +1,7 @@
-import { BOOLEAN_FIELDS, TEXT_MAP_FIELDS } from './kubelet-fields.js';
+import { BOOLEAN_FIELDS, LIST_FIELDS, TEXT_MAP_FIELDS } from './kubelet-fields.js';
 import { FLAG_SETTINGS, HOST_FLAGS, KUBELET_FLAGS, SWITCHES } from './kubelet-flag-names.js';
 import { belongsToHost } from './kubelet-host.js';
 
-const LIST_FIELDS = ['allowedUnsafeSysctls', 'clusterDNS', 'enforceNodeAllocatable', 'tlsCipherSuites'];
 const KEY_INSTEAD: Record<string, string> = { config: 'kubeletFile', 'config-dir': 'kubeletDropIns' };
 const FLAG = /^(?:--([\w.-]+)(?:=(.*))?|-(v)=?(\d+)?)$/s;
 

@@ -1,6 +1,12 @@
 import { isRecord, mapValues, mergeRecords } from '../base/record.js';
 import { likelyMeant, suggest } from '../base/suggestion.js';
-import { CPU_OPTIONS, FIELD_CHOICES, KUBELET_FIELDS, TOPOLOGY_OPTIONS } from './kubelet-fields.js';
+import {
+  CPU_OPTIONS,
+  FIELD_CHOICES,
+  KUBELET_FIELDS,
+  NESTED_FIELDS,
+  TOPOLOGY_OPTIONS,
+} from './kubelet-fields.js';
 import { withoutPaths } from './kubelet-paths.js';
 import { kubeletSourcesOf, sourceOf, type KubeletSources, type SettingsSource } from './kubelet-sources.js';
 import { asKubeletType, truthOf } from './kubelet-types.js';
@@ -89,7 +95,7 @@ function refuseTypos(settings: KubeletSettings, refuse: RefuseSetting): void {
     if (typeof value === 'string' && choices && isTypo(value, choices))
       throw refuse(field, `${field} cannot be ${JSON.stringify(value)}.`, suggest(value, choices));
   }
-  for (const [field, known] of Object.entries(OPTION_FIELDS)) {
+  for (const [field, known] of Object.entries({ ...OPTION_FIELDS, ...NESTED_FIELDS })) {
     const typo = keysOf(settings, field).find((option) => isTypo(option, known));
     if (typo) throw refuse(field, `${field} has no option ${typo}.`, suggest(typo, known));
   }

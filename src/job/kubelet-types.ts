@@ -5,6 +5,8 @@ import {
   BOOLEAN_FIELDS,
   CPU_OPTIONS,
   DURATION_FIELDS,
+  LIST_FIELDS,
+  NESTED_FIELDS,
   NUMBER_FIELDS,
   TEXT_MAP_FIELDS,
 } from './kubelet-fields.js';
@@ -30,6 +32,10 @@ export function asKubeletType(field: string, value: unknown, refuse: RefuseType)
   };
 
   if (field === 'reservedSystemCPUs') return Array.isArray(value) ? value.join(',') : asText(value);
+  if (LIST_FIELDS.includes(field) && !Array.isArray(value))
+    throw refuse(field, value, 'a list, written [a, b]');
+  if (Object.hasOwn(NESTED_FIELDS, field) && !isRecord(value))
+    throw refuse(field, value, `a mapping with keys such as ${NESTED_FIELDS[field]![0]}`);
   if (field === 'featureGates') return eachEntry(asBoolean);
   if (BOOLEAN_FIELDS.includes(field)) return asBoolean(value, field);
   if (TEXT_MAP_FIELDS.includes(field)) {
@@ -42,9 +48,12 @@ export function asKubeletType(field: string, value: unknown, refuse: RefuseType)
       throw refuse(name, entry, isBudget ? 'a quantity like 500m or 1Gi' : 'a single value');
     });
   }
-  if (NUMBER_FIELDS.includes(field) && typeof value !== 'number') {
-    if (typeof value === 'string' && /^-?\d+(\.\d+)?$/.test(value)) return Number(value);
-    throw refuse(field, value, 'a number');
+  if (NUMBER_FIELDS.includes(field)) {
+    const number = typeof value === 'string' && /^-?\d+(\.\d+)?$/.test(value) ? Number(value) : value;
+    if (typeof number !== 'number') throw refuse(field, value, 'a number');
+    if (field !== 'memoryThrottlingFactor' && !Number.isInteger(number))
+      throw refuse(field, value, 'a whole number');
+    return number;
   }
   if (DURATION_FIELDS.includes(field)) {
     if (value === 0 || value === '0') return '0s';

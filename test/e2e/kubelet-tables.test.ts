@@ -31,7 +31,13 @@ const CONFIGS = [
   { maxParallelImagePulls: 2, serializeImagePulls: true },
   { shutdownGracePeriod: '5s' },
   { shutdownGracePeriodCriticalPods: '5s' },
+  { shutdownGracePeriod: '500ms' },
   { topologyManagerPolicy: 'tight' },
+  { hairpinMode: 'veth' },
+  { cgroupsPerQOS: false },
+  { cgroupsPerQOS: false, enforceNodeAllocatable: [] },
+  { cgroupsPerQOS: false, enforceNodeAllocatable: ['none'] },
+  { enforceNodeAllocatable: ['none', 'pods'] },
 ];
 
 describe.skipIf(process.platform !== 'linux').each(['1.29.4', '1.32.3', '1.34.3'])(

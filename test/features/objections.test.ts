@@ -58,6 +58,29 @@ const OBJECTIONABLE = [
   ['1.34.3', { imageGCHighThresholdPercent: 70 }, 'The low one is 80 by default.'],
   ['1.34.3', { evictionSoft: { 'memory.available': '1Gi' } }, 'no grace period for memory.available'],
   ['1.31.4', { singleProcessOOMKill: true }, 'has no setting singleProcessOOMKill. It came in 1.32.'],
+  ['1.34.3', { hairpinMode: 'veth' }, 'Use one of: promiscuous-bridge, hairpin-veth, none.'],
+  ['1.34.3', { logging: { format: 'xml' } }, 'Use one of: text, json.'],
+  ['1.34.3', { cgroupsPerQOS: false }, 'Add `enforceNodeAllocatable: []`.'],
+  ['1.29.4', { cgroupsPerQOS: false, enforceNodeAllocatable: ['none'] }, 'cgroupsPerQOS is off'],
+  ['1.34.3', { enforceNodeAllocatable: ['pod'] }, 'cannot be ["pod"]'],
+  ['1.34.3', { imageMaximumGCAge: '1m' }, 'is not above imageMinimumGCAge'],
+  ['1.34.3', { shutdownGracePeriod: '500ms' }, 'is under a second'],
+  [
+    '1.34.3',
+    { shutdownGracePeriod: '5s', shutdownGracePeriodByPodPriority: [{ priority: 0 }] },
+    'exclude each other',
+  ],
+  [
+    '1.34.3',
+    { enableSystemLogQuery: true, enableSystemLogHandler: false, ...gates({ NodeLogQuery: true }) },
+    'needs enableSystemLogHandler',
+  ],
+  ['1.34.3', { evictionHard: { 'memory.availabe': '1Gi' } }, 'Did you mean memory.available?'],
+  ['1.34.3', { evictionHard: { 'memory.available': '1GB' } }, 'It must be a quantity'],
+  ['1.34.3', { evictionHard: { 'nodefs.available': '110%' } }, 'It must be a quantity'],
+  ['1.34.3', { evictionSoftGracePeriod: { 'memory.available': '90' } }, 'It must be a duration'],
+  ['1.34.3', { kubeReserved: { cpus: '1' } }, 'kubeReserved has no entry cpus. Did you mean cpu?'],
+  ['1.34.3', { EventedPLEG: true }, 'write it under `featureGates`'],
 ] as const;
 
 test.each(OBJECTIONABLE)('kubelet %s with %j: %s', (release, config, message) => {
@@ -70,6 +93,17 @@ test.each([undefined, '1.28.9', '1.35.0', '1.40'])('nothing is guessed about kub
 
 test.each([
   ['1.34.3', gates({ NodeSwap: true, EventedPLEG: false })],
+  ['1.34.3', { cgroupsPerQOS: false, enforceNodeAllocatable: ['none'], logging: { format: 'json' } }],
+  [
+    '1.34.3',
+    {
+      evictionHard: { 'memory.available': '0.5Gi', 'nodefs.inodesFree': '7.5%', 'pid.available': '0%' },
+      evictionSoft: { 'imagefs.available': '100%' },
+      evictionSoftGracePeriod: { 'imagefs.available': '1m30s' },
+      evictionMinimumReclaim: { 'memory.available': '0Mi' },
+      systemReserved: { pid: '1000', 'ephemeral-storage': '1Gi' },
+    },
+  ],
   ['1.33.4', cpuOption('strict-cpu-reservation')],
   ['1.33.4', cpuOption('full-pcpus-only', { CPUManagerPolicyBetaOptions: false })],
   ['1.34.3', cpuOption('align-by-socket', { CPUManagerPolicyAlphaOptions: true })],

@@ -121,6 +121,10 @@ test.each([
   ['kubeletArgs: [--max-pods, --v=4]', {}, '--max-pods needs a value'],
   ['kubeletArgs: [--max-pods=many]', {}, 'maxPods must be a number'],
   ['kubeletArgs: [--eviction-hard=memory.available=1Gi]', {}, 'Write each entry as name<value'],
+  ['kubelet: { maxPods: 1.5 }', {}, 'maxPods must be a whole number'],
+  ['kubelet: { memorySwap: LimitedSwap }', {}, 'memorySwap must be a mapping with keys such as swapBehavior'],
+  ['kubelet: { memorySwap: { swapBehaviour: LimitedSwap } }', {}, 'Did you mean swapBehavior?'],
+  ['kubelet: { clusterDNS: 10.0.0.10 }', {}, 'clusterDNS must be a list'],
   ['kubeletArgs: [--config=c]', {}, 'Name yours as kubeletFile'],
 ])('%s is refused (%#)', async (own, files, message) => {
   expect(await refusalOf(() => settingsOf(own, files))).toMatch(message);

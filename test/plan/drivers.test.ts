@@ -60,7 +60,7 @@ test.each([
   [jobOf('pod-probes', {}, patching({ readinessProbe: { grpc: { port: 8080 } } })), 'needs exactly one of'],
   [jobOf('pod-probes', {}, patching({ image: 'other' })), 'may set only readinessProbe and livenessProbe'],
   [jobOf('pod-probes', {}, { pod: { containers: null } }), 'may set only readinessProbe and livenessProbe'],
-  [jobOf('pod-startup', {}, { resources: { limits: { cpu: 1 } } }), 'which this would not change'],
+  [jobOf('pod-startup', {}, { resources: { limits: { cpu: 1 } } }), 'in which nothing could prove'],
   [{ workloads: [{ name: 'pod-probes', duration: '30s' }] }, 'take no duration. Its params are pods, probe'],
   [jobOf('pod-startup', { spread: 'wide' }), 'has a parameter that it cannot use'],
   [jobOf('pod-probes', { period: '1500ms' }), 'cannot probe every "1500ms"'],

@@ -68,7 +68,7 @@ export function planKubeletCase(
   if (planner.podCount(driver) > maxPods)
     throw refuse(
       `needs ${planner.podCount(driver)} pods in all, and variant ${fullest.name} allows ${maxPods}.`,
-      "Start fewer, or raise the kubelet's maxPods.",
+      "Start fewer, or raise the kubelet's maxPods or podsPerCore.",
       'params',
     );
   const image = idler ? imageOf(workload) : PAUSE_IMAGE;
@@ -107,13 +107,15 @@ function withPatch(
   if (isDeepStrictEqual(restOf(spec), restOf(base))) return spec;
   throw patch.errorAt(
     [patch.resources ? 'resources' : 'pod'],
-    `${name} starts idle pods, which this would not change.`,
+    `${name} starts idle pods, in which nothing could prove that this change acted.`,
     fields.length > 0
       ? `A patch may set only ${fields.join(' and ')} of the container ${CONTAINER_NAME}.`
       : 'Give it a job of its own.',
   );
 }
 
-function maxPodsOf({ node }: Variant): number {
-  return (Number(node.kubelet.config.maxPods) || DEFAULT_MAX_PODS) - (node.addons?.pods ?? 0);
+function maxPodsOf({ node, machine }: Variant): number {
+  const { maxPods, podsPerCore } = node.kubelet.config;
+  const byCpus = Number(podsPerCore) * machine.cpus.length || Infinity;
+  return Math.min(Number(maxPods) || DEFAULT_MAX_PODS, byCpus) - (node.addons?.pods ?? 0);
 }
