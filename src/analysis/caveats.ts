@@ -9,9 +9,12 @@ import type { Side } from './sides.js';
 import { metricOf, type Summary } from './summary.js';
 import { listOf, plural } from './wording.js';
 
+/** Of a run's own warnings, the one that changes what its verdicts mean. */
+const isNotice = ({ code }: Warning): boolean => code === 'variants-alike';
+
 /** What must stand beside the numbers wherever they are shown. */
 export function noticesOf(sets: readonly ResultSet[], summaries: readonly Summary[]): Warning[] {
-  const notices: Warning[] = [];
+  const notices: Warning[] = sets.flatMap(({ run }) => run.warnings.filter(isNotice));
   if (sets.some(({ run }) => lacksKubernetes(run))) {
     const message = 'Measured with no Kubernetes: these are plain processes, and no kubelet placed them.';
     notices.push({ code: 'no-kubernetes', message });
@@ -31,10 +34,17 @@ export function noticesOf(sets: readonly ResultSet[], summaries: readonly Summar
   }
   const scraped = scrapedMetrics(sets);
   const neverRead = summaries.flatMap((summary) =>
-    summary.missing.filter(({ metric }) => scraped.has(metric) && !metricOf(summary, metric)),
+    summary.missing
+      .filter(({ metric }) => scraped.has(metric) && !metricOf(summary, metric))
+      .map(({ metric, reason }) => {
+        const isReadByOthers = summaries.some(
+          (other) => other.variant !== summary.variant && metricOf(other, metric),
+        );
+        return `${metric}${isReadByOthers ? ` under ${summary.variant}` : ''} (${reason})`;
+      }),
   );
   if (neverRead.length > 0) {
-    const message = `Never read: ${listOf(distinct(neverRead.map(({ metric, reason }) => `${metric} (${reason})`)), '; ')}.`;
+    const message = `Never read: ${listOf(distinct(neverRead), '; ')}.`;
     notices.push({ code: 'metric-never-read', message });
   }
   const disturbed = sets.flatMap(({ run, trials }) =>
@@ -83,5 +93,9 @@ export function warningsOf(
   const cases = sides.flatMap((side) => [...side.cases.values()]);
   const strays = trials.length - cases.reduce((sum, { summary }) => sum + summary.trials.total, 0);
   const message = `${directory}: left out ${plural(strays, 'trial')} whose variant, workload or scenario run.json does not list.`;
-  return [...warnings, ...run.warnings, ...(strays > 0 ? [{ code: 'unlisted-trials', message }] : [])];
+  return [
+    ...warnings,
+    ...run.warnings.filter((each) => !isNotice(each)),
+    ...(strays > 0 ? [{ code: 'unlisted-trials', message }] : []),
+  ];
 }

@@ -9,6 +9,8 @@ import type { KeyPath } from './yaml-file.js';
 /** A place that gives settings: a node's file, or the job's or the variant's own `kubelet` or flags. */
 export interface SettingsSource {
   origin: 'file' | 'job' | 'variant';
+  /** Where it is written, or its file is named. */
+  level: 'job' | 'variant';
   settings: Record<string, unknown>;
   /** A flag's setting, whose earlier value it discards where a file's would merge with it. */
   overrides?: string;
@@ -37,15 +39,20 @@ export function kubeletSourcesOf({ spec, file }: Job, variantIndex: number): Kub
     { origin: 'variant', keys: spec.variants[variantIndex]!, at: ['variants', variantIndex] },
   ];
   const main = levels.findLast(({ keys }) => keys.kubeletFile);
-  const dropIns = levels.flatMap(({ keys, at }) =>
-    keys.kubeletDropIns ? [readDropIns(file, [...at, 'kubeletDropIns'], keys.kubeletDropIns)] : [],
+  const dropIns = levels.flatMap(({ origin, keys, at }) =>
+    keys.kubeletDropIns
+      ? [{ origin, ...readDropIns(file, [...at, 'kubeletDropIns'], keys.kubeletDropIns) }]
+      : [],
   );
   const files = [
-    ...(main ? [readKubeletFile(file, [...main.at, 'kubeletFile'], main.keys.kubeletFile!)] : []),
-    ...dropIns.flatMap((folder) => folder.files),
+    ...(main
+      ? [fileSource(readKubeletFile(file, [...main.at, 'kubeletFile'], main.keys.kubeletFile!), main.origin)]
+      : []),
+    ...dropIns.flatMap((folder) => folder.files.map((each) => fileSource(each, folder.origin))),
   ];
   const inline = levels.map(({ origin, keys, at }): SettingsSource => ({
     origin,
+    level: origin,
     settings: keys.kubelet,
     refuse: (path, message, hint) => file.errorAt([...at, 'kubelet', ...path.split('.')], message, hint),
   }));
@@ -56,7 +63,7 @@ export function kubeletSourcesOf({ spec, file }: Job, variantIndex: number): Kub
     ).map((flag) => ({ ...flag, origin })),
   );
   return {
-    sources: [...files.map(fileSource), ...inline, ...flagSources(flags)],
+    sources: [...files, ...inline, ...flagSources(flags)],
     flags,
     env: { ...levels[0]!.keys.kubeletEnv, ...levels[1]!.keys.kubeletEnv },
     skippedFiles: dropIns.flatMap(({ skipped }) => skipped),
@@ -68,9 +75,10 @@ export function sourceOf(sources: readonly SettingsSource[], path: string): Sett
   return sources.findLast(({ settings }) => valueAt(settings, path) !== undefined);
 }
 
-function fileSource({ file, root, settings }: ConfigFile): SettingsSource {
+function fileSource({ file, root, settings }: ConfigFile, level: Level['origin']): SettingsSource {
   return {
     origin: 'file',
+    level,
     settings,
     refuse: (path, message, hint) => file.errorAt([...root, ...path.split('.')], message, hint),
   };
@@ -82,6 +90,7 @@ function flagSources(flags: readonly (Flag & Pick<Level, 'origin'>)[]): Settings
     const last = repeats.at(-1)!;
     return {
       origin: last.origin,
+      level: last.origin,
       // The kubelet reports logging settings in forms of its own, and no plan depends on them.
       settings: setting.startsWith('logging.') ? {} : settingAt(setting, valueOfFlags(setting, repeats)),
       // Gates alone are merged one by one.

@@ -51,7 +51,10 @@ export function runtimeAdvice(job: Job): Warning[] {
   return [...new Set(messages)].map((message) => ({ code: 'runtime-settings-replaced', message }));
 }
 
-function configOf(job: Job, index: number): { path: string; config: string; replaced: string[] } | undefined {
+export function configOf(
+  job: Job,
+  index: number,
+): { path: string; config: string; replaced: string[] } | undefined {
   const path = valueOf(job, index, 'config');
   if (!path) return undefined;
   if (statSync(path).size > MAX_CONFIG_BYTES) {

@@ -8,6 +8,7 @@ import type { VariantSpec } from '../job/schema.js';
 import type { Capabilities, ExistingNode } from '../experiment/target.js';
 import type { NodeConfig, Variant } from '../experiment/experiment.js';
 import { askedKubelet } from './kubelets.js';
+import { withLostDifferences } from './lost-differences.js';
 import { withReservedMemory } from './memory-reservation.js';
 import { defaultReservation, reservationOf, reservationSettings, type Reservation } from './reservation.js';
 import { planRuntime } from './runtime.js';
@@ -55,8 +56,9 @@ export function planVariants(
     const reservation = { cpus, allocatableMillicores: allocatableMillicores - systemPodMillicores };
     return { ...variantOn(machine, variant, node, reservation), warnings };
   });
-  if (capabilities.kubernetes) refuseUnstartable(job, variants);
-  return variants;
+  if (!capabilities.kubernetes) return variants;
+  refuseUnstartable(job, variants);
+  return withLostDifferences(job, variants, asked);
 }
 
 /** Works out where this node's kubelet must put pods, when it is otherwise empty. */

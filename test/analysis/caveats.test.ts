@@ -52,3 +52,22 @@ test('identical variants are told the smallest change that their noise lets thro
   expect(detectable(12)).toBeGreaterThan(2 * detectable(52));
   expect(detectable(5)).toBeNull();
 });
+
+test('a scraped metric that only one variant lacks is named with that variant', () => {
+  const trial = ({ variant }) =>
+    variant === 'none' ? { missing: { 'gpu.a_count': 'no sample' } } : { metrics: { 'gpu.a_count': 1 } };
+  const set = syntheticSet({ trial });
+  set.run.workloads[0].metrics['gpu.a_count'] = { unit: 'count', better: 'lower', source: 'gpu' };
+  expect(compareVariants(set).notices.map(({ message }) => message)).toEqual([
+    'Never read: gpu.a_count under none (no sample).',
+  ]);
+});
+
+test('that two variants were planned alike stands beside the numbers, and qualifies the answer', () => {
+  const set = syntheticSet({});
+  const warning = { code: 'variants-alike', message: 'Variants none and static are alike.' };
+  set.run.warnings.push(warning);
+  const { notices, warnings, answer } = compareVariants(set);
+  expect([notices, warnings]).toEqual([[warning], []]);
+  expect(answer).toContain('Take care: two variants ran on the same settings.');
+});

@@ -94,9 +94,12 @@ test("a host's flags are left out, and so is a file's field that the release lac
   expect(messagesOf(plan, 'settings-left-out')[0]).toContain('singleProcessOOMKill');
 });
 
-test("a flag for all variants that undoes one variant's setting draws a warning", async () => {
-  const plan = await planOf(against({ kubelet: { maxPods: 50 } }, { kubeletArgs: ['--max-pods=9'] }));
-  expect(messagesOf(plan, 'setting-overridden')).toEqual([expect.stringMatching(/variant b.*maxPods/)]);
+test('podsPerCore limits how many idle pods fit', async () => {
+  const job = (pods) =>
+    against({ kubelet: { podsPerCore: 1 } }, { workloads: [{ name: 'pod-probes', params: { pods } }] });
+  const machine = machineWith({ cpus: 4 });
+  expect(await refusalOf(() => planOf(job(5), machine))).toContain('variant b allows 4');
+  expect((await planOf(job(4), machine)).experiment.cases).toHaveLength(1);
 });
 
 test('a provider that starts no kubelet refuses what it could not apply', async () => {

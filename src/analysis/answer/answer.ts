@@ -32,6 +32,7 @@ const DOUBTS = new Map([
   ['load-shares-cpus', 'the load shared CPUs with the server'],
   ['pattern-matches-many', 'a pattern matched more than once'],
   ['pattern-cuts-number', 'a pattern may have cut a number short'],
+  ['variants-alike', 'two variants ran on the same settings'],
   ['not-proved', 'a setting was not proved to act'],
 ]);
 
