@@ -6,4 +6,5 @@ variants:
   - name: evented
     kubelet: { featureGates: { EventedPLEG: true } }
 workloads:
-  - { name: pod-startup }
+  # With events, the kubelet's slow period is the 5 s refresh of its pod cache. Pods must arrive at all points of it.
+  - { name: pod-startup, params: { spread: 5s } }
