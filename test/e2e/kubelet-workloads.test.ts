@@ -51,11 +51,7 @@ test('what is planted in the runtime shows in the starts, the probes and the res
   expect(starts.pod_start_p50_ms).toBeGreaterThan(2 * AT_LEAST_MS);
   for (const { resize_p50_ms, resize_reported_p50_ms } of [cpu, memory])
     expect(Math.min(resize_p50_ms, resize_reported_p50_ms)).toBeGreaterThan(AT_LEAST_MS);
-<<<<<<< Updated upstream
-=======
   expect(readRun(join(cwd, 'out')).variants[0].features).toMatchObject([{ status: 'proved' }]);
-  for (const { probes_per_s } of [exec, http, grpc]) expect(probes_per_s).toBeGreaterThan(0.5);
->>>>>>> Stashed changes
   // At least two of the three seconds have a probe, which burns 100 ms.
   expect(exec.runtime_cpu_per_pod_millicores).toBeGreaterThan(60);
   expect(http.runtime_cpu_per_pod_millicores).toBeLessThan(exec.runtime_cpu_per_pod_millicores);
