@@ -60,7 +60,9 @@ export function hideSecretsInText(text: string, replace: Replace = markOf): stri
   const [, flag, argument = ''] = /^--([\w-]{1,100})=(.*)$/s.exec(text) ?? [];
   if (flag && isSecretName(flag)) return `--${flag}=${replace(argument)}`;
   return text
-    .replace(/(?<=\w:\/\/)[^/\s]+(?=@)/g, (login) => replace(login))
+    .replace(/(?<=\w:\/\/)(?:[^/\s]+|[^/\s:@]{0,200}:(?!\d+\/)[^\s@]{1,500})(?=@)/g, (login) =>
+      replace(login),
+    )
     .replace(/(?<=[?&](?:key|sig|[\w-]{0,20}signature)=)[^\s,&"']+/gi, (value) => replace(value))
     .replace(/(?<![\w-])(([\w-]{1,100})=)(?=([^\s,&"']+))/g, (whole, _, name: string) =>
       isSecretName(name) ? `${whole}\0` : whole,
@@ -127,7 +129,10 @@ function isSecretName(name: string): boolean {
     .toLowerCase()
     .split(/[^a-z\d]+/);
   const at = words.findIndex(
-    (word, index) => SECRET_WORD.test(word) || (word === 'key' && KEY_KINDS.test(words[index - 1] ?? '')),
+    (word, index) =>
+      SECRET_WORD.test(word) ||
+      (word === 'pwd' && index > 0) ||
+      (word === 'key' && KEY_KINDS.test(words[index - 1] ?? '')),
   );
   const isCounted = /^(max|min|num|per)$/.test(words[0]!) || words[at - 1] === 'per';
   return at >= 0 && !isCounted && !words.slice(at + 1).some((word) => HARMLESS_WORD.test(word));

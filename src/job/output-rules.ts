@@ -4,7 +4,10 @@ const patternValue = z.string().refine(isPattern, 'Write a valid regular express
 
 const metricSchema = z.strictObject({
   unit: z.string().min(1),
-  better: z.enum(['lower', 'higher']).default('lower'),
+  better: z
+    .enum(['lower', 'higher'])
+    .optional()
+    .describe('Default: higher for a rate or a throughput, else lower.'),
   field: z.string().optional().describe("Its path in the JSON that is printed. Default: the metric's name."),
   pattern: patternValue
     .refine(

@@ -156,7 +156,9 @@ export class YamlDocuments {
     throw this.errorAt(
       key.range?.[0],
       'a key here has no value.',
-      'Write `key: value`, with a space after the colon, and quote a value that holds a comma.',
+      isMap(key)
+        ? "Put quotes around a value such as '{{server}}', and render a chart to a file first."
+        : 'Write `key: value`, with a space after the colon, and quote a value that holds a comma.',
     );
   }
 

@@ -16,6 +16,7 @@ import type { Workload } from '../workload/workload.js';
 import { planKubeletCase, type KubeletCaseInput } from './drivers/kubelet-case.js';
 import { refuseMisfit } from './fit.js';
 import { expectedPlacements } from './placement.js';
+import { limitAdvice, refuseIdlePatches } from './pod-variants.js';
 import type { PodDraft } from './pods.js';
 import type { Scenarios } from './scenarios.js';
 import type { PlannedVariant } from './variants.js';
@@ -81,6 +82,7 @@ export function planCases(
   });
   const warmUp = planOf([scenarios.warmUp()], variants[0]!).pods[0]!;
   workloads.images.refuseUnused();
+  refuseIdlePatches(cases, variants, workloads.variantPatches);
   const adapted = [...notes]
     .filter(([, clauses]) => clauses.size > 0)
     .map(([name, clauses]) => ({
@@ -91,7 +93,11 @@ export function planCases(
     cases,
     warmUp,
     images,
-    warnings: [...adapted, ...workloads.listed.flatMap(({ workload }) => workloadAdvice(workload))],
+    warnings: [
+      ...adapted,
+      ...limitAdvice(cases),
+      ...workloads.listed.flatMap(({ workload }) => workloadAdvice(workload)),
+    ],
   };
 }
 

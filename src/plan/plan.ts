@@ -11,6 +11,7 @@ import type { Case, CollectorSpec, Experiment, Variant } from '../experiment/exp
 import { requestOf } from '../experiment/pod-resources.js';
 import { apiServerVersion } from '../experiment/versions.js';
 import type { Gate, WorkloadInfo } from '../result/format.js';
+import { inferDirection } from '../result/import/direction.js';
 import { LOAD_METRICS, STANDARD_METRICS } from '../result/standard-metrics.js';
 import type { JobWorkloads, Workload } from '../workload/load.js';
 import { addonAdvice, addonSeconds, withAddonSets } from './addons.js';
@@ -171,9 +172,9 @@ function secondsOf({ driver, plans }: Case, { estimatedSeconds }: Workload): num
 function describeWorkload(job: Job, workload: Workload, cases: readonly Case[]): WorkloadInfo {
   const { name, primary, params, owners, definition, load } = workload;
   const metrics = {
-    ...mapValues({ ...load?.definition.metrics, ...definition.metrics }, ({ unit, better }) => ({
+    ...mapValues({ ...load?.definition.metrics, ...definition.metrics }, ({ unit, better }, metric) => ({
       unit,
-      better,
+      better: better ?? inferDirection(metric, unit) ?? 'lower',
     })),
     ...STANDARD_METRICS,
     ...(load && LOAD_METRICS),

@@ -129,6 +129,16 @@ function containerProblem(spec: V1PodSpec, container: V1Container, path: Path): 
       `${image} is not an image name.`,
       'Write it like registry.example/team/name:tag. Render a chart to a file first.',
     );
+  const portNames = container.ports?.map((port) => port?.name) ?? [];
+  for (const key of ['startupProbe', 'readinessProbe', 'livenessProbe'] as const) {
+    const port = (container[key]?.httpGet ?? container[key]?.tcpSocket)?.port;
+    if (typeof port === 'string' && !portNames.includes(port))
+      return at(
+        key,
+        `container ${name} has no port named ${port}.`,
+        'Name one of its `ports`, or write a number without quotes.',
+      );
+  }
   const volumes = spec.volumes?.map((volume) => volume?.name) ?? [];
   const unmounted = volumeMounts.findIndex((mount) => !volumes.includes(mount?.name));
   if (unmounted < 0) return resourceProblem(resources, path, `container ${name}`);
@@ -155,7 +165,11 @@ function resourceProblem(
           message: `there is no resource ${name}.`,
           hint: suggest(name, ['cpu', 'memory', 'ephemeral-storage']),
         };
-      if (parse(text) === undefined || (name === 'memory' && text.endsWith('m')))
+      if (
+        parse(text) === undefined ||
+        (name === 'memory' && text.endsWith('m')) ||
+        (name === 'cpu' && /[kKMGT]i?$/.test(text))
+      )
         return {
           path,
           message: `${text} is no amount of ${name}.`,

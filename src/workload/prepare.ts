@@ -3,7 +3,7 @@ import { NodebenchError } from '../base/errors.js';
 import { podsOf, type Experiment } from '../experiment/experiment.js';
 import type { ImageRecipe } from '../experiment/image-recipe.js';
 import { containersOf } from '../experiment/pod-resources.js';
-import { programImage, runnableCopy } from './binary.js';
+import { isStatic, programImage, runnableCopy } from './binary.js';
 import { commandLine } from './command-line.js';
 import { buildProgram, PROBE, type Compiler } from './compile.js';
 import { unpackedCopy } from './data-folder.js';
@@ -109,7 +109,9 @@ async function programPath(
   { name, source }: ImageRecipe,
   { compiler, architecture }: BuildContext,
 ): Promise<string> {
-  if (source.kind === 'binary') return runnableCopy(source.path, architecture);
+  // One with libraries may find them by its own place.
+  if (source.kind === 'binary')
+    return (await isStatic(source.path)) ? runnableCopy(source.path, architecture) : source.path;
   if (source.kind === 'build') return (await buildProgram({ name, ...source }, compiler)).path;
   throw new NodebenchError('input', `Workload ${name} is not a single program.`);
 }

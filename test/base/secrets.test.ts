@@ -113,3 +113,10 @@ test('hiding twice changes nothing, so a stored run can be stored again', () => 
   expect(once.env.HF_TOKEN).toMatch(MARK);
   expect(hideSecrets(once)).toEqual(once);
 });
+
+test("a password with a slash and MySQL's variable are hidden, and a path or folder is not", () => {
+  const open = { PWD: '/work', IMAGE: 'https://registry.example:5000/app@sha256:12' };
+  const hidden = hideSecrets({ ...open, DB: 'postgres://ada:correct/horse@db/x', MYSQL_PWD: SECRET });
+  expect(hidden).toMatchObject(open);
+  expect(JSON.stringify(hidden)).not.toMatch(/correct|horse/);
+});

@@ -106,6 +106,9 @@ test.for([
     'readinesProbe',
     /no field readinesProbe.*Did you mean readinessProbe/,
   ],
+  ['cpu: 1,', 'cpu: 500M,', '500M', /500M is no amount of cpu/],
+  ['port: 8080, path', 'port: http, path', 'port: http', /no port named http/],
+  ['runAsUser: 1000', 'runAsUser: {{ .Values.user }}', 'Values', /render a chart/],
   ['cpu: 1,', 'cpu: one,', 'cpu: one', /one is no amount of cpu/],
   ['memory: 64Mi', 'memory: 64m', 'memory: 64m', /64m is no amount of memory/],
   ['key: word }', 'key: wort }', 'wort', /Secret login has no key wort/],
@@ -157,6 +160,23 @@ describe('the pod as the variant', () => {
     expect(new Set(plan.experiment.variants.map(({ node }) => JSON.stringify(node))).size).toBe(1);
   });
 
+  test.for([{ resources: { limits: { cpu: '2000m' } } }, { pod: { runtimeClassName: 'gvisor' } }])(
+    'a variant that would change nothing is refused: %j',
+    async (keys) => {
+      const job = { variants: [{ name: 'a' }, { name: 'b', ...keys }] };
+      expect(await refusalOf(() => planWith(podOf({}), {}, job))).toContain('a and b would run the same pod');
+    },
+  );
+
+  test.for([
+    [{}, 'request-follows-limit'],
+    [{ resources: { requests: { cpu: 1 } }, threads: 2 }, 'limit-above-threads'],
+    [{ resources: { requests: { cpu: 1 } }, threads: 3 }, undefined],
+  ])('removing the limit of %j warns of %s', async ([entry, code]) => {
+    const { warnings } = await planWith(podOf({}), entry, { variants: variants.slice(0, 2) });
+    expect(warnings[0]?.code).toBe(code);
+  });
+
   test('a limit below the request is blamed on the variant', async () => {
     const low = { name: 'low', resources: { requests: { cpu: 2 }, limits: { cpu: 1 } } };
     expect(await refusalOf(() => planWith(podOf({}), {}, { variants: [NONE, low] }))).toMatch(
@@ -171,4 +191,20 @@ test.for([
   [{ port: 80, duration: '1s', load: { name: 'http-load' } }, 'ends when the load does'],
 ])('a server and load that cannot meet are refused: %#', async ([entry, cause]) => {
   expect(await refusalOf(() => planWith(podOf({}), entry))).toContain(cause);
+});
+
+test('a rate is better high unless the job says otherwise', async () => {
+  const metrics = {
+    served: { unit: 'requests/s' },
+    errors_per_s: { unit: '1/s' },
+    told: { unit: 'ops/s', better: 'lower' },
+    score: { unit: 'points' },
+  };
+  const [workload] = (await planWith(podOf({}), { metrics })).workloads;
+  expect(Object.keys(metrics).map((name) => workload.metrics[name].better)).toEqual([
+    'higher',
+    'lower',
+    'lower',
+    'lower',
+  ]);
 });
