@@ -31,6 +31,9 @@ mount_private_folders() {
 
 # The kubelet insists on these host-wide values. Shown a private copy, it leaves the real ones alone.
 mask_sysctls() {
+  # A pod with a user namespace may mount /proc only while one mount of it has nothing hidden.
+  mkdir proc
+  mount -t proc proc proc
   for setting in vm/overcommit_memory=1 vm/panic_on_oom=0 kernel/panic=10 kernel/panic_on_oops=1 \
     kernel/keys/root_maxkeys=1000000 kernel/keys/root_maxbytes=25000000; do
     path=${setting%=*}
