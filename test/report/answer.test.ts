@@ -125,3 +125,8 @@ test('on a disturbed machine, the advice is to quieten it before asking for more
   const set = syntheticSet({ noise: 0.3, trial: () => ({ metrics: { wall_s: 1, foreign_cpu_s: 0.9 } }) });
   expect(textOf(set)).toMatch(/Take care: other processes disturbed it\. Next: Stop the other processes/);
 });
+
+test('an interval that leaves out zero beside an open verdict is explained', () => {
+  const set = syntheticSet({ variants: { none: 1, static: 0.8 }, workloads: ['a', 'b'], rounds: 6 });
+  expect(compareVariants(set).answer).toMatch(/^No clear change .*, given how many are compared\.$/);
+});

@@ -1,4 +1,5 @@
 import { groupBy } from '../../base/group-by.js';
+import { ALPHA } from '../../stats/ranks.js';
 import type { Comparison, Evidence } from '../compare.js';
 import { distinct } from '../grouping.js';
 import { caseName, formatAmount, formatInterval, formatThreshold, listOf } from '../wording.js';
@@ -28,7 +29,8 @@ export function verdictSentences(rows: readonly Comparison[], evidence: Evidence
       return `${sized.some((row) => row.verdict === verdict) ? 'Also' : 'But'} ${verdict}: ${names}.`;
     const each =
       alike.length > MOST_SIZED ? names : alike.map((row) => nameOf(row) + intervalClause(row)).join(' or ');
-    return `No clear change${between} in ${each}.`;
+    const seemsClear = alike.length <= MOST_SIZED && alike.some(isLostToCorrection);
+    return `No clear change${between} in ${each}${seemsClear ? ', given how many are compared' : ''}.`;
   });
   const changes = sized.map((row, index) => {
     const first = sized[0]!;
@@ -42,6 +44,11 @@ export function verdictSentences(rows: readonly Comparison[], evidence: Evidence
       : changeSentence(row, subject(row));
   });
   return [...changes, ...rest];
+}
+
+/** Intervals are not corrected for their number, so such a one leaves out zero beside an open verdict. */
+function isLostToCorrection({ p, pAdjusted }: Comparison): boolean {
+  return p !== null && p < ALPHA && pAdjusted! >= ALPHA;
 }
 
 /** Names the workload, with its scenario where the run has several. */
