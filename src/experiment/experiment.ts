@@ -1,4 +1,4 @@
-import type { V1ObjectMeta, V1PodSpec } from '@kubernetes/client-node';
+import type { V1Container, V1ObjectMeta, V1PodSpec } from '@kubernetes/client-node';
 import type { CpuSet } from '../base/cpuset.js';
 import { parseDurationMs } from '../base/duration.js';
 import type { Machine } from '../base/machine.js';
@@ -137,6 +137,11 @@ export type CollectorSpec =
   | { kind: 'features'; counters: string[] }
   | { kind: 'probe' | 'daemons' | 'addons' | 'profile' }
   | { kind: 'scrape'; sources: MetricSource[]; podResources: boolean };
+
+/** The container that runs its program. An idle pod has none. */
+export function programContainerOf({ spec, program }: PodPlan): V1Container | undefined {
+  return spec.containers.find(({ name }) => name === program?.container);
+}
 
 export function podsOf({ cases, warmUp }: Experiment, variant: string): PodPlan[] {
   return [warmUp, ...cases.flatMap(({ plans }) => plans[variant]!.pods)];

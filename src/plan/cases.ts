@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Warning } from '../base/warning.js';
 import {
+  programContainerOf,
   SERVER_ADDRESS,
   type Case,
   type CasePlan,
@@ -108,9 +109,7 @@ function driverOf(
 ): Driver {
   if (!load && !durationMs) return { kind: 'program' };
   const [server, driving] = Object.values(plans)[0]!.pods;
-  const declared = server!.spec.containers
-    .find((container) => container.name === server!.program!.container)!
-    .ports?.find(({ protocol = 'TCP' }) => protocol === 'TCP');
+  const declared = programContainerOf(server!)!.ports?.find(({ protocol = 'TCP' }) => protocol === 'TCP');
   const listensOn = port ?? (load && declared?.containerPort);
   const hasProbes = Object.values(plans).every(({ pods }) =>
     containersOf(pods[0]!.spec).some(({ readinessProbe }) => readinessProbe),

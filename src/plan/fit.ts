@@ -3,7 +3,7 @@ import { sum } from 'simple-statistics';
 import { groupBy } from '../base/group-by.js';
 import { countDistinct } from '../base/machine.js';
 import { formatCpus, formatMebibytes } from '../base/quantity.js';
-import type { Case } from '../experiment/experiment.js';
+import { programContainerOf, type Case } from '../experiment/experiment.js';
 import { whyShared } from '../experiment/pinning.js';
 import { podRequestOf } from '../experiment/pod-resources.js';
 import { hasCpuOption } from '../job/kubelet-settings.js';
@@ -90,11 +90,8 @@ function neverPinned({ plans }: Case, variants: readonly PlannedVariant[]): Misf
   const reasons = variants
     .filter(({ pins }) => pins)
     .map(({ name }) => {
-      const { spec, program } = plans[name]!.pods[0]!;
-      const reason = whyShared(
-        spec,
-        spec.containers.find((container) => container.name === program!.container)!,
-      );
+      const pod = plans[name]!.pods[0]!;
+      const reason = whyShared(pod.spec, programContainerOf(pod)!);
       return reason && `cannot be pinned under variant ${name}: ${reason}.`;
     });
   if (!reasons[0] || !reasons.every(Boolean)) return undefined;

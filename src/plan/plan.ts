@@ -7,7 +7,13 @@ import type { Job } from '../job/load.js';
 import type { AddonSet } from '../experiment/addon.js';
 import type { Capabilities, ExistingNode } from '../experiment/target.js';
 import { drivesKubelet } from '../experiment/drivers.js';
-import type { Case, CollectorSpec, Experiment, Variant } from '../experiment/experiment.js';
+import {
+  programContainerOf,
+  type Case,
+  type CollectorSpec,
+  type Experiment,
+  type Variant,
+} from '../experiment/experiment.js';
 import { requestOf } from '../experiment/pod-resources.js';
 import { apiServerVersion } from '../experiment/versions.js';
 import type { Gate, WorkloadInfo } from '../result/format.js';
@@ -181,7 +187,7 @@ function describeWorkload(job: Job, workload: Workload, cases: readonly Case[]):
     ...describeScrapedMetrics(job),
   };
   const sizes = Object.values(cases[0]!.plans).flatMap(({ pods: [pod] }) => {
-    const container = pod!.spec.containers.find((each) => each.name === pod!.program?.container);
+    const container = programContainerOf(pod!);
     const { threads } = pod!.program ?? {};
     return container
       ? {

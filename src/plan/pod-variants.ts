@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { V1Container } from '@kubernetes/client-node';
 import { mapValues } from '../base/record.js';
 import type { Warning } from '../base/warning.js';
-import type { Case, PodPlan } from '../experiment/experiment.js';
+import { programContainerOf, type Case, type PodPlan } from '../experiment/experiment.js';
 import { limitOf, requestOf } from '../experiment/pod-resources.js';
 import type { Patch } from '../workload/patches.js';
 import type { PlannedVariant } from './variants.js';
@@ -46,7 +46,7 @@ export function limitAdvice(cases: readonly Case[]): Warning[] {
           pods: [pod],
         },
       ]) => {
-        const container = pod!.spec.containers.find(({ name }) => name === pod!.program?.container);
+        const container = programContainerOf(pod!);
         return container
           ? {
               variant,

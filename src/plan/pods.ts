@@ -19,8 +19,6 @@ import { adaptPod, diskVolume } from './adapt-pod.js';
 import { basePod, imageOf, type PodSize } from './base-pod.js';
 import { knownObjects, ownObjects } from './pod-objects.js';
 
-export { CONTAINER_NAME, imageOf } from './base-pod.js';
-
 // Before it, the API server silently drops the field.
 const FIRST_MINOR_WITH_POD_RESOURCES = 34;
 

@@ -5,7 +5,7 @@ import { mapValues } from '../base/record.js';
 import type { Warning } from '../base/warning.js';
 import { storedForm } from '../experiment/stored.js';
 import type { Plan } from '../plan/plan.js';
-import { imageOf } from '../plan/pods.js';
+import { imageOf } from '../plan/base-pod.js';
 import { FORMAT_VERSION, type Run } from '../result/format.js';
 import type { Inventory } from '../testbed/testbed.js';
 import { digestOfProgram } from '../workload/command-line.js';

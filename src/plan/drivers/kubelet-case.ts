@@ -8,7 +8,7 @@ import type { Capabilities } from '../../experiment/target.js';
 import type { Job } from '../../job/load.js';
 import { patched, type Patch } from '../../workload/patches.js';
 import type { JobWorkloads, Workload } from '../../workload/workload.js';
-import { CONTAINER_NAME, imageOf } from '../pods.js';
+import { CONTAINER_NAME, imageOf } from '../base-pod.js';
 import type { PlannedVariant } from '../variants.js';
 import { plannerOf } from './drivers.js';
 
