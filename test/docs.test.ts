@@ -151,6 +151,7 @@ describe.for(PAGES)('%s', (page) => {
 });
 
 test('the manual has commands, jobs, workloads and links for those tests to find', () => {
+  expect(PAGES).toContain('docs/reference/method.md');
   expect(pageExamples('README.md')).not.toEqual([]);
   expect(
     PAGES.flatMap((page) => snippets(page, 'job')).filter((code) => !READERS_FILES.test(code)),

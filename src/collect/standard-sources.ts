@@ -20,7 +20,7 @@ const OF_WORKLOAD = { of: 'workload' } as const;
 // cAdvisor samples a container every 10 to 30 seconds, and the kubelet serves its last sample.
 const HOUSEKEEPING_TIMEOUT = '40s';
 
-/** What a source of one of these names is, beneath what the job says. docs/metrics.md lists them. */
+/** What a source of one of these names is, beneath what the job says. docs/reference/metrics.md lists them. */
 export const STANDARD_SOURCES: Record<string, SourceSpec> = {
   kubelet: {
     path: '/metrics',

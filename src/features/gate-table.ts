@@ -1,4 +1,4 @@
-// Read from kubelets 1.29.4, 1.30.3, 1.31.4, 1.32.3, 1.33.4 and 1.34.3 for Linux, as docs/features.md describes.
+// Read from kubelets 1.29.4, 1.30.3, 1.31.4, 1.32.3, 1.33.4 and 1.34.3 for Linux, as docs/reference/features.md describes.
 
 export const FIRST_MINOR = 29;
 export const LAST_MINOR = 34;

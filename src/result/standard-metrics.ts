@@ -4,7 +4,7 @@ const SECONDS: MetricInfo = { unit: 's', better: 'lower' };
 const COUNT: MetricInfo = { unit: 'count', better: 'lower' };
 const BYTES: MetricInfo = { unit: 'bytes', better: 'lower' };
 
-/** What the harness measures of any workload. docs/metrics.md gives each one's source. */
+/** What the harness measures of any workload. docs/reference/metrics.md gives each one's source. */
 export const STANDARD_METRICS = {
   wall_s: SECONDS,
   cpu_s: SECONDS,

@@ -11,7 +11,7 @@ const textOf = (page) => readFileSync(pathOf(page), 'utf8');
 export const PAGES = [
   'README.md',
   'CONTRIBUTING.md',
-  ...readdirSync(packagePath('docs')).map((name) => `docs/${name}`),
+  ...readdirSync(packagePath('docs'), { recursive: true }).map((name) => `docs/${name}`),
 ].filter((page) => page.endsWith('.md'));
 
 export function codeBlocks(page) {
@@ -48,5 +48,5 @@ function anchorsOf(page) {
 }
 
 export function libraryExample() {
-  return codeBlocks('docs/library.md').find(({ language }) => language === 'js').code;
+  return codeBlocks('docs/reference/library.md').find(({ language }) => language === 'js').code;
 }

@@ -30,7 +30,7 @@ const AWS: VendorTool = {
     {
       pattern: /UnauthorizedOperation|AccessDenied/,
       cause: 'These credentials may not do that.',
-      hint: 'docs/cloud.md lists the permissions that nodebench needs.',
+      hint: 'docs/reference/cloud.md lists the permissions that nodebench needs.',
     },
     {
       pattern: /VPCIdNotSpecified/,
