@@ -99,7 +99,9 @@ function seriesOf(items: readonly Item[]): Map<string, Series> {
     const { unit } = item;
     const subject = identifyingLabels(item).join(' ');
     const buckets = Object.entries(item.data ?? {});
-    const preferred = inferDirection(subject, unit) === 'higher' ? GATED_RATE_BUCKETS : GATED_BUCKETS;
+    // The unit goes first, as it does for the metric: a test's name may hold any word.
+    const better = inferDirection('', unit) ?? inferDirection(subject, unit);
+    const preferred = better === 'higher' ? GATED_RATE_BUCKETS : GATED_BUCKETS;
     const gated = preferred.find((name) => buckets.some(([bucket]) => bucket.toLowerCase() === name));
     // The first metric is the primary one.
     const rank = ([bucket]: [string, number]): number => Number(bucket.toLowerCase() !== gated);

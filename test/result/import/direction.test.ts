@@ -58,3 +58,43 @@ test('an unclear direction is asked for, and --better answers', async () => {
     'no metric named "scor"',
   );
 });
+
+test.each([
+  [
+    'higher',
+    'work in a second',
+    ['tokens_s', 'images_sec', 'read_bytes_s', 'images_per_sec_per_gpu', 'mem_bw_gb_s'],
+  ],
+  [
+    'higher',
+    'work for a resource',
+    ['instructions_per_cycle', 'x bytes/cycle', 'ops_per_watt', 'requests_per_cpu_second'],
+  ],
+  [
+    'lower',
+    'a cost for a resource or for work',
+    ['memory_per_core', 'cycles_per_byte', 'time_ms_per_op_per_core'],
+  ],
+  [
+    'lower',
+    'trouble in a second',
+    ['http_5xx_per_s', 'pagefaults_per_s', 'rejected_per_s', 'x interrupts/s'],
+  ],
+  ['lower', 'a time', ['request_s', 'requests s', 'time_for_requests_s', 'idle_latency_ms']],
+  [
+    undefined,
+    'what reads both ways',
+    ['pull_images_s', 'gc_throughput', 'uptime_s', 'bytes_processed', 'cost_per_hour', 'pods_per_core'],
+  ],
+])('the direction is %s for %s', (direction, _, metrics) => {
+  for (const [name, unit = inferUnit(name)] of metrics.map((metric) => metric.split(' ')))
+    expect([name, inferDirection(name, unit)]).toEqual([name, direction]);
+});
+
+test('a rate is not given the unit of a time', () => {
+  expect(['tokens_s', 'images_per_sec_per_gpu', 'requests_per_cpu_second'].map(inferUnit)).toEqual([
+    'tokens/s',
+    'images/sec/gpu',
+    'requests/cpu-second',
+  ]);
+});
