@@ -7,6 +7,7 @@ import {
   type History,
 } from '../analysis/history/history.js';
 import type { BaselineTest } from '../analysis/history/baseline-tests.js';
+import { distinct } from '../analysis/grouping.js';
 import { formatChange, formatThreshold, formatValue, listOf, plural, RELATIVE } from '../analysis/wording.js';
 import { groupBy } from '../base/group-by.js';
 import { shellQuote } from '../host/quote.js';
@@ -41,7 +42,22 @@ function outcomeAnswer(history: History, check: HistoryCheck): Text[] {
     ...firstFew(standing),
     ...firstFew(accepted),
     ...otherLosses(check),
+    ...(check.tests.length + check.untested.length > 0 ? otherJobs(history) : []),
   ];
+}
+
+/** The gate judges one job, and its pass must not be read as one of the whole folder. */
+function otherJobs({ runs }: History): Text[] {
+  const { job } = runs.at(-1)!;
+  const others = distinct(runs.map((run) => run.job)).filter((name) => name !== job);
+  if (others.length === 0) return [];
+  const names = listOf(
+    others.map((name) => `"${name}"`),
+    ', ',
+    SHOWN_REASONS,
+  );
+  const text = `Only the job "${job}" was checked, not ${names}. To gate each, give it a folder of its own, or import their files together with --runs.`;
+  return [{ text, tone: 'doubt' }];
 }
 
 /** Many nights can show a step that is too small for one night's test, or that the baselines have absorbed. */

@@ -263,3 +263,14 @@ test('--html links to a report that lies below the page, and makes the others', 
     [...links, 'index-runs/night-2/logs/a.log'].map((link) => existsSync(join(published, link))),
   ).toEqual(Array(4).fill(true));
 });
+
+test('a pass names the jobs in the folder that it did not check', async () => {
+  const root = savedNights(16, (night) => ({ run: { name: night % 2 ? 'odd' : 'even' } }));
+  expect(await answerOf(root, '--check')).toMatch(/PASS.*Only the job "odd" was checked, not "even"/s);
+  expect(
+    await answerOf(
+      savedNights(8, () => ({})),
+      '--check',
+    ),
+  ).not.toContain('Only the job');
+});

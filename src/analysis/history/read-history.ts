@@ -9,7 +9,7 @@ import { distinct } from '../grouping.js';
 import { buildHistory, type HistoryOptions } from './build-history.js';
 import type { History } from './history.js';
 import { levelsOf, type RunLevels } from './run-levels.js';
-import { mayBeNewest, oldestFirst } from './run-order.js';
+import { mayBeNewest, oldestFirst, orderWarnings } from './run-order.js';
 
 export interface ReadHistoryOptions extends HistoryOptions {
   /** Metrics that gate beside those of each run's job. */
@@ -30,6 +30,7 @@ export async function readHistory(root: string, options: ReadHistoryOptions = {}
   const runs: RunLevels[] = [];
   const warnings: Warning[] = [];
   const damaged: Damaged[] = [];
+  const importWarnings = new Map<RunLevels, Warning[]>();
   let firstError: NodebenchError | undefined;
   const directories = await findResultSets(root, damaged);
   for (let start = 0; start < directories.length; start += READS_AT_ONCE) {
@@ -40,6 +41,7 @@ export async function readHistory(root: string, options: ReadHistoryOptions = {}
         warnings.push(...read.value.warnings);
         const run = withGatingMetrics(read.value.run, metrics);
         runs.push(levelsOf({ ...read.value, run, directory: relative(root, directory) || '.' }));
+        if (run.provider === 'import') importWarnings.set(runs.at(-1)!, run.warnings);
       } else if (read.reason instanceof NodebenchError) {
         firstError ??= read.reason;
         damaged.push({ directory, message: `Left out ${directory}: ${read.reason.message}` });
@@ -51,6 +53,8 @@ export async function readHistory(root: string, options: ReadHistoryOptions = {}
     throw firstError ?? new NodebenchError('input', `There is no result set below ${root}.`, { hint });
   const history = buildHistory(runs.sort(oldestFirst), options);
   refuseUnknownMetrics(history, metrics);
+  // An assumed direction or order decides the gate, and the import that said so may be long past.
+  warnings.push(...(importWarnings.get(runs.at(-1)!) ?? []), ...orderWarnings(runs));
   for (const { directory: path, message } of damaged) {
     const directory = relative(root, path) || '.';
     history.skipped.push({ directory, mayBeNewest: await mayBeNewest(root, directory, runs) });

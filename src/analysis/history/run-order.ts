@@ -1,6 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
+import type { Warning } from '../../base/warning.js';
 import { RUN_FILE, TRIALS_FILE, type Run } from '../../result/format.js';
+import { numberingOf } from '../../result/import/run-order.js';
 
 interface Dated {
   directory: string;
@@ -18,6 +20,15 @@ export function oldestFirst(a: Dated, b: Dated): number {
     (a.run.sequence ?? 0) - (b.run.sequence ?? 0) ||
     naturally(basename(a.directory), basename(b.directory))
   );
+}
+
+/** Says when only the alphabet made the last of `runs`, given oldest first, the newest: commit hashes have no order. */
+export function orderWarnings(runs: readonly Dated[]): Warning[] {
+  const { directory, run } = runs.at(-1)!;
+  if (run.startedAt !== undefined || run.sequence !== undefined) return [];
+  if (numberingOf(runs.map((each) => each.directory))) return [];
+  const message = `The runs have no start times, and their folders are not numbered alike, so "${directory}" counts as the newest by its name alone. Name the folders by date or by number.`;
+  return [{ code: 'run-order', message }];
 }
 
 /**

@@ -1,5 +1,13 @@
 import { z } from 'zod';
-import { getOrAdd, isoTime, type ParsedFile, type Series, type TrialGroup } from './measurement.js';
+import type { Warning } from '../../base/warning.js';
+import {
+  getOrAdd,
+  isoTime,
+  quotedList,
+  type ParsedFile,
+  type Series,
+  type TrialGroup,
+} from './measurement.js';
 
 const quantitySchema = z.object({ value: z.number(), unit: z.string().default('count') });
 
@@ -62,7 +70,10 @@ export function parseHyperfine1(
   return {
     path,
     groups: groupsOf(commands, fileIsVariant),
-    warnings: dropsMemory ? [{ code: 'cumulative-memory', message }] : [],
+    warnings: [
+      ...(dropsMemory ? [{ code: 'cumulative-memory', message }] : []),
+      ...failureWarnings(path, commands),
+    ],
   };
 }
 
@@ -85,7 +96,7 @@ export function parseHyperfine2(
     const exitCodes = measurements.map(({ exit_code }) => exit_code);
     return { name: name ?? command, series, exitCodes, startedAt: isoTime(metadata?.start_time) };
   });
-  return { path, groups: groupsOf(commands, fileIsVariant), warnings: [] };
+  return { path, groups: groupsOf(commands, fileIsVariant), warnings: failureWarnings(path, commands) };
 }
 
 /**
@@ -103,6 +114,13 @@ function groupsOf(commands: readonly Command[], fileIsVariant: boolean): TrialGr
       : { workload: 'command', variant: name };
     return { ...identity, ...measured, failures: exitCodes.map(failureOf) };
   });
+}
+
+function failureWarnings(path: string, commands: readonly Command[]): Warning[] {
+  const failed = commands.flatMap(({ name, exitCodes }) => exitCodes.filter(failureOf).map(() => name));
+  if (failed.length === 0) return [];
+  const message = `${path}: ${failed.length} run(s) of ${quotedList(failed)} ended in an error, and count as failed trials.`;
+  return [{ code: 'command-failed', message }];
 }
 
 function failureOf(exitCode: number | null | undefined): string | undefined {

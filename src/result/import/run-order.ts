@@ -23,6 +23,11 @@ const UNAMBIGUOUS = [
 ];
 const DAY_FIRST = dated(String.raw`(?<day>\d\d?)[-/](?<month>\d\d?)[-/]${YEAR}`);
 const MONTH_FIRST = dated(String.raw`(?<month>\d\d?)[-/](?<day>\d\d?)[-/]${YEAR}`);
+/** As the C locale sorts, and as others do. */
+const ALPHABETS = [
+  (a: string, b: string): number => (a <= b ? -1 : 1),
+  (a: string, b: string): number => a.localeCompare(b, 'en', { ignorePunctuation: true }),
+];
 
 /** Oldest first: by the files' own times, by dates in the labels, by numbers in them, or else as they appear. */
 export function orderRuns(runs: readonly LabelledRun[]): { runs: LabelledRun[]; warnings: Warning[] } {
@@ -47,13 +52,45 @@ export function orderRuns(runs: readonly LabelledRun[]): { runs: LabelledRun[]; 
     const message = `The run ${quoted(odd)} has no date, as others have, so the runs stay in the order of the file, and ${quoted(labels.at(-1)!)} counts as the newest.`;
     return { runs: undated, warnings: [{ code: 'run-order', message }] };
   }
-  if (new Set(labels.map((label) => label.replace(/\d+/, '\0'))).size > 1)
-    return { runs: undated, warnings: [] };
+  return byNumber(undated, labels);
+}
+
+/** A shell lists files by the alphabet, with v1.10 before v1.9, so that order says nothing of their age. */
+function byNumber(runs: LabelledRun[], labels: readonly string[]): ReturnType<typeof orderRuns> {
   const naturally = new Intl.Collator('en', { numeric: true }).compare;
-  const numbered = undated.toSorted((a, b) => naturally(a.label ?? '', b.label ?? ''));
-  if (numbered.every((run, position) => run === undated[position])) return { runs: undated, warnings: [] };
-  const message = `The runs are put in the order of their numbers, so ${quoted(numbered.at(-1)?.label ?? '')} counts as the newest.`;
-  return { runs: numbered, warnings: [{ code: 'run-order', message }] };
+  const numbered = runs.toSorted((a, b) => naturally(a.label ?? '', b.label ?? ''));
+  const isInOrder = numbered.every((run, position) => run === runs[position]);
+  const isAlphabetical = ALPHABETS.some((compare) =>
+    labels.slice(1).every((label, before) => compare(labels[before]!, label) <= 0),
+  );
+  const numbering = numberingOf(labels);
+  const warned = (order: LabelledRun[], how: string): ReturnType<typeof orderRuns> => ({
+    runs: order,
+    warnings: [
+      { code: 'run-order', message: `${how}, so ${quoted(order.at(-1)?.label ?? '')} counts as the newest.` },
+    ],
+  });
+  if (numbering && isInOrder) return { runs, warnings: [] };
+  if (numbering === 'counter' || (numbering && isAlphabetical))
+    return warned(numbered, 'The runs are put in the order of their numbers');
+  // A patch of an old release may well come after a newer release.
+  if (numbering) return warned(runs, 'The runs stay in the order given, which is not that of their numbers');
+  if (isAlphabetical && runs.length > 2)
+    return warned(
+      runs,
+      'No date or number orders the runs. They stay in the order given, which is alphabetical',
+    );
+  return { runs, warnings: [] };
+}
+
+/** A `counter` is one number that tells the labels apart, as in build-41-f3a9. A `version` has several. */
+export function numberingOf(labels: readonly string[]): 'counter' | 'version' | undefined {
+  const kinds = (form: (label: string) => string | undefined): number => new Set(labels.map(form)).size;
+  if (kinds((label) => label.replace(/\d+/, '\0')) === 1) return 'counter';
+  if (kinds((label) => label.replace(/\d+/g, '\0')) === 1) return 'version';
+  const start = (label: string): string | undefined => /^\D*\d+(?=[-_ /])/.exec(label)?.[0];
+  const areCounted = labels.every(start) && kinds(start) === labels.length;
+  return areCounted && kinds((label) => label.replace(/\d.*/s, '')) === 1 ? 'counter' : undefined;
 }
 
 /** Runs of one day keep the direction of the file. */

@@ -56,3 +56,16 @@ test('an empty folder and a plain file are refused with what to do', async () =>
     hint: expect.stringContaining('import'),
   });
 });
+
+test('history says when only the alphabet picks the newest run', async () => {
+  const warningsOf = async (runs) => (await readHistory(folderWith(filesOf(runs)))).warnings;
+  expect(await warningsOf({ f3a9: {}, '07bc': {} })).toMatchObject([{ code: 'run-order' }]);
+  expect(await warningsOf({ 'v1.9': {}, 'v1.10': {} })).toEqual([]);
+  expect(await warningsOf({ f3a9: {}, '07bc': { startedAt: '2026-01-01T00:00:00Z' } })).toEqual([]);
+});
+
+test("history repeats what the newest run's import warned of", async () => {
+  const warned = (message) => ({ provider: 'import', warnings: [{ code: 'direction-assumed', message }] });
+  const { warnings } = await readHistory(folderWith(filesOf({ n1: warned('old'), n2: warned('new') })));
+  expect(warnings.map(({ message }) => message)).toEqual(['new']);
+});

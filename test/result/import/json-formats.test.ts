@@ -136,3 +136,15 @@ test("kube-burner's single pods give one trial of their percentiles, and other m
   ]);
   await expect(importedJson({ file: [{ metricName: 'jobSummary' }] })).rejects.toThrow('no pod latencies');
 });
+
+test('a rate in PerfData is gated by its median, whatever its test is called', async () => {
+  const dataItems = [{ data: { Perc99: 9, Perc50: 5 }, unit: 'pods/s', labels: { Name: 'EvictionRetry' } }];
+  const [set] = await importedJson({ file: { dataItems } });
+  expect(workloadsOf(set)).toEqual(['EvictionRetry Perc50_pods_per_s']);
+});
+
+test("hyperfine's failed runs draw a warning", async () => {
+  const results = [{ command: 'flaky', times: [1, 1, 1], exit_codes: [0, 1, null] }];
+  const [{ run }] = await importedJson({ file: { results } });
+  expect(run.warnings[0].message).toContain('2 run(s) of "flaky" ended in an error');
+});

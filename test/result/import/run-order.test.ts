@@ -53,3 +53,19 @@ test('a file with its newest night first is stored oldest first', async () => {
     [1, '2026-03-02', 2],
   ]);
 });
+
+test.each([
+  [['v1.10.0', 'v1.11.0', 'v1.9.0'], 'v1.11.0'],
+  [['build-10-f3a9', 'build-11-07bc', 'build-9-c41d'], 'build-11-07bc'],
+  [['07bc', 'c41d', 'f3a9'], 'f3a9'],
+  [['v1.31.0', 'v1.30.9'], 'v1.30.9'],
+])('of %j, %s is the newest, with a word', (labels, newest) => {
+  const result = ordered(...labels);
+  expect(labelsOf(result).at(-1)).toBe(newest);
+  expect(result.warnings[0].message).toContain(`"${newest}" counts as the newest`);
+});
+
+test('an order that someone chose draws no warning', () => {
+  expect(ordered('v1.9.0', 'v1.10.0', 'v1.11.0').warnings).toEqual([]);
+  expect(ordered('f3a9', '07bc', 'c41d').warnings).toEqual([]);
+});
