@@ -2,6 +2,7 @@ import { messageOf, NodebenchError } from '../base/errors.js';
 import { findOtherKubelets, requireUsableHost } from '../cluster/preflight.js';
 import { localHost } from '../host/local.js';
 import type { Target } from '../job/target.js';
+import { EXPERIMENTAL, EXPERIMENTAL_PROVIDERS } from '../job/targets/experimental.js';
 import { localProvider } from './local.js';
 import type { Provider } from './provider.js';
 import type { Reporter } from '../base/reporter.js';
@@ -23,6 +24,8 @@ export async function selectProvider(
   reporter: Reporter,
   { startsNode = true } = {},
 ): Promise<Provider> {
+  if (EXPERIMENTAL_PROVIDERS.includes(provider))
+    reporter.onProgress(`Using the ${provider} provider. ${EXPERIMENTAL}`);
   if (provider !== 'auto') return PROVIDERS[provider]();
   const noLocal = await obstacleToLocal(startsNode);
   if (noLocal === undefined) {
