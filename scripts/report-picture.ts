@@ -1,4 +1,4 @@
-// Redraws the README's picture from the example result set. Needs chromium on PATH:
+// Redraws the manual's picture from the example result set. Needs chromium on PATH:
 //   npx tsx scripts/report-picture.ts
 import { packagePath } from '../src/base/package.js';
 import { renderReport } from '../src/report/html/report-page.js';

@@ -12,5 +12,13 @@ export function editorSchemas(): Record<string, string> {
 
 // Draft 7 is the newest that every editor's YAML support reads.
 function jsonSchema(title: string, schema: z.ZodType): string {
-  return `${JSON.stringify({ title, ...z.toJSONSchema(schema, { io: 'input', target: 'draft-7' }) }, null, 2)}\n`;
+  const converted = z.toJSONSchema(schema, {
+    io: 'input',
+    target: 'draft-7',
+    // zod leaves out the default of a value that it transforms. Ours keep their text, so it is valid input.
+    override({ zodSchema, jsonSchema: node }) {
+      if (zodSchema instanceof z.ZodDefault) node.default ??= zodSchema.def.defaultValue;
+    },
+  });
+  return `${JSON.stringify({ title, ...converted }, null, 2)}\n`;
 }

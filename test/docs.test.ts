@@ -1,9 +1,11 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
 import { execaSync } from 'execa';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { packagePath } from '../src/base/package.js';
+import { allCommands } from '../src/cli/commands.js';
 import { loadJobWithFlags } from '../src/cli/job-options.js';
 import { loadJob } from '../src/job/load.js';
 import { makePlan } from '../src/plan/plan.js';
@@ -15,7 +17,7 @@ import { folderWith } from './support/folder.js';
 import { runCommands } from './support/commands.js';
 import { provideFile, provideHistory, provideResultSet } from './support/doc-examples.js';
 import { examplesIn, pageExamples, snippets, unreadBlocks } from './support/doc-snippets.js';
-import { brokenLinks, PAGES, relativeLinks } from './support/markdown.js';
+import { brokenLinks, codeBlocks, PAGES, relativeLinks } from './support/markdown.js';
 import { MACHINE } from './support/result-sets.js';
 
 const OFFLINE = ['compare', 'check', 'report', 'export', 'history', 'import', 'init'];
@@ -29,14 +31,6 @@ const LARGE_MACHINE = {
     return { id, core: id % 32, socket, numaNode: socket };
   }),
 };
-
-const cliFiles = readdirSync(packagePath('src/cli')).filter((file) => file !== 'main.ts');
-const modules = [];
-for (const file of cliFiles) modules.push(await import(packagePath(`src/cli/${file}`)));
-const allCommands = () =>
-  modules.flatMap((module) =>
-    Object.entries(module).flatMap(([name, create]) => (/^[a-z]+Command$/.test(name) ? create() : [])),
-  );
 
 function wordsOf(text) {
   const { stdout } = execaSync('sh', ['-c', `printf '%s\\n' ${text}`], { env: { ARTIFACTS: 'artifacts' } });
@@ -159,6 +153,25 @@ test('the manual has commands, jobs, workloads and links for those tests to find
   expect(PAGES.flatMap((page) => snippets(page, 'workload'))).not.toEqual([]);
   expect(relativeLinks('README.md').filter((link) => PAGES.includes(link))).not.toEqual([]);
 });
+
+test('the README links to every page', () => {
+  const linked = relativeLinks('README.md').map((link) => link.split('#')[0]);
+  expect(PAGES.filter((page) => !linked.includes(page))).toEqual(['README.md']);
+});
+
+test.for(['docs/first-run.md', 'docs/read-a-result.md'])(
+  '%s quotes what the example prints',
+  async (page) => {
+    let printed = '';
+    for (const command of ['compare', 'check'])
+      printed += (await runCommands(allCommands(), [command, packagePath('results/example')])).stdout;
+    const quotes = codeBlocks(page)
+      .filter(({ language }) => language === 'text' || language === 'console')
+      .flatMap(({ code }) => code.split(/^(?:\$ .*|\.\.\.)\n/m).filter(Boolean));
+    expect(quotes).not.toEqual([]);
+    for (const quote of quotes) expect(stripVTControlCharacters(printed)).toContain(quote);
+  },
+);
 
 test.for(allCommands().map((command) => command.name()))('%s --help has examples that work', async (name) => {
   const { stdout } = await runCommands(allCommands(), [name, '--help']);

@@ -27,7 +27,7 @@ export function exportCommand(): Command {
     .description("Write a result set in another tool's format.")
     .argument('<dir>', 'a result set')
     .addOption(
-      new Option('--format <format>', 'see below').choices(Object.keys(EXPORTERS)).makeOptionMandatory(),
+      new Option('--format <format>', 'what to write').choices(Object.keys(EXPORTERS)).makeOptionMandatory(),
     )
     .option('--out <dir>', 'write files into this folder instead of printing')
     .addHelpText('after', EXAMPLES)

@@ -1,36 +1,6 @@
 #!/usr/bin/env node
-import { bisectCommand } from './bisect.js';
-import { checkCommand } from './check.js';
-import { cleanupCommand } from './cleanup.js';
-import { compareCommand } from './compare.js';
-import { doctorCommand } from './doctor.js';
-import { exportCommand } from './export.js';
-import { historyCommand } from './history.js';
-import { importCommand } from './import.js';
-import { initCommand } from './init.js';
-import { planCommand } from './plan.js';
-import { reportCommand } from './report.js';
-import { runCommand } from './run.js';
-import { upCommand } from './up.js';
+import { allCommands } from './commands.js';
 import { exitSoon, runProgram } from './program.js';
 
-const commands = [
-  runCommand,
-  planCommand,
-  compareCommand,
-  checkCommand,
-  reportCommand,
-  historyCommand,
-  exportCommand,
-  importCommand,
-  bisectCommand,
-  initCommand,
-  doctorCommand,
-  upCommand,
-  cleanupCommand,
-];
-await runProgram(
-  commands.map((create) => create()),
-  process.argv.slice(2),
-);
+await runProgram(allCommands(), process.argv.slice(2));
 await exitSoon();

@@ -30,7 +30,7 @@ function cpuOption(option: string, effect: effects.Effect, ...required: needs.Ne
   return { setting: `cpuManagerPolicyOptions.${option}`, isAsked: is('true'), needs: required, effect };
 }
 
-const NODE_FEATURES: readonly NodeFeature[] = [
+export const NODE_FEATURES: readonly NodeFeature[] = [
   {
     setting: 'cpuManagerPolicy',
     isAsked: is('static'),

@@ -5,7 +5,7 @@ const pathValue = z.string().min(1);
 
 export const manifestsValue = z
   .union([pathValue, z.array(pathValue).min(1)], 'Write a path, or a list of paths.')
-  .describe('YAML or JSON files, or folders of them.');
+  .describe('YAML or JSON files, or folders of them without their subfolders.');
 
 // Text only: as a number, version 1.10 would become 1.1.
 export const addonVersionValue = z
@@ -13,7 +13,7 @@ export const addonVersionValue = z
   .refine((version) => /^\w[\w.+-]{0,62}$/.test(version), 'Use up to 63 letters, digits and . _ + -.');
 
 const addonSchema = z.strictObject({
-  name: nameValue,
+  name: nameValue.describe('Its name in results.'),
   manifests: manifestsValue.optional(),
   channel: pathValue
     .optional()
@@ -28,7 +28,9 @@ const addonSchema = z.strictObject({
   advertises: z
     .array(z.string().regex(/^.+\/.+$/, 'Name an extended resource, like vendor.example/device.'))
     .optional()
-    .describe('Extended resources that the node must offer before it counts as ready.'),
+    .describe(
+      'Extended resources that the node must offer before it counts as ready. Give it for a device plugin, whose pod is ready before its devices.',
+    ),
   timeout: durationValue.optional().describe('For it to become ready. Default: timeouts.pod.'),
 });
 
@@ -37,14 +39,17 @@ export type AddonEntry = z.infer<typeof addonSchema>;
 const addonsValue = z.array(addonSchema).max(32).optional();
 
 export const jobAddonFields = {
-  addons: addonsValue.describe('What must be on the node in every variant.'),
+  addons: addonsValue.describe('What must be on the node in every variant. Up to 32.'),
   addonImages: z
     .strictObject({
       mirrors: z
         .record(z.string().min(1), z.string().min(1))
         .optional()
-        .describe('Where to pull from instead, by registry or repository prefix.'),
-      archives: z.record(z.string().min(1), pathValue).optional().describe('Image archives, by image name.'),
+        .describe('Where to pull from instead, by registry or repository prefix. The longest match wins.'),
+      archives: z
+        .record(z.string().min(1), pathValue)
+        .optional()
+        .describe('Image archives, by image name. They win over mirrors.'),
     })
     .optional(),
 };

@@ -7,13 +7,19 @@ export const kubeletKeys = {
     .string()
     .min(1)
     .optional()
-    .describe('A KubeletConfiguration as found on a node. `kubelet` is merged over it.'),
-  kubeletDropIns: z.string().min(1).optional().describe('A folder of .conf files, as for --config-dir.'),
+    .describe(
+      'A KubeletConfiguration in YAML or JSON, the output of /configz, or an OpenShift KubeletConfig.',
+    ),
+  kubeletDropIns: z
+    .string()
+    .min(1)
+    .optional()
+    .describe('A folder of up to 100 files, whose .conf files are read in order of name.'),
   kubeletArgs: z
     .array(textValue)
     .max(256)
     .optional()
-    .describe("The kubelet's flags. They win over its configuration."),
+    .describe("The kubelet's flags. One replaces its whole field, but --feature-gates merges."),
   kubeletEnv: envValue.optional().describe("Added to the kubelet's environment."),
 };
 

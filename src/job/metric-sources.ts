@@ -10,19 +10,24 @@ const scrapedMetricSchema = z.strictObject({
   series: z
     .string()
     .regex(/^[A-Za-z_:][\w:]*$/, 'Write the name alone, and its labels under `labels`.')
-    .describe('Its name at the source.'),
+    .describe("Its name at the source. A histogram's _count and _sum are counters."),
   labels: z.record(labelName, textValue).optional().describe('Only series with these labels are summed.'),
   of: z.enum(['workload', 'neighbour']).optional().describe('Only series that belong to this pod.'),
   take: z
     .enum(['increase', 'last', 'mean', 'p50', 'p90', 'p99'])
     .optional()
     .describe('Default: increase for a counter, last for a gauge, mean for a histogram or summary.'),
-  unit: z.string().min(1),
+  unit: z.string().min(1).describe("The series' own: values are not converted."),
   better: z.enum(['lower', 'higher']).optional().describe('Default: lower.'),
 });
 
 const sourceSchema = z.strictObject({
-  url: z.string().optional().describe('Scraped from the machine that runs nodebench.'),
+  url: z
+    .string()
+    .optional()
+    .describe(
+      'Scraped from the machine that runs nodebench, past any proxy. The only kind that needs no Kubernetes.',
+    ),
   pod: z
     .strictObject({
       namespace: z
@@ -33,7 +38,7 @@ const sourceSchema = z.strictObject({
       labels: z.record(z.string(), textValue),
     })
     .optional()
-    .describe('The running pod on the measured node that has these labels.'),
+    .describe('The running pod on the measured node that has these `labels`, in any or one `namespace`.'),
   port: z.int().min(1).max(65_535).optional().describe("The pod's port, or else the node's."),
   path: z
     .string()
@@ -43,10 +48,10 @@ const sourceSchema = z.strictObject({
   tls: z
     .strictObject({
       caFile: z.string().min(1).optional().describe("PEM. Default: the system's authorities."),
-      serverName: z.string().min(1).optional().describe('The name in its certificate.'),
+      serverName: z.string().min(1).optional().describe('The name in its certificate, which a pod needs.'),
     })
     .optional(),
-  tokenFile: z.string().min(1).optional().describe('A file that holds a bearer token.'),
+  tokenFile: z.string().min(1).optional().describe('A file that holds a bearer token, read for each scrape.'),
   tokenEnv: z.string().min(1).optional().describe('An environment variable that holds a bearer token.'),
   deviceLabel: labelName.optional().describe("The label that holds a device plugin's device ID."),
   delay: durationValue.optional().describe('A pause before the second scrape, for a source that caches.'),
@@ -61,7 +66,7 @@ const sourceSchema = z.strictObject({
       `List at most ${MAX_METRICS_PER_SOURCE} metrics.`,
     )
     .optional()
-    .describe('Each appears in results as SOURCE.NAME.'),
+    .describe('Up to 100. Each appears in results as SOURCE.NAME.'),
 });
 
 export const metricSourceFields = {
@@ -73,7 +78,7 @@ export const metricSourceFields = {
     .refine((sources) => Object.keys(sources).length <= MAX_SOURCES, `List at most ${MAX_SOURCES} sources.`)
     .optional()
     .describe(
-      'Prometheus endpoints by name, scraped around each trial. Built in: kubelet, kubelet-resource, cadvisor, containerd, node-exporter.',
+      'Up to 16 Prometheus endpoints by name. Built in: kubelet, kubelet-resource, cadvisor, containerd, node-exporter.',
     ),
   podResources: z
     .boolean()

@@ -3,19 +3,24 @@ import { z } from 'zod';
 const patternValue = z.string().refine(isPattern, 'Write a valid regular expression.');
 
 const metricSchema = z.strictObject({
-  unit: z.string().min(1),
+  unit: z.string().min(1).describe('Shown in reports.'),
   better: z
     .enum(['lower', 'higher'])
     .optional()
     .describe('Default: higher for a rate or a throughput, else lower.'),
-  field: z.string().optional().describe("Its path in the JSON that is printed. Default: the metric's name."),
+  field: z
+    .string()
+    .optional()
+    .describe("Its path in printed JSON, such as jobs[0].read.iops. Default: the metric's name."),
   pattern: patternValue
     .refine(
       (source) => !isPattern(source) || hasGroup(source),
       'Put brackets around the number, like `took ([0-9.]+) s`.',
     )
     .optional()
-    .describe('A regular expression whose first group is the number.'),
+    .describe(
+      'Instead, a JavaScript regular expression whose first group is the number. ^ and $ match at each line.',
+    ),
   optional: z.boolean().optional().describe('A trial without it stays valid.'),
 });
 
@@ -25,7 +30,7 @@ const metricName = z
 
 /** How a program's output is read. */
 export const outputFields = {
-  metrics: z.record(metricName, metricSchema).optional(),
+  metrics: z.record(metricName, metricSchema).optional().describe('By name, which should end in the unit.'),
   primary: z.string().optional().describe('The metric that gates. Default: the first, else wall_s.'),
   check: z
     .strictObject({

@@ -22,7 +22,10 @@ const podPatch = z
 
 /** Keys of a variant, and of the job for all variants. */
 export const podKeys = {
-  resources: z.strictObject(requirements).optional().describe('Of the measured container. null removes one.'),
+  resources: z
+    .strictObject(requirements)
+    .optional()
+    .describe("The measured container's requests and limits. null removes one."),
   pod: podPatch,
 };
 
@@ -58,7 +61,9 @@ export const workloadPodKeys = {
   duration: durationValue.optional().describe('How long to measure a program that does not end by itself.'),
   disk: containerPathValue
     .optional()
-    .describe('A folder of the container that is empty at the start, and on a real disk.'),
+    .describe(
+      "A folder of the container that starts empty, on the disk of the host's /var/tmp. If that is in memory, the trial is invalid.",
+    ),
 };
 
 const path = z.string().min(1).optional();
@@ -79,7 +84,9 @@ export const imagesKey = z
       ),
   )
   .optional()
-  .describe('What stands behind an image name. Any other image is pulled.');
+  .describe(
+    'By image name, an `archive`, `rootfs` or `binary` to use instead of pulling it, with any `files` on top.',
+  );
 
 export type ResourcesPatch = NonNullable<z.infer<typeof podKeys.resources>>;
 export type PodPatches = z.infer<z.ZodObject<typeof podKeys>>;

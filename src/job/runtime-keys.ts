@@ -9,12 +9,14 @@ const runtimeSchema = z.strictObject({
     .union([pathValue, z.number().positive()], 'Write a version like 1.7 or 2.1.9, or a folder.')
     .transform((value) => (Number.isInteger(value) ? `${value}.0` : String(value)))
     .optional()
-    .describe('A version, or a folder with its programs. Default: 1.7 or later.'),
-  config: pathValue.optional().describe("A containerd config.toml, merged over nodebench's own."),
+    .describe('A version, or a folder with its three programs, which may be in bin. Default: 1.7 or later.'),
+  config: pathValue
+    .optional()
+    .describe("A containerd config.toml in format 2 or 3, merged over nodebench's own."),
 });
 
 /** For a variant and for the job's top. */
-export const runtimeFields = { runtime: runtimeSchema.optional().describe('The container runtime.') };
+export const runtimeFields = { runtime: runtimeSchema.optional() };
 
 export type RuntimeSpec = z.infer<typeof runtimeSchema>;
 

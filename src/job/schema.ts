@@ -26,19 +26,21 @@ const kubeletSchema = z
   .record(z.string(), z.unknown())
   .nullish()
   .transform((settings) => settings ?? {})
-  .describe('KubeletConfiguration fields.');
+  .describe('KubeletConfiguration fields. Mappings merge, lists are replaced, and null removes.');
 
 const variantSchema = z.strictObject({
-  name: nameValue,
+  name: nameValue.describe('Its name in results.'),
   kubelet: kubeletSchema,
   kubernetes: versionValue.optional().describe("This variant's kubelet version."),
   kubeletBinary: z.string().min(1).optional().describe('Your own kubelet build.'),
   nodeSelector: z
     .record(z.string(), textValue)
     .optional()
-    .describe('Chooses its node in an existing cluster.'),
+    .describe('Chooses its node, with the kubeconfig provider.'),
   threads: threadsValue.optional().describe("Overrides every workload's thread count."),
-  env: envValue.optional().describe("Added to every workload's environment."),
+  env: envValue
+    .optional()
+    .describe("Added to every workload's environment, which must not set the same variables."),
   ...podKeys,
   ...variantAddonFields,
   ...kubeletKeys,
@@ -47,35 +49,43 @@ const variantSchema = z.strictObject({
 
 const workloadEntrySchema = workloadChoiceSchema.extend({
   as: nameValue.optional().describe('Its name in results, to list one workload twice.'),
-  scenarios: z.array(scenarioValue).min(1).optional(),
+  scenarios: z.array(scenarioValue).min(1).optional().describe("Default: the job's."),
   expect: z
     .enum(['shared', 'rejected'])
     .optional()
     .describe('Allows a pod that the static policy will not pin, or that a kubelet will not admit.'),
   load: loadKey,
-  neighbour: companionSchema.optional().describe('Its Burstable neighbour when colocated. Default: itself.'),
+  neighbour: companionSchema
+    .optional()
+    .describe('Its neighbour in colocated, written like a workload. Default: itself.'),
 });
 
-const ruleFields = { metric: z.string(), workload: nameValue.optional(), scenario: scenarioValue.optional() };
+const ruleFields = {
+  metric: z.string().describe('Its name.'),
+  workload: nameValue.optional().describe('Default: all that have the metric.'),
+  scenario: scenarioValue.optional().describe('Default: all.'),
+};
 
 const gateSchema = z.strictObject({
-  threshold: percentValue.optional(),
+  threshold: percentValue.optional().describe('The smallest change that matters. Default: 2%.'),
   metrics: z
     .array(
       z.strictObject({
         ...ruleFields,
-        threshold: percentValue.optional(),
-        absolute: z.number().min(0).optional(),
+        threshold: percentValue.optional().describe('Its own, in percent.'),
+        absolute: z.number().min(0).optional().describe("A threshold in the metric's unit."),
       }),
     )
-    .optional(),
+    .optional()
+    .describe('Metrics that gate beside the primary ones. The narrowest rule wins.'),
   limits: z
     .array(
       z
         .strictObject({ ...ruleFields, min: z.number().optional(), max: z.number().optional() })
         .refine(({ min, max }) => min !== undefined || max !== undefined, 'Give it a min or a max.'),
     )
-    .optional(),
+    .optional()
+    .describe("Bounds on each variant's median, the baseline's included."),
 });
 
 const singleJobSchema = z.strictObject({
@@ -83,19 +93,34 @@ const singleJobSchema = z.strictObject({
   apiVersion: z.literal('nodebench/v1').default('nodebench/v1'),
   name: nameValue.optional().describe("Default: the file's name."),
   description: z.string().optional(),
-  target: targetSchema.prefault({}),
-  kubernetes: versionValue.default(DEFAULT_KUBERNETES),
-  rounds: z.int().min(1).max(1000).optional().describe('Default: enough for a verdict, and at least 10.'),
+  target: targetSchema.prefault({}).describe('Where the node runs.'),
+  kubernetes: versionValue
+    .default(DEFAULT_KUBERNETES)
+    .describe("The kubelet's version. 1.33 means its newest patch."),
+  rounds: z
+    .int()
+    .min(1)
+    .max(1000)
+    .optional()
+    .describe('Up to 1,000. Default: enough for a verdict, and at least 10.'),
   budget: durationValue
     .optional()
     .describe('Instead of rounds: measures until every verdict is settled, for at most this long.'),
   seed: z.int().min(0).max(MAX_SEED).optional().describe('Decides the order of trials. Default: random.'),
-  kubelet: kubeletSchema.describe('KubeletConfiguration fields for every variant.'),
-  variants: z.array(variantSchema).min(1).max(MAX_VARIANTS).describe('The first is the baseline.'),
+  kubelet: kubeletSchema,
+  variants: z
+    .array(variantSchema)
+    .min(1)
+    .max(MAX_VARIANTS)
+    .describe(`Up to ${MAX_VARIANTS}. The first is the baseline.`),
   ...podKeys,
   images: imagesKey,
-  scenarios: z.array(scenarioValue).min(1).default(['alone', 'aggressor']),
-  workloads: z.array(workloadEntrySchema).min(1).max(100),
+  scenarios: z
+    .array(scenarioValue)
+    .min(1)
+    .default(['alone', 'aggressor'])
+    .describe('What runs beside each workload.'),
+  workloads: z.array(workloadEntrySchema).min(1).max(100).describe('Up to 100.'),
   aggressor: z
     .strictObject({
       workers: z.int().min(1).max(4096).optional().describe('Default: one for each CPU of the node.'),
@@ -114,7 +139,12 @@ const singleJobSchema = z.strictObject({
       pod: durationValue.default('2m').describe('For a pod to start or go away.'),
     })
     .prefault({}),
-  binaries: z.strictObject({ folder: z.string().optional(), mirror: z.string().optional() }).prefault({}),
+  binaries: z
+    .strictObject({
+      folder: z.string().optional().describe('Your own node programs.'),
+      mirror: z.string().optional().describe('Wins over NODEBENCH_MIRROR.'),
+    })
+    .prefault({}),
   compiler: z.string().optional().describe('The C compiler for the target. Default: $CC, else cc.'),
 });
 
@@ -170,7 +200,9 @@ export const jobSchema = singleJobSchema.extend({
     .min(1)
     .max(64)
     .optional()
-    .describe('Runs the job on each, instead of `target`.'),
+    .describe(
+      'Runs the job on each, instead of `target`. Up to 64, each with a `name` and optional `overrides`.',
+    ),
   concurrency: z.int().min(1).max(64).optional().describe('How many targets run at a time. Default: 4.'),
 });
 

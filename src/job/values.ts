@@ -64,27 +64,31 @@ export type Scenario = z.infer<typeof scenarioValue>;
 
 /** Keys that a workload.yaml defines and a job's workload entry may override. */
 export const containerFields = {
-  image: z.string().min(1).optional().describe('A registry image.'),
+  image: z.string().min(1).optional().describe('A registry image, by tag or digest.'),
   archive: z
     .string()
     .min(1)
     .optional()
-    .describe('An image archive, as docker save or an OCI tool writes it.'),
-  rootfs: z.string().min(1).optional().describe('A folder holding a root file system.'),
+    .describe('One image from docker save, or an OCI layout in a tar, gzipped or not.'),
+  rootfs: z.string().min(1).optional().describe('A folder holding a root file system. It needs a `command`.'),
   binary: z
     .string()
     .min(1)
     .optional()
-    .describe('A Linux program. A dynamically linked one comes with its libraries.'),
+    .describe('A 64-bit Linux program. A dynamically linked one comes with its libraries.'),
   command: z.array(textValue).min(1).optional().describe("Replaces the image's entry point."),
-  args: z.array(textValue).optional(),
-  env: envValue.optional(),
+  args: z.array(textValue).optional().describe("Replaces the image's arguments."),
+  env: envValue.optional().describe("Variables. A job's are added to the workload's."),
   files: z
     .record(containerPathValue, z.string())
     .optional()
     .describe('Files or folders to add, by their path in the container.'),
-  cpus: cpusValue.optional().describe('Request and limit. Default: sized to the node.'),
-  memory: memoryValue.optional().describe('Request and limit.'),
-  threads: threadsValue.optional().describe('Default: its CPUs, rounded up.'),
-  timeout: durationValue.optional(),
+  cpus: cpusValue.optional().describe('Request and limit. Default: half the node, in whole cores.'),
+  memory: memoryValue.optional().describe('Request and limit. Default: 512Mi.'),
+  threads: threadsValue
+    .optional()
+    .describe(
+      'Sets OMP_NUM_THREADS, MKL_NUM_THREADS, OPENBLAS_NUM_THREADS and GOMAXPROCS; auto sets none. Default: its CPUs, rounded up.',
+    ),
+  timeout: durationValue.optional().describe('After this the trial fails. Default: 10m.'),
 };

@@ -8,7 +8,7 @@ import { objectFields } from './workload-objects.js';
 export const workloadChoiceSchema = z.strictObject({
   name: nameValue.optional().describe('A built-in workload, unless the entry says where the program is.'),
   path: z.string().min(1).optional().describe('A folder with a workload.yaml.'),
-  params: z.record(z.string(), textValue).optional(),
+  params: z.record(z.string(), textValue).optional().describe("Values for the workload's parameters."),
   ...containerFields,
   ...workloadPodKeys,
   ...objectFields,
@@ -23,7 +23,7 @@ export const companionSchema = workloadChoiceSchema
 export const loadKey = companionSchema
   .optional()
   .describe(
-    "Drives this workload from a second pod, and ends the trial. {{server}} is the server's address.",
+    "A second workload that drives this one, and ends the trial. {{server}} is the server's address.",
   );
 
 export type WorkloadChoice = z.infer<typeof workloadChoiceSchema>;

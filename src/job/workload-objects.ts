@@ -28,7 +28,7 @@ export const objectFields = {
   configMaps: z
     .record(objectName, z.strictObject({ mountPath, data: z.record(dataKey, configValue) }))
     .optional()
-    .describe('ConfigMaps by name, created on each target.'),
+    .describe('ConfigMaps by name. Under `data`, each key has a value or `{ file }`.'),
   secrets: z
     .record(
       objectName,
@@ -38,7 +38,7 @@ export const objectFields = {
       }),
     )
     .optional()
-    .describe('Secrets by name, created on each target.'),
+    .describe('Secrets by name. Under `data`, each key has `{ file }` or `{ env }`.'),
 };
 
 export type ObjectFields = z.infer<z.ZodObject<typeof objectFields>>;

@@ -8,7 +8,7 @@ import { objectFields } from '../job/workload-objects.js';
 
 const sizeFields = {
   memory: memoryValue.optional(),
-  seconds: z.number().positive().optional().describe('Rough run time on one CPU, for estimates.'),
+  seconds: z.number().positive().optional().describe('Rough run time on one CPU, for estimates. Default: 5.'),
   timeout: durationValue.optional(),
 };
 
@@ -17,11 +17,14 @@ const paramSchema = z.strictObject({
   type: z
     .enum(['integer', 'number', 'folder'])
     .optional()
-    .describe('Default: text. A folder of the user is copied in, with .gz files unpacked.'),
+    .describe('Default: text. A folder is copied to /data/NAME, with .gz files unpacked.'),
   min: z.number().optional(),
   max: z.number().optional(),
-  default: textValue.optional(),
-  choices: z.record(z.string(), z.strictObject(sizeFields)).optional(),
+  default: textValue.optional().describe('Without one, any param but a folder is required.'),
+  choices: z
+    .record(z.string(), z.strictObject(sizeFields))
+    .optional()
+    .describe('The allowed values. Each may set `memory`, `seconds` and `timeout`.'),
 });
 
 const buildSchema = z.strictObject({
@@ -33,9 +36,11 @@ const buildSchema = z.strictObject({
 export const definitionSchema = z.strictObject({
   $schema: z.string().optional(),
   apiVersion: z.literal('nodebench/v1').default('nodebench/v1'),
-  name: nameValue,
+  name: nameValue.describe('Its name in results.'),
   description: z.string().optional(),
-  build: buildSchema.optional().describe('C sources, compiled to one static program.'),
+  build: buildSchema
+    .optional()
+    .describe('C `sources`, with any `flags` and `libraries`, compiled to one static program at /NAME.'),
   driver: z
     .enum(KUBELET_DRIVER_KINDS)
     .optional()
@@ -44,10 +49,13 @@ export const definitionSchema = z.strictObject({
   ...workloadPodKeys,
   load: loadKey,
   ...objectFields,
-  ...sizeFields,
-  params: z.record(z.string(), paramSchema).default({}),
+  seconds: sizeFields.seconds,
+  params: z
+    .record(z.string(), paramSchema)
+    .default({})
+    .describe('By name. {{name}} is replaced in `command`, `args` and `env`.'),
   ...outputFields,
-  metrics: outputFields.metrics.unwrap().default({}),
+  metrics: outputFields.metrics.unwrap().default({}).describe(outputFields.metrics.description!),
 });
 
 export type Definition = z.infer<typeof definitionSchema>;

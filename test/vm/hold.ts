@@ -1,4 +1,5 @@
 // Boots the test guest, prints its SSH config file and destination, and holds it until signalled.
+// Run it with `node --import tsx`, and name that file in NODEBENCH_TEST_GUEST to keep one guest across test runs.
 import { once } from 'node:events';
 import { startGuest } from './guest.js';
 

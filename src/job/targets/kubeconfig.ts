@@ -23,7 +23,9 @@ export const kubeconfigTarget = z
       .string()
       .min(1)
       .optional()
-      .describe("Carries built programs, and is the idle pods' image. Default: the node's pause image."),
+      .describe(
+        "Carries built programs, and is the idle pods' image, so it must keep running. Default: the node's pause image, else registry.k8s.io/pause:3.10.",
+      ),
   })
   .refine(({ inCluster, path }) => inCluster || path, {
     error:
