@@ -20,7 +20,7 @@ export interface NodeUsage extends Record<'kubelet' | 'runtime', DaemonUsage> {
   busySeconds?: Map<number, number>;
 }
 
-const TICKS_PER_SECOND = 100;
+export const TICKS_PER_SECOND = 100;
 
 export function parsePodCpu(text: string): PodCpu {
   const [, quota, period] =

@@ -34,6 +34,8 @@ export interface NodeOptions extends RuntimeOptions {
   /** Absent where it gets all of the host's. */
   cpus?: string | undefined;
   reservedCpus: string;
+  hasSiblings: boolean;
+  isFrozen: () => boolean;
   timeoutMs: number;
   signal: AbortSignal;
 }
@@ -127,7 +129,7 @@ export class EmbeddedNode {
     for (const [alias, name] of Object.entries(imageAliases))
       await this.shell.call('ctr', '--namespace=k8s.io', 'images', 'tag', name, alias);
     // On a connection of its own, or a pod's create call could find the shared one busy and wait for a new one.
-    await this.#watchApiServer(new KubeClient({ text: this.kubeconfig }, this.#timeoutMs));
+    await this.#watchApiServer(new KubeClient({ text: this.kubeconfig }, this.#timeoutMs), options.isFrozen);
     for (const name of controllers) {
       const { daemon, kubeconfig } = await controllerDaemon(name, credentials);
       await this.shell.call('write_file', kubeconfig.path, kubeconfig.text);
@@ -143,11 +145,11 @@ export class EmbeddedNode {
   }
 
   /** Resolves once it is ready. */
-  async #watchApiServer(client: KubeClient): Promise<void> {
+  async #watchApiServer(client: KubeClient, isFrozen: () => boolean): Promise<void> {
     const { signal } = this.#closing;
     signal.addEventListener('abort', () => client.close());
     await this.#await('the API server to be ready', () => client.text('/readyz'));
-    void awaitHang(client, beatFor(this.#timeoutMs), signal).then(
+    void awaitHang(client, beatFor(this.#timeoutMs), signal, isFrozen).then(
       (error) => error && this.daemons.declareLost(error),
     );
   }

@@ -22,15 +22,16 @@ export async function awaitHang(
   client: Pick<KubeClient, 'text'>,
   beatMs: number,
   signal: AbortSignal,
+  isFrozen: () => boolean = () => false,
 ): Promise<NodebenchError | undefined> {
   const deadline = { what: 'an answer', timeoutMs: beatMs, signal };
   for (let missed = 0; !signal.aborted;) {
     const nextBeat = sleep(beatMs, undefined, { signal, ref: false }).catch(() => undefined);
     try {
-      await withDeadline(deadline, (asking) => client.text('/livez', { signal: asking }));
+      if (!isFrozen()) await withDeadline(deadline, (asking) => client.text('/livez', { signal: asking }));
       missed = 0;
     } catch (cause) {
-      if (++missed === MISSED_BEATS && !signal.aborted) return hangError(beatMs, cause);
+      if (!isFrozen() && ++missed === MISSED_BEATS && !signal.aborted) return hangError(beatMs, cause);
     }
     await nextBeat;
   }

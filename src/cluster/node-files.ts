@@ -6,12 +6,14 @@ import { writeImage, type Image } from '../workload/image/oci.js';
 import { programContent } from '../workload/prepare.js';
 
 const SOURCE_FOLDER = 'src/cluster/node';
+const PROGRAMS = ['init', 'relay', 'freezer'];
 const SCRIPTS = ['outside.sh', 'inside.sh', 'commands.sh', 'cgroups.sh'];
 
 /** The scripts and small programs that run the node, by the name that each has in it. */
 export async function ownNodeFiles(compiler: Compiler): Promise<Record<string, LocalFile>> {
-  const [init, relay] = await Promise.all([build('init', compiler), build('relay', compiler)]);
-  const files: Record<string, LocalFile> = { init, relay };
+  const files = Object.fromEntries(
+    await Promise.all(PROGRAMS.map(async (name) => [name, await build(name, compiler)] as const)),
+  );
   for (const script of SCRIPTS) {
     const path = packagePath(`${SOURCE_FOLDER}/${script}`);
     files[script] = { path, digest: await digestOfFile(path) };

@@ -11,6 +11,8 @@ export interface NodeShellOptions {
   files: Record<string, string>;
   /** The node's CPUs, where it does not get all of the host's. */
   cpus?: string | undefined;
+  /** Another node of the same run is up, and holds the machine's lock. */
+  hasSiblings?: boolean;
   timeoutMs: number;
 }
 
@@ -21,6 +23,8 @@ export class NodeShell extends EventEmitter<{
 }> {
   /** The node's 0700 folder on the host. */
   readonly folder: string;
+  /** The file on the host that freezes all of the node. Empty until the node answers, and where there is none. */
+  freezerFile = '';
   readonly #host: Host;
   readonly #command: RunningCommand;
   readonly #timeoutMs: number;
@@ -29,7 +33,8 @@ export class NodeShell extends EventEmitter<{
   #replyLines: string[] = [];
   #endError: Error | undefined;
 
-  static async open(host: Host, { files, cpus, timeoutMs }: NodeShellOptions): Promise<NodeShell> {
+  static async open(host: Host, options: NodeShellOptions): Promise<NodeShell> {
+    const { files, cpus, hasSiblings, timeoutMs } = options;
     const root = await host.rootPrefix();
     const links = Object.entries(files).map(
       ([name, path]) => `${shellQuote(['ln', '-s', path])} "$folder/files/${name}"`,
@@ -50,6 +55,7 @@ export class NodeShell extends EventEmitter<{
       folder,
       NODE_ADDRESS,
       `${API_PORT}`,
+      hasSiblings ? 'sibling' : 'first',
       ...(cpus ? [cpus] : []),
     ];
     return new NodeShell(host, folder, host.start([...root, ...command]), timeoutMs);
@@ -106,8 +112,9 @@ export class NodeShell extends EventEmitter<{
   }
 
   #receive(line: string): void {
-    const [, event, value = '', exitCode] = /^@(port|done|ended) (\S+) ?(\d*)/.exec(line) ?? [];
+    const [, event, value = '', exitCode] = /^@(port|freezer|done|ended) (\S+) ?(\d*)/.exec(line) ?? [];
     if (event === 'port') this.#port.resolve(Number(value));
+    else if (event === 'freezer') this.freezerFile = value;
     else if (event === 'ended') this.emit('daemonEnded', value, Number(exitCode));
     else if (event === 'done') {
       this.#awaitedReplies

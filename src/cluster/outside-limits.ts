@@ -1,9 +1,8 @@
-import { readFile } from 'node:fs/promises';
 import { parseCpuList } from '../base/cpuset.js';
 import { byCore, threadsPerCore, type Machine } from '../base/machine.js';
-import { packagePath } from '../base/package.js';
-import { runOrThrow, type Host } from '../host/host.js';
+import type { Host } from '../host/host.js';
 import { inspectMachine } from '../host/inspect.js';
+import { readCgroups } from './cgroup-script.js';
 
 // One for the daemons and one for a pod.
 const FEWEST_CPUS = 2;
@@ -11,11 +10,7 @@ const FEWEST_CPUS = 2;
 /** The part of a host that an embedded node can have. It is less than all in a container with limits. */
 export async function inspectNodeHost(host: Pick<Host, 'run' | 'name'>): Promise<Machine> {
   const machine = await inspectMachine(host);
-  const script = `${await readFile(packagePath('src/cluster/node/cgroups.sh'), 'utf8')}\nshow_outside_limits`;
-  return withinLimits(
-    machine,
-    await runOrThrow(host, ['sh', '-c', script], `reading the limits of ${host.name}`),
-  );
+  return withinLimits(machine, await readCgroups(host, 'show_outside_limits'));
 }
 
 /** A node with no more CPUs than its quota is never throttled as a whole, which would stall pinned pods too. */

@@ -1,7 +1,7 @@
 import { NodebenchError } from '../base/errors.js';
 import type { Host } from '../host/host.js';
 
-const REQUIRED_TOOLS = ['unshare', 'setsid', 'flock', 'mount', 'awk', 'find'];
+const REQUIRED_TOOLS = ['unshare', 'setsid', 'taskset', 'flock', 'mount', 'awk', 'find'];
 
 // k3s and k0s embed their kubelet, so its socket is the only sign of it.
 const FIND_KUBELETS = `

@@ -1,3 +1,4 @@
+import type { Timeline } from '../cluster/timeline.js';
 import type { Variant } from '../experiment/experiment.js';
 import type { BenchNode, HeldPod } from '../pods/bench-node.js';
 import type { Evidence } from './evidence.js';
@@ -9,6 +10,8 @@ export interface Scene {
   /** Those launched so far, the measured one first. */
   pods: HeldPod[];
   evidence: Evidence;
+  /** Present when the measured work runs in slices: those that were this node's. */
+  slices?: Timeline | undefined;
   signal: AbortSignal;
 }
 

@@ -2,6 +2,7 @@ import type { MeasurementRecord } from '../pods/probe-record.js';
 import { programProbe } from '../pods/bench-node.js';
 import type { Collector } from './collector.js';
 import type { Evidence } from './evidence.js';
+import { recordInSlices } from './frozen-time.js';
 
 // Threads are counted just before they exit, so a complete count still falls a little short of the CPU time.
 const COMPLETE_COUNT_SHARE = 0.9;
@@ -9,13 +10,14 @@ const COMPLETE_COUNT_SHARE = 0.9;
 /** What the measured container's probe counted, and its pod's own cgroup. */
 export const probeCollector: Collector = {
   window: 'work',
-  async start({ pods: [pod], evidence }) {
+  async start({ pods: [pod], evidence, slices }) {
     const { placement } = evidence;
     if (!pod || !placement) return () => Promise.resolve();
     const before = await pod.readPodCpu?.();
     placement.podQuotaCpus = before?.quotaCpus;
     return async () => {
-      const record = await programProbe(pod).measurement;
+      const measured = await programProbe(pod).measurement;
+      const record = slices ? recordInSlices(measured, slices) : measured;
       addProbeMetrics(evidence, record);
       if (placement.exclusive && record.each_busy_s.length > 0) placement.busySeconds = record.each_busy_s;
       const throttledSeconds =

@@ -25,6 +25,8 @@ export interface Experiment {
   collectors: CollectorSpec[];
   /** Where the harness and the node's daemons stay, in every variant. */
   reservedCpus: CpuSet;
+  /** How many embedded nodes stay up, all but one frozen, if the host has room. With 1, kubelets are restarted. */
+  residentNodes: number;
 }
 
 export interface Variant {
@@ -67,17 +69,24 @@ export interface Kubelet {
   env: Record<string, string>;
 }
 
+/** The variants take turns every few milliseconds, after each trial, or after all their cases of a round. */
+export type Interleave = 'slices' | 'trials' | 'rounds';
+
 /** One workload in one scenario. Each variant runs every case once a round. */
 export interface Case {
   workload: string;
   scenario: string;
   primary: string;
   driver: Driver;
+  interleave: Interleave;
   /** The kubelet is meant to refuse its pod. */
   expectsRejection?: boolean;
   /** By variant name. */
   plans: Record<string, CasePlan>;
 }
+
+/** A case before it is decided how its variants take turns. */
+export type CaseDraft = Omit<Case, 'interleave'>;
 
 /** Stands for the measured pod's address in the spec of its load. */
 export const SERVER_ADDRESS = '{{server}}';

@@ -32,6 +32,12 @@ const metricName = z
 export const outputFields = {
   metrics: z.record(metricName, metricSchema).optional().describe('By name, which should end in the unit.'),
   primary: z.string().optional().describe('The metric that gates. Default: the first, else wall_s.'),
+  timed: z
+    .array(z.string())
+    .optional()
+    .describe(
+      'Times and rates that cover its whole timed part, whose ends it prints as the JSON fields timed_from_s and timed_until_s, on CLOCK_MONOTONIC. They can then be measured in slices.',
+    ),
   check: z
     .strictObject({
       field: z.string().optional().describe('A JSON field that must be true.'),
@@ -43,6 +49,7 @@ export const outputFields = {
 
 export interface OutputRules {
   metrics: Record<string, z.infer<typeof metricSchema>>;
+  timed?: string[] | undefined;
   check?: z.infer<typeof outputFields.check>;
 }
 

@@ -106,6 +106,10 @@ const singleJobSchema = z.strictObject({
   budget: durationValue
     .optional()
     .describe('Instead of rounds: measures until every verdict is settled, for at most this long.'),
+  interleave: z
+    .enum(['auto', 'slices', 'trials', 'rounds'])
+    .optional()
+    .describe('How closely the variants take turns. Default: auto, the closest that is sound for each case.'),
   seed: z.int().min(0).max(MAX_SEED).optional().describe('Decides the order of trials. Default: random.'),
   kubelet: kubeletSchema,
   variants: z
@@ -157,6 +161,7 @@ const overridesSchema = z
     kubernetes: versionValue,
     rounds: shape.rounds,
     budget: shape.budget,
+    interleave: shape.interleave,
     kubelet: kubeletOverride,
     scenarios: shape.scenarios.unwrap(),
     aggressor: shape.aggressor.unwrap(),

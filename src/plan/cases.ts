@@ -5,6 +5,7 @@ import {
   programContainerOf,
   SERVER_ADDRESS,
   type Case,
+  type CaseDraft,
   type CasePlan,
   type Experiment,
   type PodPlan,
@@ -31,7 +32,7 @@ export interface CaseInput extends KubeletCaseInput {
 /** Every workload in each of its scenarios, with the pods that each variant runs for it. */
 export function planCases(
   input: CaseInput,
-): Pick<Experiment, 'cases' | 'images' | 'warmUp'> & { warnings: Warning[] } {
+): Pick<Experiment, 'images' | 'warmUp'> & { cases: CaseDraft[]; warnings: Warning[] } {
   const { job, workloads, scenarios, variants, provider } = input;
   const hasCgroups = provider.capabilities.kubernetes;
   const images: Experiment['images'] = {};
@@ -55,7 +56,7 @@ export function planCases(
   });
   const byVariant = (plan: (variant: PlannedVariant, index: number) => CasePlan): Case['plans'] =>
     Object.fromEntries(variants.map((variant, index) => [variant.name, plan(variant, index)]));
-  const cases = workloads.listed.flatMap((listed, index): Case[] => {
+  const cases = workloads.listed.flatMap((listed, index): CaseDraft[] => {
     const { workload, entry } = listed;
     const { name, primary } = workload;
     if (workload.source.kind === 'driver') {
@@ -68,7 +69,7 @@ export function planCases(
       const plans = byVariant((variant, position) =>
         planOf(scenarios.draft(listed, scenario, position, allocatable), variant),
       );
-      const planned: Case = {
+      const planned: CaseDraft = {
         workload: name,
         scenario,
         primary,
@@ -130,7 +131,7 @@ function driverOf(
 }
 
 /** The probe's own seccomp filter would hold up a server's threads, and would blur a comparison of profiles. */
-function leaveUnfiltered({ driver, plans }: Case): void {
+function leaveUnfiltered({ driver, plans }: CaseDraft): void {
   const pods = Object.values(plans).map((plan) => plan.pods[0]!);
   const profiles = pods.map(({ probed, program }) => probed[program!.container]!.seccomp);
   const isUnderTest = profiles.some((profile) => !isDeepStrictEqual(profile, profiles[0]));

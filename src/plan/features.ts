@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Warning } from '../base/warning.js';
-import type { Case, CollectorSpec, PlannedFeature, Variant } from '../experiment/experiment.js';
+import type { CaseDraft, CollectorSpec, PlannedFeature, Variant } from '../experiment/experiment.js';
 import { isGateOn, lockedGates } from '../features/gates.js';
 import { ignoredSettings } from '../features/ignored.js';
 import type { Setup } from '../features/needs.js';
@@ -42,7 +42,7 @@ interface Subject {
 export function planFeatures(
   job: Job,
   variants: readonly PlannedVariant[],
-  cases: readonly Case[],
+  cases: readonly CaseDraft[],
   apiServer: string,
 ): { features: PlannedFeature[]; warnings: Warning[] }[] {
   const subjects = variants.map((variant): Subject => {

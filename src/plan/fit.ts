@@ -3,7 +3,7 @@ import { sum } from 'simple-statistics';
 import { groupBy } from '../base/group-by.js';
 import { countDistinct } from '../base/machine.js';
 import { formatCpus, formatMebibytes } from '../base/quantity.js';
-import { programContainerOf, type Case } from '../experiment/experiment.js';
+import { programContainerOf, type CaseDraft } from '../experiment/experiment.js';
 import { whyShared } from '../experiment/pinning.js';
 import { podRequestOf } from '../experiment/pod-resources.js';
 import { hasCpuOption } from '../job/kubelet-settings.js';
@@ -24,7 +24,7 @@ interface Misfit {
 export function refuseMisfit(
   { spec, file }: Job,
   index: number,
-  planned: Case,
+  planned: CaseDraft,
   variants: readonly PlannedVariant[],
 ): void {
   const misfits = variants.map(
@@ -42,7 +42,7 @@ export function refuseMisfit(
 }
 
 function cpuMisfit(
-  { plans, scenario }: Case,
+  { plans, scenario }: CaseDraft,
   { name, allocatableMillicores, node, machine }: PlannedVariant,
 ): Misfit | undefined {
   const { addons: addonSet } = node;
@@ -69,7 +69,7 @@ function cpuMisfit(
   };
 }
 
-function memoryMisfit({ plans }: Case, { name, node, machine }: PlannedVariant): Misfit | undefined {
+function memoryMisfit({ plans }: CaseDraft, { name, node, machine }: PlannedVariant): Misfit | undefined {
   const {
     addons: addonSet,
     kubelet: { config: kubelet },
@@ -86,7 +86,7 @@ function memoryMisfit({ plans }: Case, { name, node, machine }: PlannedVariant):
   };
 }
 
-function neverPinned({ plans }: Case, variants: readonly PlannedVariant[]): Misfit | undefined {
+function neverPinned({ plans }: CaseDraft, variants: readonly PlannedVariant[]): Misfit | undefined {
   const reasons = variants
     .filter(({ pins }) => pins)
     .map(({ name }) => {
@@ -106,7 +106,7 @@ function neverPinned({ plans }: Case, variants: readonly PlannedVariant[]): Misf
 }
 
 function pinningMisfit(
-  { plans }: Case,
+  { plans }: CaseDraft,
   { name, node, reservedCpus, sharedPool, machine }: PlannedVariant,
 ): Misfit | undefined {
   const kubelet = node.kubelet.config;

@@ -1,4 +1,3 @@
-import { sum } from 'simple-statistics';
 import type { Machine } from '../base/machine.js';
 import { mapValues } from '../base/record.js';
 import type { Warning } from '../base/warning.js';
@@ -6,10 +5,10 @@ import { describeScrapedMetrics, needsPodResources, sourcesOf } from '../collect
 import type { Job } from '../job/load.js';
 import type { AddonSet } from '../experiment/addon.js';
 import type { Capabilities, ExistingNode } from '../experiment/target.js';
-import { drivesKubelet } from '../experiment/drivers.js';
 import {
   programContainerOf,
   type Case,
+  type CaseDraft,
   type CollectorSpec,
   type Experiment,
   type Variant,
@@ -23,11 +22,12 @@ import type { JobWorkloads, Workload } from '../workload/load.js';
 import { addonAdvice, addonSeconds, withAddonSets } from './addons.js';
 import { lifetimeAdvice, threadAdvice, variantAdvice } from './advice.js';
 import { planCases } from './cases.js';
-import { driverSeconds } from './drivers/drivers.js';
 import { withDriverGates } from './drivers/gates.js';
+import { roundSeconds, startSeconds } from './estimate.js';
 import { planOnNodes } from './existing-nodes.js';
 import { featureCollectors, planFeatures } from './features.js';
 import { countGatingMetrics, planGate } from './gate.js';
+import { planTurns } from './interleave.js';
 import { planLength, type Length } from './length.js';
 import { refuseUnprofilableKubelets } from './profile.js';
 import { runtimeAdvice } from './runtime.js';
@@ -35,9 +35,6 @@ import { Scenarios } from './scenarios.js';
 import { scheduleRounds, type Round } from './schedule.js';
 import { refuseUnsupported } from './support.js';
 import { planVariants } from './variants.js';
-
-// What the harness adds on a small machine, for estimates only.
-const OVERHEAD_S = { start: 6, variant: 2.8, pod: 0.7 };
 
 export interface PlanInput {
   job: Job;
@@ -63,6 +60,8 @@ export interface Plan
   loaded: JobWorkloads;
   gate: Gate | undefined;
   estimatedMs: number;
+  /** In the order of the cases: why the variants take no closer turns. */
+  turnReasons: (string | undefined)[];
   warnings: Warning[];
 }
 
@@ -104,32 +103,43 @@ export function makePlan(input: PlanInput): Plan {
     features: features[index]?.features,
   }));
   refuseUnprofilableKubelets(job, variants);
+  const collectors = [...featureCollectors(nodeVariants), ...planCollectors(input)];
+  const workloads = loaded.listed.map(({ workload }) =>
+    describeWorkload(
+      job,
+      workload,
+      planned.cases.filter((each) => each.workload === workload.name),
+    ),
+  );
+  const gate = planGate(job, workloads);
+  const turns = planTurns({
+    job,
+    provider,
+    variants: nodeVariants,
+    cases: planned.cases,
+    collectors,
+    workloads,
+    gate,
+  });
+  const { cases, residentNodes } = turns;
   const experiment: Experiment = {
     variants: nodeVariants,
     apiServer,
     ...planned,
-    collectors: [...featureCollectors(nodeVariants), ...planCollectors(input)],
+    cases,
+    collectors,
     reservedCpus: variants[0]!.reservedCpus,
+    residentNodes,
   };
-  const { cases } = experiment;
-  const casesOf = ({ name }: Workload): Case[] => cases.filter(({ workload }) => workload === name);
-  const workloads = loaded.listed.map(({ workload }) => describeWorkload(job, workload, casesOf(workload)));
-  const gate = planGate(job, workloads);
-  const comparisons = countGatingMetrics(workloads, gate) * (variants.length - 1);
   const { seed = fallbackSeed } = job.spec;
-  const changesRuntime = new Set(variants.map(({ node }) => JSON.stringify(node.runtime))).size > 1;
-  const passSeconds =
-    OVERHEAD_S.variant +
-    (changesRuntime ? OVERHEAD_S.start : 0) +
-    sum(loaded.listed.flatMap(({ workload }) => casesOf(workload).map((each) => secondsOf(each, workload))));
   const round = {
     trials: variants.length * cases.length,
-    comparisons,
-    seconds: variants.length * passSeconds + addonSeconds(variants, cases.length),
+    comparisons: countGatingMetrics(workloads, gate) * (variants.length - 1),
+    seconds: roundSeconds(experiment, loaded) + addonSeconds(variants, cases.length),
   };
   const { rounds, expectedRounds, budget, warnings: lengthAdvice } = planLength(job, round);
   const gated = withDriverGates(input, experiment, { workloads, gate, rounds: expectedRounds });
-  const estimatedMs = 1000 * (OVERHEAD_S.start + (budget?.seconds ?? rounds * round.seconds));
+  const estimatedMs = 1000 * (startSeconds(experiment) + (budget?.seconds ?? rounds * round.seconds));
   return {
     job,
     machine,
@@ -144,6 +154,7 @@ export function makePlan(input: PlanInput): Plan {
     gate: gated.gate,
     schedule: scheduleRounds(experiment.variants, cases, rounds, seed),
     estimatedMs,
+    turnReasons: turns.reasons,
     warnings: [
       ...features.flatMap(({ warnings }) => warnings),
       ...variantAdvice(variants),
@@ -151,6 +162,7 @@ export function makePlan(input: PlanInput): Plan {
       ...addonAdvice(variants),
       ...runtimeAdvice(job),
       ...threadAdvice(cases),
+      ...turns.warnings,
       ...lengthAdvice,
       ...gated.warnings,
       ...lifetimeAdvice(job.spec.target, estimatedMs),
@@ -170,12 +182,7 @@ function planCollectors({ job, addons }: PlanInput): CollectorSpec[] {
   ];
 }
 
-function secondsOf({ driver, plans }: Case, { estimatedSeconds }: Workload): number {
-  const podSeconds = OVERHEAD_S.pod * Object.values(plans)[0]!.pods.length;
-  return podSeconds + (drivesKubelet(driver) ? driverSeconds(driver) : estimatedSeconds);
-}
-
-function describeWorkload(job: Job, workload: Workload, cases: readonly Case[]): WorkloadInfo {
+function describeWorkload(job: Job, workload: Workload, cases: readonly CaseDraft[]): WorkloadInfo {
   const { name, primary, params, owners, definition, load } = workload;
   const metrics = {
     ...mapValues({ ...load?.definition.metrics, ...definition.metrics }, ({ unit, better }, metric) => ({

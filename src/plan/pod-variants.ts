@@ -2,14 +2,14 @@ import { isDeepStrictEqual } from 'node:util';
 import type { V1Container } from '@kubernetes/client-node';
 import { mapValues } from '../base/record.js';
 import type { Warning } from '../base/warning.js';
-import { programContainerOf, type Case, type PodPlan } from '../experiment/experiment.js';
+import { programContainerOf, type CaseDraft, type PodPlan } from '../experiment/experiment.js';
 import { limitOf, requestOf } from '../experiment/pod-resources.js';
 import type { Patch } from '../workload/patches.js';
 import type { PlannedVariant } from './variants.js';
 
 /** Two names for one pod on one node would say that the setting costs nothing. */
 export function refuseIdlePatches(
-  cases: readonly Case[],
+  cases: readonly CaseDraft[],
   variants: readonly PlannedVariant[],
   patches: readonly Patch[],
 ): void {
@@ -36,7 +36,7 @@ export function refuseIdlePatches(
 }
 
 /** Where a variant's limit does more, or less, than it seems to. */
-export function limitAdvice(cases: readonly Case[]): Warning[] {
+export function limitAdvice(cases: readonly CaseDraft[]): Warning[] {
   const firsts = cases.filter((each, index) => each.workload !== cases[index - 1]?.workload);
   return firsts.flatMap(({ workload, plans }) => {
     const pods = Object.entries(plans).flatMap(

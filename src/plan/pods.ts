@@ -109,13 +109,20 @@ export function draftPod(workload: Workload, choices: PodChoices, setting: PodSe
   const diskPath = disk ?? container.volumeMounts?.find((mount) => onDisk?.includes(mount.name))?.mountPath;
   // In someone's cluster, a real Service or controller could take a pod with their labels for its own.
   const keepsLabels = capabilities.configuresKubelet || !template?.metadata.labels;
-  const { metrics, check } = definition;
+  const { metrics, timed, check } = definition;
   return {
     name,
     role,
     spec,
     ...(template && { metadata: { ...template.metadata, ...(!keepsLabels && { labels: undefined }) } }),
-    program: { container: measured, threads, repeats, disk: diskPath, timeoutMs, output: { metrics, check } },
+    program: {
+      container: measured,
+      threads,
+      repeats,
+      disk: diskPath,
+      timeoutMs,
+      output: { metrics, timed, check },
+    },
     objects: ownObjects(workload, spec),
     images: Object.fromEntries(
       containersOf(spec).map((each) => [each.image!, recipeFor(each, workload, setting.images)]),

@@ -41,7 +41,10 @@ export function renderPlan(plan: Plan): string {
     ...(common.length > 0 ? [`  in all: ${common.join(', ')}`] : []),
     '',
     'Trials',
-    ...cases.flatMap((each) => describeCase(each, variants)),
+    ...cases.flatMap((each, index) => [
+      ...describeCase(each, variants),
+      ...(variants.length > 1 ? [describeTurns(each, plan.turnReasons[index])] : []),
+    ]),
     '',
     plan.budget
       ? `Budget: ${job.spec.budget}, or about ${expectedRounds} rounds. A settled case stops after round ${plan.budget.looks.join(', ')}.`
@@ -95,6 +98,10 @@ function describeCase({ workload, scenario, driver, plans }: Case, variants: rea
       ];
     }),
   ];
+}
+
+function describeTurns({ interleave }: Case, reason: string | undefined): string {
+  return `    takes turns by ${interleave}${reason ? `: ${reason}` : ''}`;
 }
 
 function describePod({ spec, program }: PodPlan): string {

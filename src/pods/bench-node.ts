@@ -2,6 +2,7 @@ import type { Duplex } from 'node:stream';
 import type { CpuSet } from '../base/cpuset.js';
 import type { NodeUsage, PodCpu } from '../cluster/cgroup-figures.js';
 import type { Relayed } from '../cluster/relay.js';
+import type { Timeline } from '../cluster/timeline.js';
 import type { PodPlan } from '../experiment/experiment.js';
 import type { CommandResult } from '../host/host.js';
 import type { KubeletSettings } from '../job/kubelet-settings.js';
@@ -16,6 +17,8 @@ export interface BenchNode {
   facts: NodeFacts;
   /** Absent without Kubernetes. */
   cluster?: ClusterAccess;
+  /** Absent unless it is one of several that are frozen in turn. */
+  resident?: { index: number; timeline: Timeline };
   /** Resolves once its probes answer, or, if it has none, once it is seen Running. */
   launch(pod: PodPlan, signal: AbortSignal): Promise<HeldPod>;
   /** Resolves once the containers of every pod started so far are gone. */

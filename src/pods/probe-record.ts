@@ -43,6 +43,8 @@ const measurementSchema = z.object({
   stopped: z.boolean(),
   runs: z.number(),
   oom_kills: figure,
+  /** On the host's monotonic clock. */
+  started_s: z.number(),
   wall_s: z.number(),
   cpu_s: figure,
   counted_cpu_s: figure,

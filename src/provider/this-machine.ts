@@ -13,6 +13,7 @@ export async function withHarnessConfined(
       inventory,
       testbed: {
         activate: (variant, activation) => testbed.activate(variant, activation),
+        runInSlices: testbed.runInSlices,
         close: () => restore().finally(() => testbed.close()),
       },
     };

@@ -175,9 +175,13 @@ export const trialSchema = z.object({
   reason: z.string().optional(),
   /**
    * The kind of reason: `placement` (a placement proof failed), `answer`, `metric`, `neighbour`, `admission`,
-   * `exit`, `oom`, `timeout`, `output`, `addon`, `feature` or `node`.
+   * `exit`, `oom`, `timeout`, `output`, `addon`, `feature`, `slices` or `node`.
    */
   cause: z.string().optional(),
+  /** How it took turns with the other variants. Absent means by rounds. */
+  interleave: z.enum(['slices', 'trials', 'rounds']).optional(),
+  /** Which of the run's resident nodes it ran on. */
+  residentNode: z.number().optional(),
   metrics: z.record(z.string(), z.number()),
   /** Why each absent metric could not be read. */
   missing: z.record(z.string(), z.string()).optional(),

@@ -18,7 +18,8 @@ export interface HoldOptions extends Observer {
 /** Keeps a node running under one of the job's variants, until the signal aborts. */
 export async function holdNode(job: Job, options: HoldOptions): Promise<void> {
   const reporter = reporterFor(options);
-  const input = await gatherPlanInput(job, reporter);
+  // One node, which is never frozen.
+  const input = await gatherPlanInput({ ...job, spec: { ...job.spec, interleave: 'rounds' } }, reporter);
   const names = makePlan(input).experiment.variants.map(({ name }) => name);
   const { variant: name = names[0]!, kubeconfigPath } = options;
   if (!names.includes(name))
@@ -26,7 +27,11 @@ export async function holdNode(job: Job, options: HoldOptions): Promise<void> {
 
   await withBench(input, reporter, async ({ testbed, plan, signal }) => {
     const variant = plan.experiment.variants[names.indexOf(name)]!;
-    const { cluster, facts } = await testbed.activate(variant, { signal, saveLog: () => Promise.resolve() });
+    const { cluster, facts } = await testbed.activate(variant, {
+      signal,
+      round: 1,
+      saveLog: () => Promise.resolve(),
+    });
     if (!cluster?.kubeconfig) {
       throw new NodebenchError(
         'input',

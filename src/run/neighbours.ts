@@ -1,3 +1,4 @@
+import { spanOf } from '../collect/frozen-time.js';
 import type { PodPlan } from '../experiment/experiment.js';
 import { NodeStall, programProbe, TrialFault, type HeldPod } from '../pods/bench-node.js';
 import type { MeasurementRecord } from '../pods/probe-record.js';
@@ -19,7 +20,7 @@ export async function startNeighbour({ podTimeoutMs, signal }: TrialContext, pod
 
 /** Proves that it worked throughout, and adds what it got done. */
 export async function stopNeighbour(
-  { evidence, podTimeoutMs, signal }: TrialContext,
+  { evidence, podTimeoutMs, signal, slices }: TrialContext,
   pod: HeldPod,
 ): Promise<MeasurementRecord> {
   const { repeats, timeoutMs, output } = pod.plan.program!;
@@ -32,8 +33,10 @@ export async function stopNeighbour(
   if (!record.stopped) throw new TrialFault('invalid', 'neighbour', 'it ended before the workload did');
   const { metrics, answer } = parseOutput(output, probe.output);
   if (answer) throw new TrialFault('invalid', 'neighbour', answer.problem);
-  evidence.add('neighbour_work_per_s', repeats ? record.runs / record.wall_s : metrics.work_per_s);
-  evidence.add('neighbour_cpu_ratio', (record.cpu_s ?? NaN) / record.wall_s);
+  const seconds = slices?.secondsIn(spanOf(record)) ?? record.wall_s;
+  const work = repeats ? record.runs : (metrics.work_per_s ?? NaN) * record.wall_s;
+  evidence.add('neighbour_work_per_s', work / seconds);
+  evidence.add('neighbour_cpu_ratio', (record.cpu_s ?? NaN) / seconds);
   return record;
 }
 

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { collecting } from '../collect/collector.js';
 import type { Evidence } from '../collect/evidence.js';
+import { outputInSlices } from '../collect/frozen-time.js';
 import type { PodPlan } from '../experiment/experiment.js';
 import { programProbe, TrialFault, type HeldPod } from '../pods/bench-node.js';
 import { withServerAddress } from '../pods/pod-spec.js';
@@ -15,7 +16,7 @@ import type { TrialContext } from './trial-context.js';
 
 /** Holds every pod, proves where they are, sets the neighbours to work, measures, and proves it all again. */
 export async function measureProgram(context: TrialContext): Promise<void> {
-  const { pods, evidence } = context;
+  const { pods } = context;
   const placements = new Placements(context);
   const measured = await holdPods(context, placements);
   const neighbours = pods.filter(({ plan }) => plan.role === 'neighbour');
@@ -23,7 +24,7 @@ export async function measureProgram(context: TrialContext): Promise<void> {
     for (const pod of neighbours) await blaming(pod.plan, () => startNeighbour(context, pod));
     const atStart = await placements.look(measured);
     const record = await collecting('work', context, () => work(context, measured, placements));
-    const outputFault = judgeOutput(measured, record, evidence);
+    const outputFault = judgeOutput(context, measured, record);
     const movement = movementProblem(atStart, record);
     if (movement) throw new TrialFault('invalid', 'placement', movement);
     if (outputFault) throw outputFault;
@@ -63,12 +64,18 @@ async function holdPods(context: TrialContext, placements: Placements): Promise<
 }
 
 function work(context: TrialContext, measured: HeldPod, placements: Placements): Promise<MeasurementRecord> {
-  const { pods, evidence, signal } = context;
+  const { pods, evidence, signal, slicing } = context;
   const { driver } = context.case;
   const runToEnd = (pod: HeldPod): Promise<MeasurementRecord> => {
     programProbe(pod).release();
-    return awaitProbe(pod, programProbe(pod).measurement, pod.plan.program!.timeoutMs, signal);
+    return awaitProbe(
+      pod,
+      programProbe(pod).measurement,
+      pod.plan.program!.timeoutMs * (slicing?.variants ?? 1),
+      signal,
+    );
   };
+  if (slicing) return slicing.share(() => runToEnd(measured));
   if (driver.kind !== 'server') return runToEnd(measured);
   const load = pods.find(({ plan }) => plan.role === 'load');
   if (!load) return measureServer(context, measured, () => sleep(driver.durationMs, undefined, { signal }));
@@ -76,7 +83,7 @@ function work(context: TrialContext, measured: HeldPod, placements: Placements):
     blaming(load.plan, async () => {
       const record = await runToEnd(load);
       placements.note(load, load.plan.program!.container, record);
-      const fault = judgeOutput(load, record, evidence);
+      const fault = judgeOutput(context, load, record);
       if (fault) throw fault;
       addLoadDoubts(evidence, placements.lastSeen(measured), load, record);
     }),
@@ -105,12 +112,17 @@ function requireDisk(
   evidence.labels = { file_system: fileSystem };
 }
 
-function judgeOutput(pod: HeldPod, record: MeasurementRecord, evidence: Evidence): TrialFault | undefined {
+function judgeOutput(
+  { evidence, slices }: TrialContext,
+  pod: HeldPod,
+  record: MeasurementRecord,
+): TrialFault | undefined {
   const { output, droppedBytes } = programProbe(pod);
-  const { metrics, missing, metricProblem, labels, answer, warnings } = parseOutput(
-    pod.plan.program!.output,
-    output,
-  );
+  const rules = pod.plan.program!.output;
+  const printed = parseOutput(rules, output);
+  const { metrics, missing, metricProblem, labels, answer, warnings } = slices
+    ? outputInSlices(printed, rules, record, slices)
+    : printed;
   // A server's log lines are no description of its work.
   if (Object.keys(labels).length > 0 && !record.stopped) evidence.labels = { ...labels, ...evidence.labels };
   for (const [name, value] of Object.entries(metrics)) evidence.add(name, value, missing[name]);

@@ -3,7 +3,7 @@ import type { Warning } from '../base/warning.js';
 import type { KubeletSettings } from '../job/kubelet-settings.js';
 import type { ResultSet, Run, Trial } from '../result/format.js';
 import { readResultSet } from '../result/reader.js';
-import { appendTrial, writeLog, writeRun, writeTrials } from '../result/writer.js';
+import { appendTrial, keepSuperseded, writeLog, writeRun, writeTrials } from '../result/writer.js';
 import { removeArtefacts } from './artefacts.js';
 import type { Observer } from './events.js';
 import type { TrialOutcome } from './trial.js';
@@ -70,6 +70,11 @@ export class Recording {
       if (status === 'ok' || this.run.warnings.some(({ message }) => message.startsWith(opening))) continue;
       await this.warn({ code: 'metric-source-failed', message: `${opening}: ${reason}` });
     }
+  }
+
+  /** Keeps trials that do not count, since they are measured again. */
+  supersede(trials: readonly Trial[]): Promise<void> {
+    return keepSuperseded(this.#directory, trials);
   }
 
   /** The first evidence for a feature is the one that stays. */

@@ -17,7 +17,7 @@ export interface TrialOutcome {
   proofs: Evidence['proofs'];
 }
 
-export interface TrialSetting extends Omit<TrialContext, 'round' | 'plan' | 'pods' | 'evidence'> {
+export interface TrialSetting extends Omit<TrialContext, 'round' | 'plan' | 'pods' | 'evidence' | 'slices'> {
   /** Takes the experiment's secrets out of text. */
   hide: (text: string) => string;
 }
@@ -28,7 +28,8 @@ export async function runTrial(setting: TrialSetting, round: number): Promise<Tr
   const { workload, scenario, driver, plans } = setting.case;
   const startedAt = new Date().toISOString();
   const evidence = new Evidence();
-  const context: TrialContext = { ...setting, round, plan: plans[variant.name]!, pods: [], evidence };
+  const slices = setting.slicing && node.resident?.timeline;
+  const context: TrialContext = { ...setting, round, slices, plan: plans[variant.name]!, pods: [], evidence };
   let fault: TrialFault | undefined;
   try {
     const wasPaused = await noticingPauses(() =>
@@ -53,6 +54,8 @@ export async function runTrial(setting: TrialSetting, round: number): Promise<Tr
     ...(fault
       ? { status: fault.status, reason: printable(hide(fault.message)).slice(0, 1000), cause: fault.kind }
       : { status: 'ok' }),
+    interleave: setting.interleave,
+    residentNode: node.resident?.index,
     metrics,
     ...(Object.keys(missing).length > 0 && { missing: mapValues(missing, hide) }),
     ...(lowerBounds.length > 0 && { lowerBounds }),

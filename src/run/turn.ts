@@ -1,16 +1,18 @@
 import { NodebenchError } from '../base/errors.js';
 import { DeadlineError } from '../base/waiting.js';
-import type { Case, PodPlan } from '../experiment/experiment.js';
+import type { Case, Interleave, PodPlan, Variant } from '../experiment/experiment.js';
 import type { KubeletSettings } from '../job/kubelet-settings.js';
 import { TrialFault, type BenchNode } from '../pods/bench-node.js';
 import type { Activation, Testbed } from '../testbed/testbed.js';
 import { proveConfig } from './config-proof.js';
+import type { Slicing } from './trial-context.js';
 import { runTrial, type TrialOutcome, type TrialSetting } from './trial.js';
 
 // The kubelet's reasons for a pod that does not fit. Ours are planned to fit, unless an earlier one is still counted.
 const NO_ROOM = /^(UnexpectedAdmissionError|OutOf)/;
 
-export interface TurnOptions extends Omit<TrialSetting, 'node' | 'case'>, Pick<Activation, 'saveLog'> {
+export interface TurnOptions
+  extends Omit<TrialSetting, 'node' | 'case' | 'interleave' | 'slicing'>, Pick<Activation, 'saveLog'> {
   testbed: Testbed;
   round: number;
   warmUp: PodPlan;
@@ -21,21 +23,24 @@ export interface TurnOptions extends Omit<TrialSetting, 'node' | 'case'>, Pick<A
   onReset: (cause: string) => Promise<void>;
 }
 
-/** One variant's turn on the machine: its kubelet, and a node that is empty before each trial. */
+/** One variant's part in a round: its kubelet, and a node that is empty before each trial. */
 export class Turn {
+  readonly round: number;
+  readonly variant: Variant;
+  node!: BenchNode;
   readonly #options: TurnOptions;
-  #node!: BenchNode;
   #hasRunTrial = false;
   #hasStalled = false;
 
   constructor(options: TurnOptions) {
     this.#options = options;
+    ({ round: this.round, variant: this.variant } = options);
   }
 
   async start(reset = false): Promise<void> {
-    const { testbed, variant, signal, saveLog, onKubeletConfig } = this.#options;
-    this.#node = await testbed.activate(variant, { signal, reset, saveLog });
-    const { kubeletConfig, isCold } = this.#node.facts;
+    const { testbed, variant, round, signal, saveLog, onKubeletConfig } = this.#options;
+    this.node = await testbed.activate(variant, { signal, round, reset, saveLog });
+    const { kubeletConfig, isCold } = this.node.facts;
     this.#hasRunTrial = !isCold;
     this.#hasStalled = false;
     if (!kubeletConfig) return;
@@ -44,10 +49,19 @@ export class Turn {
     if (isCold) await this.#warmUp();
   }
 
+  /** Comes back to its node after other variants have had theirs, in the middle of a trial in slices. */
+  async resume(): Promise<void> {
+    const { testbed, variant, round, signal, saveLog } = this.#options;
+    await testbed.activate(variant, { signal, round, saveLog, holdsPods: true });
+  }
+
   /** Leaves the trial's pods for `clear`, so that its result can be stored first. */
-  async runTrial(each: Case): Promise<TrialOutcome> {
+  async runTrial(each: Case, interleave: Interleave, slicing?: Slicing): Promise<TrialOutcome> {
     const { round, signal, canReset } = this.#options;
-    const outcome = await runTrial({ ...this.#options, node: this.#node, case: each }, round);
+    const outcome = await runTrial(
+      { ...this.#options, node: this.node, case: each, interleave, slicing },
+      round,
+    );
     const { status, reason = '' } = outcome.trial;
     // Some kubelets keep a deleted pod's CPUs. Only a fresh one tells that from a real rejection.
     if (
@@ -57,9 +71,9 @@ export class Turn {
       this.#hasRunTrial &&
       canReset
     ) {
-      await this.#node.clear(signal);
+      await this.node.clear(signal);
       await this.#reset(`the kubelet had no room for a pod after the last one had gone (${reason})`);
-      return this.runTrial(each);
+      return this.runTrial(each, interleave, slicing);
     }
     this.#hasRunTrial = true;
     this.#hasStalled = outcome.stalled;
@@ -69,7 +83,7 @@ export class Turn {
   async clear(): Promise<void> {
     const { signal, canReset } = this.#options;
     try {
-      await this.#node.clear(signal);
+      await this.node.clear(signal);
     } catch (error) {
       if (!(error instanceof DeadlineError) || signal.aborted || !canReset) throw error;
       await this.#reset("a trial's containers did not go in time");
@@ -86,7 +100,7 @@ export class Turn {
   async #warmUp(): Promise<void> {
     const { warmUp, signal } = this.#options;
     try {
-      await this.#node.launch(warmUp, signal);
+      await this.node.launch(warmUp, signal);
     } catch (cause) {
       if (!(cause instanceof TrialFault)) throw cause;
       throw new NodebenchError('run', `The node cannot start a pod: ${cause.message}`, {
@@ -95,6 +109,6 @@ export class Turn {
       });
     }
     // After a reset this also waits for containers that would not go, and ends the run if they still stay.
-    await this.#node.clear(signal);
+    await this.node.clear(signal);
   }
 }

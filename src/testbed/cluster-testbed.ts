@@ -51,6 +51,8 @@ export class ClusterTestbed implements Testbed {
   readonly #driver: ClusterDriver;
   readonly #timeoutMs: number;
   #running: NodeConfig | undefined;
+  /** What a turn gets when it comes back to the node. */
+  #warm: BenchNode | undefined;
   #saveLog: Activation['saveLog'] | undefined;
 
   constructor(driver: ClusterDriver, { timeouts }: TestbedContext) {
@@ -62,17 +64,18 @@ export class ClusterTestbed implements Testbed {
     const driver = this.#driver;
     const { access, pods, components } = driver;
     const node = driver.nodeOf(variant);
+    const isCold = reset === true || !isDeepStrictEqual(this.#running, variant.node);
+    if (!isCold && saveLog === this.#saveLog) return this.#warm!;
     await this.#saveLogs();
     this.#saveLog = saveLog;
-    const isCold = reset === true || !isDeepStrictEqual(this.#running, variant.node);
     if (isCold) await driver.restartKubelet?.(variant, signal);
     this.#running = variant.node;
     const deadline = { what: "the kubelet's /configz", timeoutMs: this.#timeoutMs, intervalMs: 50, signal };
     const kubeletConfig = await pollUntil(deadline, () =>
       readKubeletConfig(access.client, node.name, signal).catch(() => undefined),
     );
-    return {
-      facts: { kubeletConfig, components, isCold },
+    this.#warm = {
+      facts: { kubeletConfig, components, isCold: false },
       cluster: { ...access, nodeName: node.name, settle: (settling) => pods.settle(settling) },
       launch: (pod, starting) =>
         pods.launch(pod, node, starting).catch(async (error: unknown) => {
@@ -84,6 +87,7 @@ export class ClusterTestbed implements Testbed {
         await driver.afterPods?.();
       },
     };
+    return { ...this.#warm, facts: { ...this.#warm.facts, isCold } };
   }
 
   async close(): Promise<void> {

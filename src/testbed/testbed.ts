@@ -8,11 +8,16 @@ import type { PodImages } from '../workload/prepare.js';
 /** Gives each variant its node, one at a time. */
 export interface Testbed {
   activate(variant: Variant, activation: Activation): Promise<BenchNode>;
+  /** Lets these nodes take turns in short slices, and freezes all others. Only resident nodes have it. */
+  runInSlices?: ((nodes: readonly BenchNode[]) => Promise<void>) | undefined;
   close(): Promise<void>;
 }
 
 export interface Activation {
   signal: AbortSignal;
+  round: number;
+  /** The variant comes back to the pods of a trial in slices. */
+  holdsPods?: boolean;
   /** Starts a new kubelet even if the running one has the variant's settings. */
   reset?: boolean;
   /** Gets what a daemon has logged, once the next variant is activated or the testbed closes. */

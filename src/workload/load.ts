@@ -10,6 +10,7 @@ import { YamlFile, type KeyPath } from '../job/yaml-file.js';
 import { definitionSchema, type Definition } from './definition.js';
 import { NamedImages } from './named-images.js';
 import { readObjects } from './objects.js';
+import { refuseUntimable } from './own-timings.js';
 import { readOwners } from './owners.js';
 import { refuseMisspeltParams, resolveParams } from './params.js';
 import { readPatch } from './patches.js';
@@ -69,12 +70,14 @@ async function loadWorkload(
   const definition = {
     ...own,
     metrics: { ...own.metrics, ...choice.metrics },
+    timed: choice.timed ?? (choice.metrics ? undefined : own.timed),
     check: choice.check ?? own.check,
   };
   const listings = [
     ...(file ? [{ fields: own, file, path: [] }] : []),
     { fields: choice, file: jobFile, path },
   ];
+  refuseUntimable(definition, choice.timed ? listings.at(-1)! : listings[0]!);
   const objects = readObjects(listings);
   const named = chosenSource ?? (file && (await sourceIn(definition, file, [])));
   if (!named)

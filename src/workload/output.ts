@@ -17,6 +17,8 @@ export interface WorkloadOutput {
   /** The reason for an invalid trial, when a metric that is not optional is undefined. */
   metricProblem?: string;
   labels: Record<string, string>;
+  /** When it says that its timed part began and ended. */
+  timedPart?: { from: number; until: number };
   /** Undefined when the answer is right, or the workload has no check. */
   answer?: { stated: boolean; problem: string };
   /** `pattern-matches-many` and `pattern-cuts-number`. They hold no figures, so every trial gives the same ones. */
@@ -42,6 +44,8 @@ export function parseOutput({ metrics, check }: OutputRules, output: string): Wo
     answer: checkAnswer(check, json, output),
     warnings: [],
   };
+  const [from, until] = [lastField(json, 'timed_from_s'), lastField(json, 'timed_until_s')];
+  if (typeof from === 'number' && typeof until === 'number') result.timedPart = { from, until };
   const absent: string[] = [];
   const unreadable: string[] = [];
   for (const [name, { field = name, pattern, unit, optional }] of Object.entries(metrics)) {

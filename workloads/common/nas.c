@@ -51,8 +51,8 @@ void nas_require_close(const char *what, double computed, double official, doubl
               "%s is %.14g, but the official value is %.14g", what, computed, official);
 }
 
-int nas_finish(double seconds, double operations) {
-  report_number("time_s", seconds);
+int nas_finish(double start, double seconds, double operations) {
+  report_timed_part(start, seconds);
   report_number("mop_per_s", operations / seconds / 1e6);
   return report_finish(!failure[0], failure);
 }

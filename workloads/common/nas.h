@@ -25,4 +25,4 @@ void nas_require(bool holds, const char *format, ...) __attribute__((format(prin
 void nas_require_close(const char *what, double computed, double official, double relative_tolerance);
 
 // Prints the report and returns the exit code. `operations` is the benchmark's conventional count.
-int nas_finish(double seconds, double operations);
+int nas_finish(double start, double seconds, double operations);

@@ -30,6 +30,12 @@ void report_text(const char *name, const char *text) {
   fputc('"', fields());
 }
 
+void report_timed_part(double start, double seconds) {
+  report_number("time_s", seconds);
+  report_number("timed_from_s", start);
+  report_number("timed_until_s", start + seconds);
+}
+
 int report_finish(bool verified, const char *reason) {
   if (!verified) report_text("reason", reason);
   fflush(fields());

@@ -82,7 +82,7 @@ void time_training(int steps, int batch, double learning_rate, TrainStep *train_
   }
 
   sort_ascending(step_ms, steps);
-  report_number("time_s", previous - start);
+  report_timed_part(start, previous - start);
   report_number("samples_per_s", (double)steps * batch / (previous - start));
   report_number("step_p50_ms", percentile(step_ms, steps, 500));
   report_number("step_p99_ms", percentile(step_ms, steps, 990));

@@ -38,4 +38,5 @@ metrics:
   step_p99_ms: { unit: ms, better: lower }
   loss: { unit: nats, better: lower }
 primary: time_s
+timed: [time_s, samples_per_s]
 check: { field: verified }

@@ -125,5 +125,5 @@ int main(int argc, char **argv) {
 
   report_number("residual_norm", estimate.residual_norm);
   nas_require_close("zeta", estimate.zeta, problem.official_zeta, 1e-10);
-  return nas_finish(seconds, operation_count(problem));
+  return nas_finish(start, seconds, operation_count(problem));
 }

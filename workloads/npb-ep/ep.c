@@ -64,5 +64,5 @@ int main(int argc, char **argv) {
   double seconds = seconds_now() - start;
 
   verify(&tally, problem);
-  return nas_finish(seconds, 2.0 * pairs);
+  return nas_finish(start, seconds, 2.0 * pairs);
 }

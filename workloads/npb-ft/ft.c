@@ -46,5 +46,5 @@ int main(int argc, char **argv) {
   }
   double seconds = seconds_now() - start;
 
-  return nas_finish(seconds, operation_count(point_count(field), problem->steps));
+  return nas_finish(start, seconds, operation_count(point_count(field), problem->steps));
 }

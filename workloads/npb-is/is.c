@@ -77,5 +77,5 @@ int main(int argc, char **argv) {
   double seconds = seconds_now() - start;
 
   verify_order(&ranking, 1L << problem->key_bits);
-  return nas_finish(seconds, (double)ROUNDS * ranking.key_count);
+  return nas_finish(start, seconds, (double)ROUNDS * ranking.key_count);
 }

@@ -83,5 +83,5 @@ int main(int argc, char **argv) {
 
   report_number("residual_ratio", last_norm / first_norm);
   nas_require_close("the residual norm", last_norm, problem.official_norm, 1e-8);
-  return nas_finish(seconds, 58 * problem.cycles * pow(problem.side, 3));
+  return nas_finish(start, seconds, 58 * problem.cycles * pow(problem.side, 3));
 }

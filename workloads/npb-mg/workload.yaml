@@ -23,4 +23,5 @@ metrics:
   time_s: { unit: s, better: lower }
   mop_per_s: { unit: Mop/s, better: higher }
 primary: time_s
+timed: [time_s, mop_per_s]
 check: { field: verified }

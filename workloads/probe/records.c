@@ -149,6 +149,7 @@ void print_measurement(Outcome outcome) {
   printf(",\"stopped\":%s", outcome.stopped ? "true" : "false");
   add_number("runs", outcome.runs);
   add_number("oom_kills", cgroup.oom_kills - cgroup_at_start.oom_kills);
+  printf(",\"started_s\":%.6f", started_s);
   add_number("wall_s", wall_s);
   add_number("cpu_s", cpu_s);
   add_number("counted_cpu_s", threads.run_s);

@@ -42,4 +42,5 @@ metrics:
   loss: { unit: nats, better: lower }
   accuracy_ratio: { unit: ratio, better: higher, optional: true }
 primary: time_s
+timed: [time_s, samples_per_s]
 check: { field: verified }

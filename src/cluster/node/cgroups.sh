@@ -37,6 +37,11 @@ processes_in() {
 }
 
 kill_cgroups() {
+  # On cgroup v1 a frozen process outlasts SIGKILL.
+  printf '%s\n' "$1" | while read -r tree; do
+    if [ -f "$tree/freezer.state" ]; then echo THAWED >"$tree/freezer.state"; fi
+    if [ -f "$tree/cgroup.freeze" ]; then echo 0 >"$tree/cgroup.freeze"; fi
+  done
   for process in $(processes_in "$1" | sort -u); do
     # A process of another PID namespace is listed as 0, which to kill means our own group.
     [ "$process" -eq 0 ] || kill -KILL "$process" 2>/dev/null
@@ -77,6 +82,26 @@ show_outside_limits() {
   true
 }
 
+# Prints "freezer" if a node could be frozen, and "free BYTES" for the machine and for each memory limit around a node.
+show_room() {
+  awk '/^MemAvailable:/ { printf "free %.0f\n", 1024 * $2 }' /proc/meminfo
+  # The page cache gives way, so only what processes and memory file systems hold is counted.
+  # shellcheck disable=SC2016
+  below_limit='$1 ~ /^(anon|shmem|total_rss|total_shmem)$/ { used += $2 }
+    $1 == "hierarchical_memory_limit" { limit = $2 }
+    END { if (limit ~ /^[0-9]+$/) printf "free %.0f\n", (limit > used ? limit - used : 0) }'
+  if is_cgroup_v2; then
+    uname -r | awk -F . '100 * $1 + $2 >= 502 { print "freezer" }'
+    awk -v limit="$(cat /sys/fs/cgroup/memory.max)" "$below_limit" /sys/fs/cgroup/memory.stat
+  else
+    v1_hierarchies | while read -r _ controllers own; do
+      case ,$controllers, in *,freezer,*) echo freezer ;; esac
+      awk "$below_limit" "$own/memory.stat"
+    done
+  fi 2>/dev/null
+  true
+}
+
 move_processes() {
   # One may have ended since it was listed.
   xargs -rn1 <"$1/cgroup.procs" >"$2/cgroup.procs" 2>/dev/null || true
@@ -95,8 +120,10 @@ vacate_container() {
   done
 }
 
+# The kernel refuses while another node still uses the controllers, so the last one to end does it.
 restore_container() {
-  sed 's/[^ ][^ ]*/-&/g' "$1/cgroup.controllers" >"$1/cgroup.subtree_control" || return 0
+  [ -d "$1/nodebench-container" ] || return 0
+  sed 's/[^ ][^ ]*/-&/g' "$1/cgroup.controllers" 2>/dev/null >"$1/cgroup.subtree_control" || return 0
   for _ in 1 2 3 4 5 6 7 8 9 10; do
     move_processes "$1/nodebench-container" "$1"
     if rmdir "$1/nodebench-container" 2>/dev/null; then return; fi

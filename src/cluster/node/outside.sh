@@ -1,8 +1,8 @@
 #!/bin/sh
-# The host's side of the node, run as root: outside.sh FOLDER NODE_ADDRESS API_PORT [CPUS]
+# The host's side of the node, run as root: outside.sh FOLDER NODE_ADDRESS API_PORT first|sibling [CPUS]
 # It makes the node's cgroups, runs the node until stdin closes, and removes the cgroups and FOLDER.
 set -eu
-folder=$1 node_address=$2 api_port=$3 cpus=${4:-}
+folder=$1 node_address=$2 api_port=$3 rank=$4 cpus=${5:-}
 name=${folder##*/}
 PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
 # shellcheck source=src/cluster/node/cgroups.sh
@@ -19,11 +19,13 @@ fail() {
   exit 1
 }
 
-trees='' vacated=''
+trees='' guard=''
 tear_down() {
+  if [ -n "$guard" ]; then kill -KILL "$guard" 2>/dev/null || true; fi
+  kill_cgroups "$trees"
   # shellcheck disable=SC2086
   remove_cgroups $trees || return
-  if [ -n "$vacated" ]; then restore_container "$vacated"; fi
+  restore_container /sys/fs/cgroup
   rm -rf "/var/tmp/${name:?}" "$folder"
 }
 trap tear_down EXIT
@@ -33,9 +35,12 @@ trap '' HUP INT TERM PIPE
 # Beside the folder's name, this tells `nodebench cleanup` that the node is alive.
 exec 8<"$folder"
 flock --nonblock 8
-# One lock for the machine that leaves no file behind.
+# One lock for the machine that leaves no file behind. A run's first node must find it free, and its nodes share it.
 exec 9</sys/fs/cgroup
-flock --nonblock 9 || fail 'another nodebench node is running on this machine, and two would disturb each other'
+if [ "$rank" = first ]; then
+  flock --nonblock 9 || fail 'another nodebench node is running on this machine, and two would disturb each other'
+fi
+flock --shared 9
 
 if is_cgroup_v2; then
   parent=/sys/fs/cgroup
@@ -45,7 +50,6 @@ if is_cgroup_v2; then
     echo $$ >"$parent/supervisor/cgroup.procs"
     delegate_controllers "$parent"
   elif is_crowded_container "$parent"; then
-    vacated=$parent
     vacate_container "$parent"
   fi
   for controller in cpu cpuset memory pids; do
@@ -60,6 +64,15 @@ for tree in $trees; do
   make_cgroup "$tree"
   if [ -n "$cpus" ] && [ -f "$tree/cpuset.cpus" ]; then echo "$cpus" >"$tree/cpuset.cpus"; fi
   for group in control kubelet runtime; do make_cgroup "$tree/$group"; done
+  for file in "$tree/cgroup.freeze" "$tree/freezer.state"; do
+    [ -f "$file" ] || continue
+    echo "@freezer $file"
+    # A frozen node cannot see its stdin close. A background command gets no stdin but by another number.
+    exec 7<&0
+    "$folder/files/freezer" "$file" <&7 >/dev/null 2>&1 7<&- 8<&- 9<&- &
+    guard=$!
+    exec 7<&-
+  done
 done
 
 # In a cgroup namespace the kubelet and runc take our subtree for the root, and cannot write above it. Its root is

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { V1Container, V1PodSpec } from '@kubernetes/client-node';
 import { packagePath } from '../../base/package.js';
 import type { KubeletDriver } from '../../experiment/drivers.js';
-import type { Case, CasePlan, Experiment, PodPlan, Variant } from '../../experiment/experiment.js';
+import type { CaseDraft, CasePlan, Experiment, PodPlan, Variant } from '../../experiment/experiment.js';
 import { PAUSE_IMAGE, type ImageRecipe } from '../../experiment/image-recipe.js';
 import type { Capabilities } from '../../experiment/target.js';
 import type { Job } from '../../job/load.js';
@@ -39,7 +39,7 @@ export function planKubeletCase(
   index: number,
   workload: Workload,
   kind: KubeletDriver['kind'],
-): Pick<Experiment, 'images'> & { planned: Case } {
+): Pick<Experiment, 'images'> & { planned: CaseDraft } {
   const { name, primary, params } = workload;
   const refuse = (message: string, hint: string, ...path: string[]): Error =>
     job.file.errorAt(['workloads', index, ...path], `${name} ${message}`, hint);

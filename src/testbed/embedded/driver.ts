@@ -4,7 +4,7 @@ import { mapValues } from '../../base/record.js';
 import type { Binary } from '../../cluster/binaries/resolve.js';
 import { parseNodeUsage } from '../../cluster/cgroup-figures.js';
 import { connectToDebugServer } from '../../cluster/debug-servers.js';
-import { EmbeddedNode } from '../../cluster/embedded-node.js';
+import { EmbeddedNode, type NodeOptions } from '../../cluster/embedded-node.js';
 import { CONTAINERD_METRICS_PORT, NODE_NAME, TRIAL_NAMESPACE } from '../../cluster/layout.js';
 import type { Experiment, Variant } from '../../experiment/experiment.js';
 import { PAUSE_IMAGE } from '../../experiment/image-recipe.js';
@@ -30,12 +30,9 @@ export async function bootNode(
   { host, ownFiles, shared, tools, kubelets, images, addons }: NodeParts,
   experiment: Experiment,
   first: Variant,
-  context: TestbedContext,
-): Promise<ClusterDriver> {
-  const { timeouts, onWarning } = context;
-  const archives = [...Object.values(images), ...Object.values(addons?.images ?? {})].flatMap(
-    ({ archive }) => archive ?? [],
-  );
+  context: TestbedContext & Pick<NodeOptions, 'hasSiblings' | 'isFrozen'>,
+): Promise<ClusterDriver & { freezerFile: string }> {
+  const { timeouts, onWarning, hasSiblings, isFrozen } = context;
   const sources = experiment.collectors.flatMap((collector) =>
     collector.kind === 'scrape' ? collector.sources : [],
   );
@@ -47,13 +44,15 @@ export async function bootNode(
       ...binaries.map((binary) => [nameInNode(binary), binary] as const),
       ...Object.values(kubelets).map((binary) => [kubeletProgram(binary), binary] as const),
     ]),
-    imageArchives: [...new Map(archives.map((archive) => [archive.digest, archive])).values()],
+    imageArchives: archivesOf({ images, addons }),
     imageAliases: mapValues(addons?.images ?? {}, ({ reference }) => reference),
     controllers: addons?.controllers ?? [],
     sandboxImage: images[PAUSE_IMAGE]!.reference,
     runtimeMetrics: sources.some(({ url, pod, port }) => !url && !pod && port === CONTAINERD_METRICS_PORT),
     cpus: first.machine.outsideLimits && formatCpuList(first.machine.cpus.map(({ id }) => id)),
     reservedCpus: formatCpuList(experiment.reservedCpus),
+    hasSiblings,
+    isFrozen,
     timeoutMs: timeouts.nodeMs,
     signal: context.signal,
   });
@@ -109,11 +108,18 @@ export async function bootNode(
     driver.afterPods = await mountDisk(shell, experiment);
     await manager?.validate(signal);
     await admitExperiment(driver, experiment, signal);
-    return driver;
+    return { ...driver, freezerFile: shell.freezerFile };
   } catch (error) {
     await driver.close();
     throw error;
   }
+}
+
+export function archivesOf({ images, addons }: Pick<NodeParts, 'images' | 'addons'>): LocalFile[] {
+  const archives = [...Object.values(images), ...Object.values(addons?.images ?? {})].flatMap(
+    ({ archive }) => archive ?? [],
+  );
+  return [...new Map(archives.map((archive) => [archive.digest, archive])).values()];
 }
 
 // The name is also the process's, which is how another run sees that a kubelet is here.

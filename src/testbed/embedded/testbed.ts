@@ -1,15 +1,21 @@
-import { isDeepStrictEqual } from 'node:util';
+import { stat } from 'node:fs/promises';
+import { sum } from 'simple-statistics';
 import { resolveKubernetesBinary } from '../../cluster/binaries/resolve.js';
+import { readCgroups } from '../../cluster/cgroup-script.js';
+import { Freezer } from '../../cluster/freezer.js';
 import { removeDeadNodes } from '../../cluster/leftovers.js';
 import { ownNodeFiles } from '../../cluster/node-files.js';
-import type { Experiment, Variant } from '../../experiment/experiment.js';
+import type { Experiment } from '../../experiment/experiment.js';
+import { residentNodeOf } from '../../experiment/residence.js';
 import type { Host } from '../../host/host.js';
 import type { Compiler } from '../../workload/compile.js';
-import { ClusterTestbed } from '../cluster-testbed.js';
 import { prepareLoadedImages } from '../loaded-images.js';
 import type { OpenedTestbed, Testbed, TestbedContext } from '../testbed.js';
-import { bootNode, type NodeParts } from './driver.js';
+import { archivesOf, type NodeParts } from './driver.js';
 import { binaryOptions, describePrograms, resolveNodePrograms } from './node-programs.js';
+import { NodeSlot } from './node-slot.js';
+import { ResidentNodes } from './resident-nodes.js';
+import { obstacleToResidence } from './room.js';
 
 export interface EmbeddedTarget {
   host: Host;
@@ -25,33 +31,55 @@ export async function openEmbeddedTestbed(
 ): Promise<OpenedTestbed> {
   const parts = await prepareParts(target, experiment, context);
   await removeDeadNodes(target.host, context);
+  const inventory = { ...describePrograms(parts), addons: parts.addons?.versions, images: parts.images };
+  if (experiment.residentNodes > 1 && (await hasRoom(parts, experiment, context)))
+    return { testbed: await startResidentNodes(parts, experiment, context), inventory };
   context.onProgress(`Starting the node on ${target.host.name}`);
-  const boot = async (variant: Variant): Promise<{ variant: Variant; testbed: Testbed }> => ({
-    variant,
-    testbed: new ClusterTestbed(await bootNode(parts, experiment, variant, context), context),
-  });
-  let current: Awaited<ReturnType<typeof boot>> | undefined = await boot(experiment.variants[0]!);
-  const close = async (): Promise<void> => {
-    const closing = current;
-    current = undefined;
-    await closing?.testbed.close();
-  };
-  return {
-    testbed: {
-      async activate(variant, activation) {
-        // One runtime cannot take over another's state.
-        if (!isDeepStrictEqual(current?.variant.node.runtime, variant.node.runtime)) await close();
-        current ??= await boot(variant);
-        return current.testbed.activate(variant, activation);
-      },
-      close,
-    },
-    inventory: {
-      ...describePrograms(parts),
-      addons: parts.addons?.versions,
-      images: parts.images,
-    },
-  };
+  const slot = new NodeSlot(parts, experiment, context, () => false);
+  await slot.boot(experiment.variants[0]!);
+  return { testbed: slot, inventory };
+}
+
+async function hasRoom(
+  parts: NodeParts,
+  experiment: Experiment,
+  { onWarning }: TestbedContext,
+): Promise<boolean> {
+  const sizes = await Promise.all(archivesOf(parts).map(async ({ path }) => (await stat(path)).size));
+  const obstacle = obstacleToResidence(await readCgroups(parts.host, 'show_room'), experiment, sum(sizes));
+  if (obstacle) {
+    const message = `The variants share one node, with restarts and no slices, since ${obstacle}.`;
+    onWarning({ code: 'not-resident', message });
+  }
+  return !obstacle;
+}
+
+async function startResidentNodes(
+  parts: NodeParts,
+  experiment: Experiment,
+  context: TestbedContext,
+): Promise<Testbed> {
+  const { host, ownFiles } = parts;
+  const { variants, residentNodes, reservedCpus } = experiment;
+  context.onProgress(`Starting ${residentNodes} nodes on ${host.name}`);
+  const program = await host.provide(ownFiles.freezer!, context.signal);
+  const nodes = new ResidentNodes(
+    experiment,
+    await Freezer.start(host, { program, reservedCpus, onLost: context.onLost }),
+  );
+  const slots: NodeSlot[] = [];
+  try {
+    for (let index = 0; index < residentNodes; index++) {
+      const slot = new NodeSlot(parts, experiment, context, () => slots.some(({ isUp }) => isUp));
+      slots.push(slot);
+      await slot.boot(variants.find(({ name }) => residentNodeOf(experiment, name, 1) === index)!);
+      await nodes.add(slot);
+    }
+    return nodes;
+  } catch (error) {
+    await nodes.close();
+    throw error;
+  }
 }
 
 async function prepareParts(

@@ -1,0 +1,148 @@
+import type { Collector } from '../collect/collector.js';
+import type { Case, Interleave, Variant } from '../experiment/experiment.js';
+import { shareOneNode } from '../experiment/residence.js';
+import type { Round } from '../plan/schedule.js';
+import type { Observer } from './events.js';
+import type { Pace } from './pace.js';
+import type { Bench } from './planning.js';
+import type { Recording } from './recording.js';
+import { doubtAboutSlices } from './slice-proof.js';
+import type { SliceTally } from './slice-tally.js';
+import { runInSlices } from './slices.js';
+import type { TrialOutcome } from './trial.js';
+import { Turn } from './turn.js';
+
+/** What lasts from round to round. */
+export interface RunContext extends Pick<Observer, 'onEvent'> {
+  bench: Bench;
+  recording: Recording;
+  collectors: readonly Collector[];
+  hide: (text: string) => string;
+  pace: Pace;
+  tally: SliceTally;
+  /** A node that the next variant shares must not pass a broken add-on on to it. */
+  isSuspect: boolean;
+}
+
+/** Runs each case once under every variant, in this order of variants, taking turns as closely as the case may. */
+export async function runRound(
+  run: RunContext,
+  { number, variants, cases }: Round<Variant, Case>,
+): Promise<void> {
+  const turns = variants.map((variant) => turnOf(run, number, variant));
+  const inRounds = cases.filter((each) => interleaveOf(run, each) === 'rounds');
+  if (inRounds.length > 0) await runWhole(run, turns, inRounds, 'rounds');
+  for (const each of cases.filter((other) => !inRounds.includes(other))) {
+    const isDone = interleaveOf(run, each) === 'slices' && (await runSliced(run, turns, each));
+    if (!isDone) await runWhole(run, turns, [each], 'trials');
+  }
+}
+
+/** As planned, unless the machine had no room for resident nodes, or slices have proved unsound. */
+function interleaveOf({ bench: { plan, testbed }, tally }: RunContext, each: Case): Interleave {
+  const { residentNodes, variants } = plan.experiment;
+  if (residentNodes > 1 && !testbed.runInSlices)
+    return each.interleave === 'rounds' || (plan.job.spec.interleave !== 'trials' && !shareOneNode(variants))
+      ? 'rounds'
+      : 'trials';
+  return tally.hasGivenUp(each) ? 'trials' : each.interleave;
+}
+
+async function runWhole(
+  run: RunContext,
+  turns: Turn[],
+  cases: Case[],
+  interleave: Interleave,
+): Promise<void> {
+  const { plan, testbed } = run.bench;
+  const needsFreshKubelet =
+    interleave === 'rounds' && testbed.runInSlices !== undefined && !shareOneNode(plan.experiment.variants);
+  for (const turn of turns) {
+    announce(run, turn);
+    await turn.start(run.isSuspect || needsFreshKubelet);
+    run.isSuspect = false;
+    for (const each of cases) {
+      await store(run, each, await turn.runTrial(each, interleave));
+      await turn.clear();
+    }
+  }
+}
+
+/** False when the case is to be run again in whole trials. */
+async function runSliced(run: RunContext, turns: Turn[], each: Case): Promise<boolean> {
+  const { bench, recording, tally } = run;
+  announce(run, turns[0]!);
+  const outcomes = await runInSlices(bench.testbed, turns, each);
+  const valid = outcomes.map(({ trial }) => trial).filter(({ status }) => status === 'ok');
+  const doubt = doubtAboutSlices(valid);
+  if (doubt)
+    for (const trial of valid)
+      Object.assign(trial, {
+        status: 'invalid',
+        cause: 'slices',
+        reason: `its slices cannot be believed: ${doubt}`,
+      });
+  const isAuto = bench.plan.job.spec.interleave !== 'slices';
+  // A second try must not hide a trial that failed.
+  const isRedone = doubt !== undefined && isAuto && valid.length === outcomes.length;
+  if (isRedone) await recording.supersede(valid);
+  else for (const outcome of outcomes) await store(run, each, doubt ? { ...outcome, proofs: {} } : outcome);
+  for (const turn of turns.toReversed()) {
+    await turn.resume();
+    await turn.clear();
+  }
+  if (isAuto) tally.count(each, doubt !== undefined);
+  const [name, { round }] = [`${each.workload}, ${each.scenario}`, turns[0]!];
+  if (tally.hasGivenUp(each)) {
+    const message = `${name} runs in whole trials from round ${round} on, since slices would mislead: ${doubt}.`;
+    await recording.warn({ code: 'slices-given-up', message });
+  } else if (isRedone) {
+    run.onEvent?.({
+      type: 'status',
+      message: `Round ${round} of ${name} is redone in whole trials: ${doubt}.`,
+    });
+  }
+  return !isRedone;
+}
+
+function announce({ onEvent, pace }: RunContext, { round, variant }: Turn): void {
+  onEvent?.({ type: 'variant', round, rounds: pace.outlook.rounds, variant: variant.name });
+}
+
+async function store(
+  run: RunContext,
+  { primary }: Case,
+  { trial, files, proofs }: TrialOutcome,
+): Promise<void> {
+  const { recording, pace } = run;
+  await recording.addTrial(trial, files);
+  await recording.addProofs(trial.variant, proofs);
+  run.isSuspect ||= trial.cause === 'addon';
+  pace.countTrial();
+  const { done, total, remainingMs } = pace.outlook;
+  run.onEvent?.({ type: 'trial', trial, primary, done, total, remainingMs });
+}
+
+function turnOf({ bench, recording, collectors, hide }: RunContext, round: number, variant: Variant): Turn {
+  const { plan, testbed, signal, podTimeoutMs } = bench;
+  const { kubernetes, configuresKubelet } = plan.provider.capabilities;
+  const { name } = variant;
+  return new Turn({
+    testbed,
+    round,
+    variant,
+    signal,
+    collectors,
+    hide,
+    podTimeoutMs,
+    canReset: kubernetes && configuresKubelet,
+    warmUp: plan.experiment.warmUp,
+    saveLog: (daemon, text) => recording.addDaemonLog(`round-${round}/${name}/node/${daemon}`, hide(text)),
+    onKubeletConfig: (config) => recording.addKubeletConfig(name, config),
+    onReset: (cause) =>
+      recording.warn({
+        code: 'node-reset',
+        message: `The kubelet of ${name} was reset in round ${round}: ${cause}.`,
+      }),
+  });
+}
