@@ -49,6 +49,7 @@ export class EmbeddedNode {
   /** Opens the cluster from this machine. It is never stored with results. */
   kubeconfig!: string;
   readonly #signal: AbortSignal;
+  readonly #reservedCpus: string;
   readonly #timeoutMs: number;
   readonly #closing = new AbortController();
 
@@ -67,7 +68,8 @@ export class EmbeddedNode {
     }
   }
 
-  private constructor(shell: NodeShell, { signal, timeoutMs }: NodeOptions) {
+  private constructor(shell: NodeShell, { signal, timeoutMs, reservedCpus }: NodeOptions) {
+    this.#reservedCpus = reservedCpus;
     this.shell = shell;
     this.#timeoutMs = timeoutMs;
     this.daemons = new Supervisor(shell);
@@ -90,6 +92,12 @@ export class EmbeddedNode {
         (condition) => condition.type === 'Ready' && condition.status === 'True',
       );
     });
+  }
+
+  /** For work between trials, when the other CPUs are idle. */
+  async withRuntimeUnconfined(work: () => Promise<unknown>): Promise<void> {
+    await this.shell.call('unconfine_runtime');
+    await work().finally(() => this.shell.call('confine_daemons', this.#reservedCpus));
   }
 
   async connectToSocket(path: string, signal: AbortSignal): Promise<Duplex> {

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Experiment, Variant } from './experiment.js';
+import type { Case, CaseDraft, Experiment, Variant } from './experiment.js';
+import { containersOf } from './pod-resources.js';
 
 // A move restarts every kubelet, which costs about as much as a round of a small job.
 const ROUNDS_BETWEEN_MOVES = 5;
@@ -25,4 +26,17 @@ export function residentNodeOf({ variants, cases }: Experiment, variant: string,
   if (!cases.some(({ interleave }) => interleave === 'slices')) return distinctNodes(variants)[position]!;
   const moves = Math.floor((round - 1) / (shareOneNode(variants) ? 1 : ROUNDS_BETWEEN_MOVES));
   return (position + moves) % variants.length;
+}
+
+/** Every node would count on the same pages. */
+export function usesHugePages({ plans }: CaseDraft): boolean {
+  return Object.values(plans)
+    .flatMap(({ pods }) => pods.flatMap(({ spec }) => containersOf(spec)))
+    .some(({ resources }) => Object.keys(resources?.limits ?? {}).some((name) => name.startsWith('hugepages-')));
+}
+
+/** Whether every variant's pods are up at the same time, given resident nodes. A server would run while it waits. */
+export function startsSideBySide({ variants, residentNodes }: Experiment, each: Case): boolean {
+  const { interleave, driver } = each;
+  return interleave !== 'rounds' && residentNodes === variants.length && driver.kind === 'program' && !usesHugePages(each);
 }

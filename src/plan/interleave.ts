@@ -4,8 +4,7 @@ import { listOf } from '../analysis/wording.js';
 import type { Warning } from '../base/warning.js';
 import { drivesKubelet } from '../experiment/drivers.js';
 import type { CaseDraft, CasePlan, Experiment, Interleave } from '../experiment/experiment.js';
-import { containersOf } from '../experiment/pod-resources.js';
-import { distinctNodes, shareOneNode } from '../experiment/residence.js';
+import { distinctNodes, shareOneNode, usesHugePages } from '../experiment/residence.js';
 import type { Capabilities } from '../experiment/target.js';
 import type { Job } from '../job/load.js';
 import type { Gate, WorkloadInfo } from '../result/format.js';
@@ -100,6 +99,7 @@ function objectionToSlices(each: CaseDraft, input: InterleaveInput): string | un
   if (each.expectsRejection) return 'its pod is meant to be rejected';
   if (plans.some((plan) => !isDeepStrictEqual(placementsIn(plan), placementsIn(plans[0]!))))
     return 'its CPUs or its quota differ between the variants';
+  if (usesHugePages(each)) return 'two nodes would count on the same huge pages';
   const ofPods = plans.map(objectionToPods).find(Boolean);
   if (ofPods) return ofPods;
   const { interleave, budget } = input.job.spec;
@@ -112,16 +112,12 @@ function objectionToSlices(each: CaseDraft, input: InterleaveInput): string | un
 }
 
 function objectionToPods({ pods: [pod, ...others] }: CasePlan): string | undefined {
-  const { probed, program, spec } = pod!;
+  const { probed, program } = pod!;
   const { exclusiveCpus, quota } = probed[program!.container]!;
   if (exclusiveCpus === 0 && others.length > 0) return 'it shares its CPUs with a neighbour';
   if (quota && quota.cpus < (typeof program!.threads === 'number' ? program!.threads : 1))
     return 'its quota may throttle it';
-  if (program!.disk) return 'its disk works on while a node is frozen';
-  const asked = containersOf(spec).flatMap(({ resources }) => Object.keys(resources?.limits ?? {}));
-  return asked.some((resource) => resource.startsWith('hugepages-'))
-    ? 'two nodes would count on the same huge pages'
-    : undefined;
+  return program!.disk ? 'its disk works on while a node is frozen' : undefined;
 }
 
 function gatedMetrics(

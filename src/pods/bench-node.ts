@@ -49,8 +49,10 @@ export interface HeldPod {
   runningAtMs?: number;
   /** Why a probe fell silent. */
   explainSilence(signal: AbortSignal): Promise<TrialFault>;
-  /** Its IP address. Absent without Kubernetes, as is `ready`. */
+  /** Its IP address. Absent without Kubernetes, as are the next two. */
   address?(signal: AbortSignal): Promise<string>;
+  /** Resolves once the kubelet has reported it Running. */
+  reported?(signal: AbortSignal): Promise<unknown>;
   /** Resolves once the kubelet calls it Ready. */
   ready?(signal: AbortSignal): Promise<unknown>;
   /** The pod's own cgroup, above its containers', where the node shows it. */

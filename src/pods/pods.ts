@@ -65,6 +65,7 @@ export class Pods {
         this.#unlessFaulty(pod, waiting, (until) =>
           this.#watch.until(pod.name, (seen) => seen.pod?.status?.podIP, until),
         ),
+      reported: (waiting) => this.#unlessFaulty(pod, waiting, (until) => this.#running(pod, until)),
       ready: (waiting) =>
         this.#watch.until(pod.name, (seen) => (seen.pod && isReady(seen.pod)) || undefined, waiting),
       readPodCpu: watcher && (() => watcher.readPodCpu(pod)),

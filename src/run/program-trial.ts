@@ -19,6 +19,8 @@ export async function measureProgram(context: TrialContext): Promise<void> {
   const { pods } = context;
   const placements = new Placements(context);
   const measured = await holdPods(context, placements);
+  await context.pause?.();
+  await awaitAfterWork(context);
   const neighbours = pods.filter(({ plan }) => plan.role === 'neighbour');
   await collecting('placed', context, async () => {
     for (const pod of neighbours) await blaming(pod.plan, () => startNeighbour(context, pod));
@@ -63,19 +65,32 @@ async function holdPods(context: TrialContext, placements: Placements): Promise<
   return measured;
 }
 
+/**
+ * The kubelet reports a pod's start, and closes its books on the last trial's, up to two seconds after the event. That
+ * work runs on the reserved CPUs, so it would count against a variant that is not pinned, and against no other.
+ */
+async function awaitAfterWork({ node, pods, signal, case: { plans } }: TrialContext): Promise<void> {
+  const mayShare = ({ role, probed, program }: PodPlan): boolean =>
+    role !== 'neighbour' && probed[program!.container]!.exclusiveCpus === 0;
+  if (!Object.values(plans).some((plan) => plan.pods.some(mayShare))) return;
+  await node.cluster?.settle(signal);
+  for (const pod of pods) await pod.reported?.(signal);
+}
+
 function work(context: TrialContext, measured: HeldPod, placements: Placements): Promise<MeasurementRecord> {
-  const { pods, evidence, signal, slicing } = context;
-  const { driver } = context.case;
+  const { pods, evidence, signal, slices, pause } = context;
+  const { driver, plans } = context.case;
+  const stretch = slices ? Object.keys(plans).length : 1;
   const runToEnd = (pod: HeldPod): Promise<MeasurementRecord> => {
     programProbe(pod).release();
     return awaitProbe(
       pod,
       programProbe(pod).measurement,
-      pod.plan.program!.timeoutMs * (slicing?.variants ?? 1),
+      pod.plan.program!.timeoutMs * stretch,
       signal,
     );
   };
-  if (slicing) return slicing.share(() => runToEnd(measured));
+  if (slices) return pause!().then(() => runToEnd(measured).finally(pause));
   if (driver.kind !== 'server') return runToEnd(measured);
   const load = pods.find(({ plan }) => plan.role === 'load');
   if (!load) return measureServer(context, measured, () => sleep(driver.durationMs, undefined, { signal }));

@@ -1,14 +1,14 @@
 import type { Collector } from '../collect/collector.js';
 import type { Case, Interleave, Variant } from '../experiment/experiment.js';
-import { shareOneNode } from '../experiment/residence.js';
+import { shareOneNode, startsSideBySide } from '../experiment/residence.js';
 import type { Round } from '../plan/schedule.js';
 import type { Observer } from './events.js';
 import type { Pace } from './pace.js';
 import type { Bench } from './planning.js';
 import type { Recording } from './recording.js';
+import { runSideBySide } from './side-by-side.js';
 import { doubtAboutSlices } from './slice-proof.js';
 import type { SliceTally } from './slice-tally.js';
-import { runInSlices } from './slices.js';
 import type { TrialOutcome } from './trial.js';
 import { Turn } from './turn.js';
 
@@ -22,6 +22,8 @@ export interface RunContext extends Pick<Observer, 'onEvent'> {
   tally: SliceTally;
   /** A node that the next variant shares must not pass a broken add-on on to it. */
   isSuspect: boolean;
+  /** The round and variant that observers last heard of. */
+  announced?: string;
 }
 
 /** Runs each case once under every variant, in this order of variants, taking turns as closely as the case may. */
@@ -30,11 +32,15 @@ export async function runRound(
   { number, variants, cases }: Round<Variant, Case>,
 ): Promise<void> {
   const turns = variants.map((variant) => turnOf(run, number, variant));
+  announce(run, number, variants[0]!.name);
   const inRounds = cases.filter((each) => interleaveOf(run, each) === 'rounds');
   if (inRounds.length > 0) await runWhole(run, turns, inRounds, 'rounds');
   for (const each of cases.filter((other) => !inRounds.includes(other))) {
     const isDone = interleaveOf(run, each) === 'slices' && (await runSliced(run, turns, each));
-    if (!isDone) await runWhole(run, turns, [each], 'trials');
+    if (isDone) continue;
+    const { plan, testbed } = run.bench;
+    if (testbed.runInSlices && startsSideBySide(plan.experiment, each)) await runBackToBack(run, turns, each);
+    else await runWhole(run, turns, [each], 'trials');
   }
 }
 
@@ -58,7 +64,7 @@ async function runWhole(
   const needsFreshKubelet =
     interleave === 'rounds' && testbed.runInSlices !== undefined && !shareOneNode(plan.experiment.variants);
   for (const turn of turns) {
-    announce(run, turn);
+    announce(run, turn.round, turn.variant.name);
     await turn.start(run.isSuspect || needsFreshKubelet);
     run.isSuspect = false;
     for (const each of cases) {
@@ -68,11 +74,24 @@ async function runWhole(
   }
 }
 
+async function runBackToBack(run: RunContext, turns: Turn[], each: Case): Promise<void> {
+  for await (const outcome of runSideBySide(run.bench.testbed, turns, each, 'trials'))
+    await store(run, each, outcome);
+  await clearAll(turns);
+}
+
+async function clearAll(turns: readonly Turn[]): Promise<void> {
+  for (const turn of turns.toReversed()) {
+    await turn.resume();
+    await turn.clear();
+  }
+}
+
 /** False when the case is to be run again in whole trials. */
 async function runSliced(run: RunContext, turns: Turn[], each: Case): Promise<boolean> {
   const { bench, recording, tally } = run;
-  announce(run, turns[0]!);
-  const outcomes = await runInSlices(bench.testbed, turns, each);
+  const outcomes: TrialOutcome[] = [];
+  for await (const outcome of runSideBySide(bench.testbed, turns, each, 'slices')) outcomes.push(outcome);
   const valid = outcomes.map(({ trial }) => trial).filter(({ status }) => status === 'ok');
   const doubt = doubtAboutSlices(valid);
   if (doubt)
@@ -87,10 +106,7 @@ async function runSliced(run: RunContext, turns: Turn[], each: Case): Promise<bo
   const isRedone = doubt !== undefined && isAuto && valid.length === outcomes.length;
   if (isRedone) await recording.supersede(valid);
   else for (const outcome of outcomes) await store(run, each, doubt ? { ...outcome, proofs: {} } : outcome);
-  for (const turn of turns.toReversed()) {
-    await turn.resume();
-    await turn.clear();
-  }
+  await clearAll(turns);
   if (isAuto) tally.count(each, doubt !== undefined);
   const [name, { round }] = [`${each.workload}, ${each.scenario}`, turns[0]!];
   if (tally.hasGivenUp(each)) {
@@ -105,8 +121,10 @@ async function runSliced(run: RunContext, turns: Turn[], each: Case): Promise<bo
   return !isRedone;
 }
 
-function announce({ onEvent, pace }: RunContext, { round, variant }: Turn): void {
-  onEvent?.({ type: 'variant', round, rounds: pace.outlook.rounds, variant: variant.name });
+function announce(run: RunContext, round: number, variant: string): void {
+  if (run.announced === `${round} ${variant}`) return;
+  run.announced = `${round} ${variant}`;
+  run.onEvent?.({ type: 'variant', round, rounds: run.pace.outlook.rounds, variant });
 }
 
 async function store(
@@ -115,6 +133,7 @@ async function store(
   { trial, files, proofs }: TrialOutcome,
 ): Promise<void> {
   const { recording, pace } = run;
+  announce(run, trial.round!, trial.variant);
   await recording.addTrial(trial, files);
   await recording.addProofs(trial.variant, proofs);
   run.isSuspect ||= trial.cause === 'addon';

@@ -9,12 +9,6 @@ export interface TrialContext extends Scene {
   collectors: readonly Collector[];
   podTimeoutMs: number;
   interleave: Interleave;
-  slicing?: Slicing | undefined;
-}
-
-/** How a trial shares the machine with the other variants' trials. */
-export interface Slicing {
-  variants: number;
-  /** Runs `work` once they have all come this far, and settles once they are all through and this node runs alone. */
-  share<T>(work: () => Promise<T>): Promise<T>;
+  /** Present when the variants' trials go on side by side. The node is frozen until it resolves. */
+  pause?: (() => Promise<void>) | undefined;
 }

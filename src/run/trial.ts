@@ -28,7 +28,7 @@ export async function runTrial(setting: TrialSetting, round: number): Promise<Tr
   const { workload, scenario, driver, plans } = setting.case;
   const startedAt = new Date().toISOString();
   const evidence = new Evidence();
-  const slices = setting.slicing && node.resident?.timeline;
+  const slices = setting.interleave === 'slices' ? node.resident!.timeline : undefined;
   const context: TrialContext = { ...setting, round, slices, plan: plans[variant.name]!, pods: [], evidence };
   let fault: TrialFault | undefined;
   try {

@@ -5,14 +5,13 @@ import type { KubeletSettings } from '../job/kubelet-settings.js';
 import { TrialFault, type BenchNode } from '../pods/bench-node.js';
 import type { Activation, Testbed } from '../testbed/testbed.js';
 import { proveConfig } from './config-proof.js';
-import type { Slicing } from './trial-context.js';
 import { runTrial, type TrialOutcome, type TrialSetting } from './trial.js';
 
 // The kubelet's reasons for a pod that does not fit. Ours are planned to fit, unless an earlier one is still counted.
 const NO_ROOM = /^(UnexpectedAdmissionError|OutOf)/;
 
 export interface TurnOptions
-  extends Omit<TrialSetting, 'node' | 'case' | 'interleave' | 'slicing'>, Pick<Activation, 'saveLog'> {
+  extends Omit<TrialSetting, 'node' | 'case' | 'interleave' | 'pause'>, Pick<Activation, 'saveLog'> {
   testbed: Testbed;
   round: number;
   warmUp: PodPlan;
@@ -49,17 +48,17 @@ export class Turn {
     if (isCold) await this.#warmUp();
   }
 
-  /** Comes back to its node after other variants have had theirs, in the middle of a trial in slices. */
+  /** Comes back to its node after other variants have had theirs, while it still holds a trial's pods. */
   async resume(): Promise<void> {
     const { testbed, variant, round, signal, saveLog } = this.#options;
     await testbed.activate(variant, { signal, round, saveLog, holdsPods: true });
   }
 
   /** Leaves the trial's pods for `clear`, so that its result can be stored first. */
-  async runTrial(each: Case, interleave: Interleave, slicing?: Slicing): Promise<TrialOutcome> {
+  async runTrial(each: Case, interleave: Interleave, pause?: TrialSetting['pause']): Promise<TrialOutcome> {
     const { round, signal, canReset } = this.#options;
     const outcome = await runTrial(
-      { ...this.#options, node: this.node, case: each, interleave, slicing },
+      { ...this.#options, node: this.node, case: each, interleave, pause },
       round,
     );
     const { status, reason = '' } = outcome.trial;
@@ -73,7 +72,7 @@ export class Turn {
     ) {
       await this.node.clear(signal);
       await this.#reset(`the kubelet had no room for a pod after the last one had gone (${reason})`);
-      return this.runTrial(each, interleave, slicing);
+      return this.runTrial(each, interleave, pause);
     }
     this.#hasRunTrial = true;
     this.#hasStalled = outcome.stalled;

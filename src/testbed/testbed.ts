@@ -16,7 +16,7 @@ export interface Testbed {
 export interface Activation {
   signal: AbortSignal;
   round: number;
-  /** The variant comes back to the pods of a trial in slices. */
+  /** The variant comes back to the pods of a trial that is under way. */
   holdsPods?: boolean;
   /** Starts a new kubelet even if the running one has the variant's settings. */
   reset?: boolean;

@@ -37,6 +37,12 @@ confine_daemons() {
   for group in control kubelet runtime; do echo "$1" >"$cpuset/$group/cpuset.cpus" || return; done
 }
 
+unconfine_runtime() {
+  for file in "$cpuset/cpuset.effective_cpus" "$cpuset/cpuset.cpus.effective"; do
+    if [ -f "$file" ]; then read -r all <"$file" && echo "$all" >"$cpuset/runtime/cpuset.cpus"; fi
+  done
+}
+
 has_probe() {
   for container in "$cpu/kubepods/pod$1"/*/ "$cpu"/kubepods/*/"pod$1"/*/; do
     read -r process <"$container/cgroup.procs" && read -r program <"/proc/$process/comm" &&

@@ -8,7 +8,8 @@ const POLL_MS = 20;
 const SLOW_POLL_MS = 60;
 const STOP_TRIES = 3;
 
-export function watchContainers({ shell, sandboxes }: EmbeddedNode): ContainerWatcher {
+export function watchContainers(node: EmbeddedNode): ContainerWatcher {
+  const { shell, sandboxes } = node;
   const probedUids = new Set<string>();
   const stoppedUids = new Set<string>();
   let deletedUids: string[] = [];
@@ -45,7 +46,7 @@ export function watchContainers({ shell, sandboxes }: EmbeddedNode): ContainerWa
       const uids = uidsOf(pods).filter((uid) => probedUids.has(uid));
       probedUids.clear();
       stoppedUids.clear();
-      await Promise.all([stop(uids, signal), removeOldSandboxes(signal)]);
+      await node.withRuntimeUnconfined(() => Promise.all([stop(uids, signal), removeOldSandboxes(signal)]));
     },
     async containersGone(pods, signal) {
       const uids = uidsOf(pods);

@@ -48,7 +48,7 @@ export class ResidentNodes implements Testbed {
       await slot.boot(variant);
       resident.timeline = await this.#freezer.add(index, slot.freezerFile);
       await this.#run([index]);
-    } else if (!activation.holdsPods && performance.now() - frozenAtMs > LONG_FREEZE_MS) {
+    } else if (performance.now() - frozenAtMs > LONG_FREEZE_MS) {
       await sleep(SETTLE_MS, undefined, { signal: activation.signal });
     }
     const { timeline } = resident;
