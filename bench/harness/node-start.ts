@@ -19,7 +19,7 @@ export async function measureSwitches(count: number): Promise<number[]> {
     name: `v${index}`,
     kubelet: { ...STATIC.kubelet, maxPods: 100 + index },
   }));
-  const { path, out } = writeJob({ variants });
+  const { path, out } = writeJob({ variants, interleave: 'rounds' });
   const switches: { variant: string; atMs: number }[] = [];
   await runJob(await loadJob(path), {
     out,

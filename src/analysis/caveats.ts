@@ -5,7 +5,7 @@ import { lacksKubernetes } from '../result/no-kubernetes.js';
 import type { Comparison } from './comparison.js';
 import { wasDisturbed } from './disturbance.js';
 import { distinct } from './grouping.js';
-import type { Side } from './sides.js';
+import { isOneSample, type Side } from './sides.js';
 import { metricOf, type Summary } from './summary.js';
 import { listOf, plural } from './wording.js';
 
@@ -83,6 +83,13 @@ export function unpairedNotice(comparisons: readonly Comparison[]): Warning[] {
   const message =
     'The trials are not paired by round, so drift of the machine is not controlled and can pass for a change.';
   return [{ code: 'unpaired', message }];
+}
+
+export function oneSampleNotice({ trials }: ResultSet, comparisons: readonly Comparison[]): Warning[] {
+  const gating = distinct(comparisons.filter((row) => row.gating).map(({ metric }) => metric));
+  const metrics = gating.filter((metric) => isOneSample(trials, metric));
+  const message = `Each node's daemons ran throughout, so ${listOf(metrics)} has one sample and no verdict. Put it in the job's gate, and run again.`;
+  return metrics.length > 0 ? [{ code: 'one-sample', message }] : [];
 }
 
 /** The reader's and the run's own warnings, and one for trials that the run does not list. */

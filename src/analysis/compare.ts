@@ -2,7 +2,7 @@ import { NodebenchError } from '../base/errors.js';
 import type { ResultSet } from '../result/format.js';
 import type { Analysis, Evidence, RunOverview, VariantPair } from './analysis.js';
 import { answerOf } from './answer/answer.js';
-import { noticesOf, unpairedNotice, warningsOf } from './caveats.js';
+import { noticesOf, oneSampleNotice, unpairedNotice, warningsOf } from './caveats.js';
 import { describeDifference, runDifferences } from './comparability.js';
 import { compareCases } from './comparison.js';
 import { trialNotices, unprovedNotice } from './doubts.js';
@@ -157,6 +157,7 @@ function analyse(
       ...trialNotices(sets),
       ...unprovedNotice(sides, variantPairs),
       ...unpairedNotice(comparisons),
+      ...(sameRun ? oneSampleNotice(sets[0]!, comparisons) : []),
       ...profileNotices,
     ],
   };

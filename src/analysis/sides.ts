@@ -1,6 +1,7 @@
 import { groupBy } from '../base/group-by.js';
 import type { ResultSet, Run, Trial, WorkloadInfo } from '../result/format.js';
 import { plannedRounds, settledAfter } from '../result/rounds.js';
+import { isDaemonMemory } from '../result/standard-metrics.js';
 import { LOOK_SHARES } from '../stats/looks.js';
 import { medianOf, type Samples } from '../stats/shift.js';
 import { trialsByCase, valuesOf } from './case-trials.js';
@@ -83,7 +84,16 @@ export function samplesOf([baseline, candidate]: Pair<Case>, metric: string, sam
     samples.baseline.push(before);
     samples.candidate.push(after);
   }
-  return samples;
+  if (samples.baseline.length === 0 || !isOneSample(candidate.valid, metric)) return samples;
+  return { ...samples, baseline: [medianOf(samples.baseline)], candidate: [medianOf(samples.candidate)] };
+}
+
+/** A resident node's daemons last the whole run, and keep whatever memory they happened to take. */
+export function isOneSample(trials: readonly Trial[], metric: string): boolean {
+  return (
+    isDaemonMemory(metric) &&
+    trials.some(({ residentNode, interleave }) => residentNode !== undefined && interleave !== 'rounds')
+  );
 }
 
 export function replicates({ rounds, valid }: Case, metric: string): number[] {

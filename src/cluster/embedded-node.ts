@@ -34,7 +34,7 @@ export interface NodeOptions extends RuntimeOptions {
   /** Absent where it gets all of the host's. */
   cpus?: string | undefined;
   reservedCpus: string;
-  hasSiblings: boolean;
+  isResident: boolean;
   isFrozen: () => boolean;
   timeoutMs: number;
   signal: AbortSignal;

@@ -3,7 +3,8 @@ import { formatCpuList, type CpuSet } from '../base/cpuset.js';
 import { NodebenchError } from '../base/errors.js';
 import { deferred, type Deferred } from '../base/waiting.js';
 import type { Host, RunningCommand } from '../host/host.js';
-import { Timeline } from './timeline.js';
+import { withCgroupFunctions } from './cgroup-script.js';
+import type { Timeline } from './timeline.js';
 
 // Short against the swings of a shared machine's speed, and long against the millisecond that a switch takes.
 const SLICE_MS = 50;
@@ -24,40 +25,39 @@ export class Freezer {
   #endError: Error | undefined;
   #isClosing = false;
 
+  /** Takes the machine's lock for all the nodes to come. */
   static async start(host: Host, options: FreezerOptions): Promise<Freezer> {
-    return new Freezer(host, await host.rootPrefix(), options);
+    const root = await host.rootPrefix();
+    const locked = await withCgroupFunctions('lock_machine alone; exec "$@"');
+    const confined = ['taskset', '--cpu-list', formatCpuList(options.reservedCpus), options.program];
+    const command = host.start([...root, 'setsid', '--wait', ...locked, ...confined]);
+    const freezer = new Freezer(host, root, command, options);
+    await freezer.run([]);
+    return freezer;
   }
 
   private constructor(
     host: Host,
     root: readonly string[],
-    { program, reservedCpus, onLost }: FreezerOptions,
+    command: RunningCommand,
+    { program, onLost }: FreezerOptions,
   ) {
-    const confined = ['taskset', '--cpu-list', formatCpuList(reservedCpus), program];
-    this.#command = host.start([...root, 'setsid', '--wait', ...confined]);
+    this.#command = command;
     this.#thawAlone = (file) => host.run([...root, program, file]);
     this.#command.stdin.on('error', () => undefined);
     createInterface({ input: this.#command.stdout }).on('line', (line) => this.#receive(line));
     void this.#command.ended.then(({ stderr }) => {
       const said = stderr.trim() ? `: ${stderr.trim()}` : '.';
-      this.#endError = new NodebenchError(
-        'run',
-        `The program that freezes nodes on ${host.name} ended${said}`,
-        {
-          hint: '`interleave: rounds` needs no freezing.',
-        },
-      );
+      this.#endError = new NodebenchError('run', `The freezer of the nodes on ${host.name} ended${said}`);
       for (const awaited of this.#awaitedReplies) awaited.reject(this.#endError);
       if (!this.#isClosing) onLost(this.#endError);
     });
   }
 
-  /** Freezes a running node, by its cgroup's file. Resolves with the record of when it runs from now on. */
-  async add(index: number, file: string): Promise<Timeline> {
-    const timeline = new Timeline();
+  /** Freezes a running node, by its cgroup's file. `timeline` hears when it runs from now on. */
+  add(index: number, file: string, timeline: Timeline): Promise<void> {
     this.#nodes.set(index, { file, timeline });
-    await this.#send(`node ${index} ${file}`);
-    return timeline;
+    return this.#send(`node ${index} ${file}`);
   }
 
   /** Leaves the node as it is. */

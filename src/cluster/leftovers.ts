@@ -3,6 +3,7 @@ import { messageOf } from '../base/errors.js';
 import { packagePath } from '../base/package.js';
 import type { Warning } from '../base/warning.js';
 import { runOrThrow, type Host } from '../host/host.js';
+import { withCgroupFunctions } from './cgroup-script.js';
 import { NODE_PREFIX } from './layout.js';
 
 const PLACES = ['/tmp', '/sys/fs/cgroup'];
@@ -50,8 +51,6 @@ export async function removeDeadNodes(
 }
 
 async function call(shellFunction: string, argument: string): Promise<string[]> {
-  const scripts = await Promise.all(
-    ['cgroups.sh', 'leftovers.sh'].map((file) => readFile(packagePath(`src/cluster/node/${file}`), 'utf8')),
-  );
-  return ['sh', '-c', `${scripts.join('\n')}\n${shellFunction} "$@"`, 'sh', ...PLACES, argument];
+  const functions = await readFile(packagePath('src/cluster/node/leftovers.sh'), 'utf8');
+  return [...(await withCgroupFunctions(`${functions}\n${shellFunction} "$@"`)), ...PLACES, argument];
 }

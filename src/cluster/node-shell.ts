@@ -11,8 +11,8 @@ export interface NodeShellOptions {
   files: Record<string, string>;
   /** The node's CPUs, where it does not get all of the host's. */
   cpus?: string | undefined;
-  /** Another node of the same run is up, and holds the machine's lock. */
-  hasSiblings?: boolean;
+  /** Its run's freezer holds the machine's lock. */
+  isResident?: boolean;
   timeoutMs: number;
 }
 
@@ -34,7 +34,7 @@ export class NodeShell extends EventEmitter<{
   #endError: Error | undefined;
 
   static async open(host: Host, options: NodeShellOptions): Promise<NodeShell> {
-    const { files, cpus, hasSiblings, timeoutMs } = options;
+    const { files, cpus, isResident, timeoutMs } = options;
     const root = await host.rootPrefix();
     const links = Object.entries(files).map(
       ([name, path]) => `${shellQuote(['ln', '-s', path])} "$folder/files/${name}"`,
@@ -55,7 +55,7 @@ export class NodeShell extends EventEmitter<{
       folder,
       NODE_ADDRESS,
       `${API_PORT}`,
-      hasSiblings ? 'sibling' : 'first',
+      isResident ? 'resident' : 'alone',
       ...(cpus ? [cpus] : []),
     ];
     return new NodeShell(host, folder, host.start([...root, ...command]), timeoutMs);

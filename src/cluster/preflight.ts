@@ -1,5 +1,6 @@
 import { NodebenchError } from '../base/errors.js';
 import type { Host } from '../host/host.js';
+import { findNodes } from './leftovers.js';
 
 const REQUIRED_TOOLS = ['unshare', 'setsid', 'taskset', 'flock', 'mount', 'awk', 'find'];
 
@@ -7,12 +8,15 @@ const REQUIRED_TOOLS = ['unshare', 'setsid', 'taskset', 'flock', 'mount', 'awk',
 const FIND_KUBELETS = `
 for process in $(grep -lsxE 'kubelet(-[0-9a-f]{7})?|kubelite' /proc/[0-9]*/comm); do
   process=\${process%/comm}
+  for node; do if grep -qs "/$node" "$process/cgroup"; then continue 2; fi; done
   grep -qs '^State:.Z' "$process/status" || echo "process \${process#/proc/}"
 done
 grep -os '/[^ ]*/device-plugins/kubelet.sock' /proc/net/unix | sort -u`;
 
+/** A killed run may leave its kubelet frozen. That one does no harm, and the next run removes it. */
 export async function findOtherKubelets(host: Host): Promise<string[]> {
-  return (await host.run(['sh', '-c', FIND_KUBELETS])).stdout.split('\n').filter(Boolean);
+  const dead = (await findNodes(host)).filter(({ state }) => state === 'dead').map(({ name }) => name);
+  return (await host.run(['sh', '-c', FIND_KUBELETS, 'sh', ...dead])).stdout.split('\n').filter(Boolean);
 }
 
 export async function findMissingTools(host: Host, tools = REQUIRED_TOOLS): Promise<string[]> {

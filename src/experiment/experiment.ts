@@ -160,3 +160,13 @@ export function podsOf({ cases, warmUp }: Experiment, variant: string): PodPlan[
 export function reconcilePeriodMs({ kubelet }: NodeConfig): number {
   return parseDurationMs(String(kubelet.config.cpuManagerReconcilePeriod)) || 10_000;
 }
+
+/** Whether some variant's measured pod or load may run on the reserved CPUs, beside the node's daemons. */
+export function mayMeetDaemons({ plans }: Case): boolean {
+  return Object.values(plans)
+    .flatMap(({ pods }) => pods)
+    .some(
+      ({ role, probed, program }) =>
+        role !== 'neighbour' && program && probed[program.container]!.exclusiveCpus === 0,
+    );
+}

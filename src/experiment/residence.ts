@@ -32,11 +32,19 @@ export function residentNodeOf({ variants, cases }: Experiment, variant: string,
 export function usesHugePages({ plans }: CaseDraft): boolean {
   return Object.values(plans)
     .flatMap(({ pods }) => pods.flatMap(({ spec }) => containersOf(spec)))
-    .some(({ resources }) => Object.keys(resources?.limits ?? {}).some((name) => name.startsWith('hugepages-')));
+    .some(({ resources }) =>
+      Object.keys(resources?.limits ?? {}).some((name) => name.startsWith('hugepages-')),
+    );
 }
 
 /** Whether every variant's pods are up at the same time, given resident nodes. A server would run while it waits. */
 export function startsSideBySide({ variants, residentNodes }: Experiment, each: Case): boolean {
   const { interleave, driver } = each;
-  return interleave !== 'rounds' && residentNodes === variants.length && driver.kind === 'program' && !usesHugePages(each);
+  return (
+    interleave !== 'rounds' &&
+    residentNodes > 1 &&
+    residentNodes === variants.length &&
+    driver.kind === 'program' &&
+    !usesHugePages(each)
+  );
 }

@@ -1,26 +1,25 @@
 import { sum } from 'simple-statistics';
 import { drivesKubelet } from '../experiment/drivers.js';
-import type { Case, Experiment } from '../experiment/experiment.js';
-import { shareOneNode } from '../experiment/residence.js';
+import { mayMeetDaemons, type Case, type Experiment } from '../experiment/experiment.js';
+import { shareOneNode, startsSideBySide } from '../experiment/residence.js';
 import type { JobWorkloads } from '../workload/load.js';
 import { driverSeconds } from './drivers/drivers.js';
 
 // What the harness adds on a small machine, for estimates only.
-const OVERHEAD_S = { node: 6, kubelet: 2.8, pod: 0.5 };
+const OVERHEAD_S = { node: 6, kubelet: 2.8, pod: 0.45, afterWork: 1 };
 
 export function startSeconds({ residentNodes }: Experiment): number {
   return OVERHEAD_S.node * residentNodes;
 }
 
-export function roundSeconds(
-  { variants, cases, residentNodes }: Experiment,
-  { listed }: JobWorkloads,
-): number {
-  const secondsOf = ({ workload: name, driver, plans }: Case): number =>
-    OVERHEAD_S.pod * Object.values(plans)[0]!.pods.length +
-    (drivesKubelet(driver)
-      ? driverSeconds(driver)
-      : listed.find(({ workload }) => workload.name === name)!.workload.estimatedSeconds);
+export function roundSeconds(experiment: Experiment, { listed }: JobWorkloads): number {
+  const { variants, cases, residentNodes } = experiment;
+  const secondsOf = (each: Case): number =>
+    OVERHEAD_S.pod * Object.values(each.plans)[0]!.pods.length +
+    (mayMeetDaemons(each) && !startsSideBySide(experiment, each) ? OVERHEAD_S.afterWork : 0) +
+    (drivesKubelet(each.driver)
+      ? driverSeconds(each.driver)
+      : listed.find(({ workload }) => workload.name === each.workload)!.workload.estimatedSeconds);
   const closer = cases.filter(({ interleave }) => interleave !== 'rounds').length;
   const restarts = shareOneNode(variants)
     ? 0

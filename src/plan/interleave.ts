@@ -8,6 +8,7 @@ import { distinctNodes, shareOneNode, usesHugePages } from '../experiment/reside
 import type { Capabilities } from '../experiment/target.js';
 import type { Job } from '../job/load.js';
 import type { Gate, WorkloadInfo } from '../result/format.js';
+import { isDaemonMemory } from '../result/standard-metrics.js';
 import { metricsLostInSlices } from '../workload/own-timings.js';
 
 // With the freezer's, these stay within the ten sessions that sshd allows a connection.
@@ -68,10 +69,13 @@ export function planTurns(input: InterleaveInput): PlannedTurns {
   };
 }
 
-function obstacleToFreezing({ provider, variants }: InterleaveInput, nodeCount: number): string | undefined {
+function obstacleToFreezing(input: InterleaveInput, nodeCount: number): string | undefined {
+  const { provider, variants, cases } = input;
   if (!provider.capabilities.ownsNode) return `the ${provider.name} provider cannot freeze a node`;
   if (variants.some(({ node }) => node.addons))
     return "add-ons may hold the host's devices, so only one node can be up";
+  if (cases.some((each) => gatedMetrics(each, input).some(isDaemonMemory)))
+    return "a daemon's memory gates, and only a restart gives a new sample of it";
   return nodeCount > MOST_RESIDENT_NODES
     ? `at most ${MOST_RESIDENT_NODES} nodes can be up at once`
     : undefined;

@@ -39,3 +39,7 @@ export type StandardMetric = keyof typeof STANDARD_METRICS;
 export function isOwnMetric({ metric, source }: { metric: string; source?: string }): boolean {
   return source === undefined && !Object.hasOwn(STANDARD_METRICS, metric);
 }
+
+export function isDaemonMemory(metric: string): boolean {
+  return metric === 'kubelet_memory_bytes' || metric === 'runtime_memory_bytes';
+}

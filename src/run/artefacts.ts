@@ -1,5 +1,6 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { requireOwnReport } from '../report/own-report.js';
 import type { ResultSet } from '../result/format.js';
 import { replaceFile } from '../result/writer.js';
 
@@ -13,6 +14,11 @@ const ARTEFACTS: Record<string, (set: ResultSet) => Promise<string>> = {
   [JUNIT_FILE]: async (set) => (await import('../report/junit.js')).renderJunit(set),
   [REPORT_FILE]: async (set) => (await import('../report/html/report-page.js')).renderReport(set),
 };
+
+/** Call it before anything is measured, since the run ends by writing the report. */
+export function refuseForeignReport(directory: string): Promise<void> {
+  return requireOwnReport(join(directory, REPORT_FILE), 'Move it away, or choose another --out.');
+}
 
 /** The files derived from a result set. */
 export async function writeArtefacts(set: ResultSet): Promise<void> {

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { collecting } from '../collect/collector.js';
 import type { Evidence } from '../collect/evidence.js';
 import { outputInSlices } from '../collect/frozen-time.js';
-import type { PodPlan } from '../experiment/experiment.js';
+import { mayMeetDaemons, type PodPlan } from '../experiment/experiment.js';
 import { programProbe, TrialFault, type HeldPod } from '../pods/bench-node.js';
 import { withServerAddress } from '../pods/pod-spec.js';
 import type { MeasurementRecord, PlacementRecord } from '../pods/probe-record.js';
@@ -69,10 +69,8 @@ async function holdPods(context: TrialContext, placements: Placements): Promise<
  * The kubelet reports a pod's start, and closes its books on the last trial's, up to two seconds after the event. That
  * work runs on the reserved CPUs, so it would count against a variant that is not pinned, and against no other.
  */
-async function awaitAfterWork({ node, pods, signal, case: { plans } }: TrialContext): Promise<void> {
-  const mayShare = ({ role, probed, program }: PodPlan): boolean =>
-    role !== 'neighbour' && probed[program!.container]!.exclusiveCpus === 0;
-  if (!Object.values(plans).some((plan) => plan.pods.some(mayShare))) return;
+async function awaitAfterWork({ node, pods, signal, case: each }: TrialContext): Promise<void> {
+  if (!mayMeetDaemons(each)) return;
   await node.cluster?.settle(signal);
   for (const pod of pods) await pod.reported?.(signal);
 }
@@ -83,12 +81,7 @@ function work(context: TrialContext, measured: HeldPod, placements: Placements):
   const stretch = slices ? Object.keys(plans).length : 1;
   const runToEnd = (pod: HeldPod): Promise<MeasurementRecord> => {
     programProbe(pod).release();
-    return awaitProbe(
-      pod,
-      programProbe(pod).measurement,
-      pod.plan.program!.timeoutMs * stretch,
-      signal,
-    );
+    return awaitProbe(pod, programProbe(pod).measurement, pod.plan.program!.timeoutMs * stretch, signal);
   };
   if (slices) return pause!().then(() => runToEnd(measured).finally(pause));
   if (driver.kind !== 'server') return runToEnd(measured);

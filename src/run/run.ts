@@ -5,7 +5,7 @@ import { makePlan } from '../plan/plan.js';
 import { RUN_FILE, type ResultSet } from '../result/format.js';
 import { holdsFleet, holdsRun, readResultSet } from '../result/reader.js';
 import { claimResultFolder, requireWritable } from '../result/writer.js';
-import { writeArtefacts } from './artefacts.js';
+import { refuseForeignReport, writeArtefacts } from './artefacts.js';
 import { describeRun } from './describe-run.js';
 import { reporterFor, type Observer } from './events.js';
 import { defaultDirectory, newestDirectory, OTHER_FOLDER_HINT, withOwnFolder } from './folder.js';
@@ -41,6 +41,7 @@ export async function runJob(job: Job, options: RunOptions = {}): Promise<Result
   const directory = out ?? (resume ? await newestDirectory(name, RUN_FILE) : defaultDirectory(name));
   const attempt = { job, directory, options, reporter: reporterFor(options) };
   try {
+    await refuseForeignReport(directory);
     return await (resume && holdsRun(directory) ? resumeRun(attempt) : beginRun(attempt));
   } catch (error) {
     // A terminal's Ctrl-C also ends the commands that we were waiting for.

@@ -69,7 +69,8 @@ export async function* runSideBySide(
 
 async function stepInSlices(testbed: Testbed, sides: readonly Side[]): Promise<void> {
   const working = new Set(sides.filter(({ hasEnded }) => !hasEnded));
-  const runThoseWorking = (): Promise<void> => testbed.runInSlices!([...working].map(({ turn }) => turn.node));
+  const runThoseWorking = (): Promise<void> =>
+    testbed.runInSlices!([...working].map(({ turn }) => turn.node));
   await runThoseWorking();
   await Promise.all(
     [...working].map(async (side) => {

@@ -213,7 +213,7 @@ test('the time for pod starts follows their number, their batches and their paus
 test('a VM that would end before the run does is warned of', async () => {
   const target = { provider: 'ec2', maxLifetime: '10m' };
   const codes = async (rounds) => (await planOf({ target, rounds })).warnings.map(({ code }) => code);
-  expect([await codes(10), await codes(100)]).toEqual([[], ['lifetime-too-short']]);
+  expect([await codes(10), await codes(200)]).toEqual([[], ['lifetime-too-short']]);
 });
 
 test('without Kubernetes, only the CPU manager policy can differ', async () => {

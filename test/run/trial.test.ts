@@ -9,7 +9,7 @@ import { planOf } from '../support/plans.js';
 const UNREAD =
   'signal oom_kills counted_cpu_s runqueue_wait_s migrations_count throttled_s throttled_periods_count cgroup_peak_bytes steal_s busy_s';
 const COUNTED =
-  'runs wall_s cpu_s voluntary_switches_count involuntary_switches_count largest_process_bytes probe_cpu_s';
+  'runs started_s wall_s cpu_s voluntary_switches_count involuntary_switches_count largest_process_bytes probe_cpu_s';
 const MEASUREMENT = {
   ...Object.fromEntries(UNREAD.split(' ').map((name) => [name, null])),
   ...Object.fromEntries(COUNTED.split(' ').map((name) => [name, 1])),

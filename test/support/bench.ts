@@ -12,7 +12,12 @@ export async function withBenchOf<Result>(path: string, use: (bench) => Promise<
   const reporter = reporterFor({});
   return withBench(await gatherPlanInput(await loadJob(path), reporter), reporter, (bench) => {
     const activate = (variant, activation = {}) =>
-      bench.testbed.activate(variant, { signal: bench.signal, saveLog: async () => {}, ...activation });
+      bench.testbed.activate(variant, {
+        signal: bench.signal,
+        round: 1,
+        saveLog: async () => {},
+        ...activation,
+      });
     return use({ ...bench, ...bench.plan.experiment, activate });
   });
 }
@@ -20,7 +25,16 @@ export async function withBenchOf<Result>(path: string, use: (bench) => Promise<
 /** One trial that expects what `variant` promises, whichever kubelet the node really runs. */
 export async function trialOn(node, { collectors: specs, signal, podTimeoutMs }, variant, planned) {
   const collectors = await Promise.all(specs.map(createCollector));
-  const setting = { node, variant, case: planned, collectors, signal, podTimeoutMs, hide: String };
+  const setting = {
+    node,
+    variant,
+    case: planned,
+    collectors,
+    signal,
+    podTimeoutMs,
+    hide: String,
+    interleave: 'rounds',
+  };
   const { trial } = await runTrial(setting, 1);
   await node.clear(signal);
   return trial;

@@ -1,6 +1,6 @@
 import { lacksKubernetes } from '../../result/no-kubernetes.js';
 import { mostNotableFirst } from '../clear-changes.js';
-import type { Comparison, Evidence } from '../compare.js';
+import type { Comparison, Evidence, Explanation } from '../compare.js';
 import { confounderOf } from '../findings.js';
 import { distinct, keyOf } from '../grouping.js';
 import { besideSweeps } from '../sweep.js';
@@ -90,19 +90,33 @@ function toneOf(told: readonly Comparison[], evidence: Evidence, isDoubted: bool
   return worst === 'better' ? 'good' : 'strong';
 }
 
-/** Of the most notable change that has an explanation. */
+/** The cause of the most notable change, and what is settled of the most notable open verdict. */
 function whyOf(told: readonly Comparison[], evidence: Evidence): string {
-  const changed = mostNotableFirst(evidence.comparisons.filter((row) => row.primary && row.clearChange));
   const explained = new Map(
     evidence.explanations.map((each) => [keyOf(each.candidate, caseName(each)), each]),
   );
+  const explanationOf = (row: Comparison): Explanation => explained.get(keyOf(row.candidate, caseName(row)))!;
   const nameOf = (row: Comparison): string =>
     subjectNamer(evidence)(row) + (evidence.pairs.length > 1 ? ` under ${row.candidate}` : '');
+  const open = told.find((row) => row.primary && row.verdict === 'inconclusive' && explanationOf(row).split);
+  const split =
+    open &&
+    `${explanationOf(open).split!.replace('It', () => nameOf(open))} Neither is the change in ${open.metric}.`;
+  return [causeOf(told, evidence, explanationOf, nameOf), split].filter(Boolean).join(' ');
+}
+
+function causeOf(
+  told: readonly Comparison[],
+  evidence: Evidence,
+  explanationOf: (row: Comparison) => Explanation,
+  nameOf: (row: Comparison) => string,
+): string {
+  const changed = mostNotableFirst(evidence.comparisons.filter((row) => row.primary && row.clearChange));
   let wasProbed = false;
   // What the answer names comes first; a sweep's comparisons with the baseline explain its curve.
   const named = told.filter(({ clearChange }) => clearChange);
   for (const row of [...named.filter(({ primary }) => primary), ...changed, ...named]) {
-    const { sentence, factors } = explained.get(keyOf(row.candidate, caseName(row)))!;
+    const { sentence, factors } = explanationOf(row);
     wasProbed ||= row.primary && factors.some(({ metric }) => metric === 'cpu_s');
     if (!sentence) continue;
     const name = nameOf(row);
@@ -114,11 +128,5 @@ function whyOf(told: readonly Comparison[], evidence: Evidence): string {
           : it,
     );
   }
-  if (wasProbed) return 'Not known: waiting, throttling, CPU time and steal do not account for it.';
-  const splitOf = (row: Comparison): string | null =>
-    explained.get(keyOf(row.candidate, caseName(row)))!.split;
-  const open = told.find((row) => row.primary && row.verdict === 'inconclusive' && splitOf(row));
-  return open
-    ? `${splitOf(open)!.replace('It', () => nameOf(open))} Neither is the change in ${open.metric}.`
-    : '';
+  return wasProbed ? 'Not known: waiting, throttling, CPU time and steal do not account for it.' : '';
 }

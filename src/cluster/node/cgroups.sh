@@ -3,6 +3,16 @@
 
 is_cgroup_v2() { [ -f /sys/fs/cgroup/cgroup.controllers ]; }
 
+# One lock for the machine that leaves no file behind. Resident nodes share it with their freezer, which found it free.
+lock_machine() {
+  exec 9</sys/fs/cgroup
+  if [ "$1" = alone ] && ! flock --nonblock 9; then
+    echo 'another nodebench node is running on this machine, and two would disturb each other' >&2
+    exit 1
+  fi
+  flock --shared 9
+}
+
 # Prints "MOUNT_POINT CONTROLLERS OWN_FOLDER" for each v1 hierarchy.
 v1_hierarchies() {
   awk 'NR == FNR { split($0, part, ":"); if (part[2] != "") own[part[2]] = part[3]; next }

@@ -119,7 +119,10 @@ static int node_in(const char *word) {
 static void set_node(int node, const char *file) {
   free(files[node]);
   files[node] = file ? strdup(file) : NULL;
-  if (running == node) running = NOBODY;
+  if (running == node) {
+    note_frozen(node);
+    running = NOBODY;
+  }
   turn_count = 0;
   if (!file) return;
   if (!ask(file, true)) {

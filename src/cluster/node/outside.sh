@@ -1,8 +1,8 @@
 #!/bin/sh
-# The host's side of the node, run as root: outside.sh FOLDER NODE_ADDRESS API_PORT first|sibling [CPUS]
+# The host's side of the node, run as root: outside.sh FOLDER NODE_ADDRESS API_PORT alone|resident [CPUS]
 # It makes the node's cgroups, runs the node until stdin closes, and removes the cgroups and FOLDER.
 set -eu
-folder=$1 node_address=$2 api_port=$3 rank=$4 cpus=${5:-}
+folder=$1 node_address=$2 api_port=$3 residence=$4 cpus=${5:-}
 name=${folder##*/}
 PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
 # shellcheck source=src/cluster/node/cgroups.sh
@@ -35,12 +35,7 @@ trap '' HUP INT TERM PIPE
 # Beside the folder's name, this tells `nodebench cleanup` that the node is alive.
 exec 8<"$folder"
 flock --nonblock 8
-# One lock for the machine that leaves no file behind. A run's first node must find it free, and its nodes share it.
-exec 9</sys/fs/cgroup
-if [ "$rank" = first ]; then
-  flock --nonblock 9 || fail 'another nodebench node is running on this machine, and two would disturb each other'
-fi
-flock --shared 9
+lock_machine "$residence"
 
 if is_cgroup_v2; then
   parent=/sys/fs/cgroup

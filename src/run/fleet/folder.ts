@@ -7,7 +7,7 @@ import { MAX_SEED } from '../../job/schema.js';
 import { readFleet, readFleetIndex, type FleetResult } from '../../result/fleet.js';
 import { holdsFleet, holdsRun } from '../../result/reader.js';
 import { claimResultFolder, replaceFile, requireWritable } from '../../result/writer.js';
-import { JUNIT_FILE, REPORT_FILE, writeArtefacts } from '../artefacts.js';
+import { JUNIT_FILE, refuseForeignReport, REPORT_FILE, writeArtefacts } from '../artefacts.js';
 import { OTHER_FOLDER_HINT } from '../folder.js';
 
 /** Returns the seed that all the job's targets share, so that one command repeats the whole run. */
@@ -26,6 +26,8 @@ export async function claimFleetFolder(
     const used = [...targets, ...(earlier?.targets ?? [])].map((target) => join(directory, target.name));
     for (const folder of used.filter(existsSync)) await claimResultFolder(folder, OTHER_FOLDER_HINT);
   }
+  for (const name of ['', ...targets.map((target) => target.name)])
+    await refuseForeignReport(join(directory, name));
   await requireWritable(directory);
   return targets[0]!.job.spec.seed ?? (resume ? earlier?.seed : undefined) ?? randomInt(MAX_SEED);
 }

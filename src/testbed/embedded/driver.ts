@@ -30,9 +30,9 @@ export async function bootNode(
   { host, ownFiles, shared, tools, kubelets, images, addons }: NodeParts,
   experiment: Experiment,
   first: Variant,
-  context: TestbedContext & Pick<NodeOptions, 'hasSiblings' | 'isFrozen'>,
+  context: TestbedContext & Pick<NodeOptions, 'isResident' | 'isFrozen'>,
 ): Promise<ClusterDriver & { freezerFile: string }> {
-  const { timeouts, onWarning, hasSiblings, isFrozen } = context;
+  const { timeouts, onWarning, isResident, isFrozen } = context;
   const sources = experiment.collectors.flatMap((collector) =>
     collector.kind === 'scrape' ? collector.sources : [],
   );
@@ -51,7 +51,7 @@ export async function bootNode(
     runtimeMetrics: sources.some(({ url, pod, port }) => !url && !pod && port === CONTAINERD_METRICS_PORT),
     cpus: first.machine.outsideLimits && formatCpuList(first.machine.cpus.map(({ id }) => id)),
     reservedCpus: formatCpuList(experiment.reservedCpus),
-    hasSiblings,
+    isResident,
     isFrozen,
     timeoutMs: timeouts.nodeMs,
     signal: context.signal,

@@ -11,19 +11,19 @@ export class NodeSlot implements Testbed {
   readonly #parts: NodeParts;
   readonly #experiment: Experiment;
   readonly #context: TestbedContext;
-  readonly #hasSiblings: () => boolean;
+  readonly #isResident: boolean;
   #current: { variant: Variant; testbed: Testbed; freezerFile: string } | undefined;
 
-  /** `hasSiblings` tells whether another node of this run is up. */
-  constructor(parts: NodeParts, experiment: Experiment, context: TestbedContext, hasSiblings: () => boolean) {
+  constructor(
+    parts: NodeParts,
+    experiment: Experiment,
+    context: TestbedContext,
+    { isResident = false } = {},
+  ) {
     this.#parts = parts;
     this.#experiment = experiment;
     this.#context = context;
-    this.#hasSiblings = hasSiblings;
-  }
-
-  get isUp(): boolean {
-    return this.#current !== undefined;
+    this.#isResident = isResident;
   }
 
   get freezerFile(): string {
@@ -39,7 +39,7 @@ export class NodeSlot implements Testbed {
     await this.close();
     const driver = await bootNode(this.#parts, this.#experiment, variant, {
       ...this.#context,
-      hasSiblings: this.#hasSiblings(),
+      isResident: this.#isResident,
       isFrozen: () => this.isFrozen,
     });
     const testbed = new ClusterTestbed(driver, this.#context);

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Freezer } from '../../cluster/freezer.js';
-import type { Timeline } from '../../cluster/timeline.js';
+import { Timeline } from '../../cluster/timeline.js';
 import type { Experiment, Variant } from '../../experiment/experiment.js';
 import { residentNodeOf } from '../../experiment/residence.js';
 import type { BenchNode } from '../../pods/bench-node.js';
@@ -22,36 +22,43 @@ interface Resident {
 export class ResidentNodes implements Testbed {
   readonly #experiment: Experiment;
   readonly #freezer: Freezer;
-  readonly #residents: Resident[] = [];
+  readonly #residents: Resident[];
 
-  /** Takes over the freezer. Close it even if `add` throws. */
-  constructor(experiment: Experiment, freezer: Freezer) {
-    this.#experiment = experiment;
-    this.#freezer = freezer;
+  /** Starts a node in each slot. It takes over the freezer, even if it throws. */
+  static async start(experiment: Experiment, freezer: Freezer, slots: NodeSlot[]): Promise<ResidentNodes> {
+    const nodes = new ResidentNodes(experiment, freezer, slots);
+    const firstOn = (index: number): Variant =>
+      experiment.variants.find(({ name }) => residentNodeOf(experiment, name, 1) === index)!;
+    try {
+      await allEnded(slots.map((slot, index) => slot.boot(firstOn(index))));
+      for (const [index, { slot, timeline }] of nodes.#residents.entries())
+        await freezer.add(index, slot.freezerFile, timeline);
+      await nodes.#run([]);
+      return nodes;
+    } catch (error) {
+      await nodes.close();
+      throw error;
+    }
   }
 
-  /** Takes over a running node, and freezes it. */
-  async add(slot: NodeSlot): Promise<void> {
-    const resident = { slot, frozenAtMs: performance.now() } as Resident;
-    const index = this.#residents.push(resident) - 1;
-    slot.isFrozen = true;
-    resident.timeline = await this.#freezer.add(index, slot.freezerFile);
+  private constructor(experiment: Experiment, freezer: Freezer, slots: NodeSlot[]) {
+    this.#experiment = experiment;
+    this.#freezer = freezer;
+    this.#residents = slots.map((slot) => ({ slot, timeline: new Timeline() }));
   }
 
   async activate(variant: Variant, activation: Activation): Promise<BenchNode> {
     const index = residentNodeOf(this.#experiment, variant.name, activation.round);
-    const resident = this.#residents[index]!;
-    const { slot, frozenAtMs = Infinity } = resident;
+    const { slot, timeline, frozenAtMs = Infinity } = this.#residents[index]!;
     await this.#run([index]);
     if (!slot.suits(variant)) {
       await this.#freezer.remove(index);
       await slot.boot(variant);
-      resident.timeline = await this.#freezer.add(index, slot.freezerFile);
+      await this.#freezer.add(index, slot.freezerFile, timeline);
       await this.#run([index]);
     } else if (performance.now() - frozenAtMs > LONG_FREEZE_MS) {
       await sleep(SETTLE_MS, undefined, { signal: activation.signal });
     }
-    const { timeline } = resident;
     if (!activation.holdsPods) timeline.forget();
     return { ...(await slot.activate(variant, activation)), resident: { index, timeline } };
   }
@@ -61,8 +68,7 @@ export class ResidentNodes implements Testbed {
 
   async close(): Promise<void> {
     await this.#freezer.close();
-    const closings = await Promise.allSettled(this.#residents.map(({ slot }) => slot.close()));
-    for (const closing of closings) if (closing.status === 'rejected') throw closing.reason;
+    await allEnded(this.#residents.map(({ slot }) => slot.close()));
   }
 
   #run(indexes: readonly number[]): Promise<void> {
@@ -72,4 +78,10 @@ export class ResidentNodes implements Testbed {
     });
     return this.#freezer.run(indexes);
   }
+}
+
+/** Throws the first failure, but only once none is still at work. */
+async function allEnded(steps: Promise<void>[]): Promise<void> {
+  await Promise.allSettled(steps);
+  await Promise.all(steps);
 }

@@ -6,7 +6,6 @@ import { Freezer } from '../../cluster/freezer.js';
 import { removeDeadNodes } from '../../cluster/leftovers.js';
 import { ownNodeFiles } from '../../cluster/node-files.js';
 import type { Experiment } from '../../experiment/experiment.js';
-import { residentNodeOf } from '../../experiment/residence.js';
 import type { Host } from '../../host/host.js';
 import type { Compiler } from '../../workload/compile.js';
 import { prepareLoadedImages } from '../loaded-images.js';
@@ -35,7 +34,7 @@ export async function openEmbeddedTestbed(
   if (experiment.residentNodes > 1 && (await hasRoom(parts, experiment, context)))
     return { testbed: await startResidentNodes(parts, experiment, context), inventory };
   context.onProgress(`Starting the node on ${target.host.name}`);
-  const slot = new NodeSlot(parts, experiment, context, () => false);
+  const slot = new NodeSlot(parts, experiment, context);
   await slot.boot(experiment.variants[0]!);
   return { testbed: slot, inventory };
 }
@@ -60,26 +59,15 @@ async function startResidentNodes(
   context: TestbedContext,
 ): Promise<Testbed> {
   const { host, ownFiles } = parts;
-  const { variants, residentNodes, reservedCpus } = experiment;
+  const { residentNodes, reservedCpus } = experiment;
   context.onProgress(`Starting ${residentNodes} nodes on ${host.name}`);
   const program = await host.provide(ownFiles.freezer!, context.signal);
-  const nodes = new ResidentNodes(
-    experiment,
-    await Freezer.start(host, { program, reservedCpus, onLost: context.onLost }),
+  const freezer = await Freezer.start(host, { program, reservedCpus, onLost: context.onLost });
+  const slots = Array.from(
+    { length: residentNodes },
+    () => new NodeSlot(parts, experiment, context, { isResident: true }),
   );
-  const slots: NodeSlot[] = [];
-  try {
-    for (let index = 0; index < residentNodes; index++) {
-      const slot = new NodeSlot(parts, experiment, context, () => slots.some(({ isUp }) => isUp));
-      slots.push(slot);
-      await slot.boot(variants.find(({ name }) => residentNodeOf(experiment, name, 1) === index)!);
-      await nodes.add(slot);
-    }
-    return nodes;
-  } catch (error) {
-    await nodes.close();
-    throw error;
-  }
+  return ResidentNodes.start(experiment, freezer, slots);
 }
 
 async function prepareParts(

@@ -46,11 +46,12 @@ test('a disk that fills before, during and after the trials costs no finished on
   }
   expect(await expectFull(torn, trialsFile)).toContain('--resume finishes it');
   expect(statSync(trialsFile).size).toBe(2 * bsize);
+  job.noteUnendedLine();
   await job.expectNothingLost();
   const compared = await nodebench(['compare', job.out]);
   expect(compared.exitCode).toBe(0);
   // The block could happen to end just where a line does.
-  const isTorn = !/"\}\n?$/.test(readFileSync(trialsFile, 'utf8'));
+  const isTorn = !/"log":"[^"]+"\}\n?$/.test(readFileSync(trialsFile, 'utf8'));
   expect((compared.stdout + compared.stderr).includes('the last line is cut short')).toBe(isTorn);
 
   // Resuming has room for a part of the new trials.jsonl, which must not replace the old one.

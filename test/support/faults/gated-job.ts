@@ -88,6 +88,12 @@ export class GatedJob {
     return trial;
   }
 
+  /** For a last line that was written whole but for its line break, which a reader takes as a trial. */
+  noteUnendedLine() {
+    const last = readFileSync(join(this.out, 'trials.jsonl'), 'utf8').split('\n').at(-1);
+    if (/"log":"[^"]+"\}$/.test(last)) this.#finished.push(JSON.parse(last));
+  }
+
   /** Lets every remaining trial end, and expects success. */
   async finish(run = this.resume()) {
     while (await this.measuring(run).catch(() => undefined)) await this.finishTrials(run, 1);
