@@ -6,17 +6,17 @@ import { extent, median } from 'simple-statistics';
 import { packagePath } from '../src/base/package.js';
 import { readResultSet } from '../src/result/reader.js';
 import { hostState } from '../test/support/node.js';
-import { descendantsOf } from '../test/support/processes.js';
+import { descendantsOf, named } from '../test/support/processes.js';
 import { STATIC, tinyWorkloads, writeJob } from './harness/job.js';
 
 const ROUNDS = 10;
 const WORKLOADS = 25;
 const TRIALS = ROUNDS * 2 * WORKLOADS;
 const SAMPLE_EVERY = 10;
-// From the second fifth of the run to the last, which are 300 trials and at least 6 kubelet restarts apart.
+// From the second fifth of the run to the last, which are 300 trials apart. The daemons watched are one node's.
 const ALLOWED_GROWTH = { count: 3, shareOfSize: 0.15 };
 
-// A kubelet restart clears these, which would hide a leak from the medians, so no sample may be far above the least.
+// These come and go with the pods, which could hide a leak from the medians, so no sample may be far above the least.
 const ALLOWED_RANGE: Record<string, number> = { 'pods with cgroups': 10, mounts: 10 };
 // etcd keeps its last 5,000 writes in memory, and 500 trials make fewer, so it is held to the level where that ends.
 const CEILINGS: Record<string, number> = { 'etcd MB': 50 };
@@ -29,7 +29,7 @@ function residentMegabytes(pid: number): number {
 
 function sample(pid: number): Record<string, number> {
   const processes = descendantsOf(pid);
-  const daemon = (name: string) => processes.find((each) => each.name === name).pid;
+  const daemon = (name: string) => processes.find(named(name)).pid;
   const containerd = daemon('containerd');
   const usedMegabytes = (folder: string) => {
     const { blocks, bfree, bsize } = statfsSync(`/proc/${containerd}/root${folder}`);
@@ -43,6 +43,7 @@ function sample(pid: number): Record<string, number> {
   return {
     'harness MB': residentMegabytes(pid),
     'containerd MB': residentMegabytes(containerd),
+    'kubelet MB': residentMegabytes(daemon('kubelet')),
     'etcd MB': residentMegabytes(daemon('etcd')),
     'API server MB': residentMegabytes(daemon('kube-apiserver')),
     'harness handles': readdirSync(`/proc/${pid}/fd`).length,
@@ -68,7 +69,7 @@ const run = execa(process.execPath, [
 ]);
 const samples: Record<string, number>[] = [];
 for await (const line of createInterface({ input: run.stderr })) {
-  // Not on a multiple, which could be the last trial before a kubelet restart or the node's end.
+  // Not on a multiple, which could be the last trial before the nodes end.
   if (Number(/^\[(\d+)\//.exec(line)?.[1]) % SAMPLE_EVERY !== 3) continue;
   samples.push(sample(run.pid!));
   console.error(line);
