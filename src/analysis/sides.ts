@@ -90,10 +90,9 @@ export function samplesOf([baseline, candidate]: Pair<Case>, metric: string, sam
 
 /** A resident node's daemons last the whole run, and keep whatever memory they happened to take. */
 export function isOneSample(trials: readonly Trial[], metric: string): boolean {
-  return (
-    isDaemonMemory(metric) &&
-    trials.some(({ residentNode, interleave }) => residentNode !== undefined && interleave !== 'rounds')
-  );
+  const isLasting = ({ residentNode, interleave }: Trial): boolean =>
+    residentNode !== undefined && !(interleave === 'rounds' && metric.startsWith('kubelet_'));
+  return isDaemonMemory(metric) && trials.some(isLasting);
 }
 
 export function replicates({ rounds, valid }: Case, metric: string): number[] {

@@ -12,12 +12,14 @@ class Side {
   #paused: Deferred<void> = deferred();
   #proceed: Deferred<void> = deferred();
 
-  constructor(turn: Turn, each: Case, interleave: 'slices' | 'trials') {
+  /** Once `abandoned` rejects, so does every pause. */
+  constructor(turn: Turn, each: Case, interleave: 'slices' | 'trials', abandoned: Promise<void>) {
     this.turn = turn;
     this.outcome = turn
       .runTrial(each, interleave, () => {
         this.#paused.resolve();
-        return (this.#proceed = deferred()).promise;
+        this.#proceed = deferred();
+        return Promise.race([abandoned, this.#proceed.promise]);
       })
       .finally(() => (this.hasEnded = true));
   }
@@ -52,18 +54,23 @@ export async function* runSideBySide(
   interleave: 'slices' | 'trials',
 ): AsyncGenerator<TrialOutcome> {
   const sides: Side[] = [];
-  for (const turn of turns) {
-    await turn.start();
-    sides.push(new Side(turn, each, interleave));
-    await sides.at(-1)!.stepEnded();
-  }
-  if (interleave === 'slices') {
-    for (const side of sides) await side.stepAlone();
-    await stepInSlices(testbed, sides);
-  }
-  for (const side of sides) {
-    await side.stepAlone();
-    yield side.outcome;
+  const abandoned = deferred<void>();
+  try {
+    for (const turn of turns) {
+      await turn.start();
+      sides.push(new Side(turn, each, interleave, abandoned.promise));
+      await sides.at(-1)!.stepEnded();
+    }
+    if (interleave === 'slices') {
+      for (const side of sides) await side.stepAlone();
+      await stepInSlices(testbed, sides);
+    }
+    for (const side of sides) {
+      await side.stepAlone();
+      yield side.outcome;
+    }
+  } finally {
+    abandoned.reject(new Error('Another variant ended the run.'));
   }
 }
 

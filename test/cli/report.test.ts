@@ -5,7 +5,9 @@ import { packagePath } from '../../src/base/package.js';
 import { reportCommand } from '../../src/cli/report.js';
 // Loaded here, so that no test's time limit pays for the plotting library.
 import '../../src/report/html/report-page.js';
+import { nodebench } from '../support/cli.js';
 import { runCommands } from '../support/commands.js';
+import { folderWith } from '../support/folder.js';
 import { savedSet, syntheticSet } from '../support/result-sets.js';
 
 const report = (...args) => runCommands([reportCommand()], ['report', ...args]);
@@ -48,4 +50,13 @@ test("another tool's report.html is left alone, and ours is replaced", async (co
   await copyFile(packagePath('results/example/report.html'), path);
   expect([(await report(directory)).exitCode, (await report(directory)).exitCode]).toEqual([0, 0]);
   expect(await readFile(path, 'utf8')).toContain('<h1>synthetic');
+});
+
+test("a run does not start in a folder with another tool's report.html", async () => {
+  const cwd = folderWith({ 'out/report.html': '<title>Coverage</title>' });
+  expect(await nodebench(['run', 'quick', '--provider', 'process', '--out', 'out'], { cwd })).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('not written by nodebench'),
+  });
+  expect(await readFile(join(cwd, 'out/report.html'), 'utf8')).toBe('<title>Coverage</title>');
 });

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { awaitHang, beatFor } from '../../src/cluster/heartbeat.js';
 
 /** Answers each `.` of the script, stays silent at each `x`, fails at each `e`, and is closed when it ends. */
-async function hangIn(script: string) {
+async function hangIn(script: string, isFrozen = () => false) {
   const closing = new AbortController();
   const turns = script.split('');
   function text() {
@@ -12,7 +12,9 @@ async function hangIn(script: string) {
     return turn === '.' ? Promise.resolve('ok') : new Promise<string>(() => {});
   }
   const keepAlive = setInterval(() => {}, 1000);
-  const error = await awaitHang({ text }, 5, closing.signal).finally(() => clearInterval(keepAlive));
+  const error = await awaitHang({ text }, 5, closing.signal, isFrozen).finally(() =>
+    clearInterval(keepAlive),
+  );
   return error?.message;
 }
 
@@ -23,6 +25,11 @@ test('four missed checks in a row are a hang, and name the part that failed', as
 
 test('a server that recovers, or that is being stopped, does not hang', async () => {
   expect(await hangIn('xxx.eee.xxx')).toBeUndefined();
+});
+
+test('a server that is frozen before it can answer does not hang', async () => {
+  let isFrozen = true;
+  expect(await hangIn('xxxxxx', () => (isFrozen = !isFrozen))).toBeUndefined();
 });
 
 test('the checks are further apart only where the job allows for a slow machine', () => {

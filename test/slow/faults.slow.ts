@@ -12,7 +12,7 @@ import { interruptAt, STAGES } from '../support/faults/signals.js';
 import { smallDisk } from '../support/faults/small-disk.js';
 import { folderWith } from '../support/folder.js';
 import { requireNode, STATIC, TINY_WORKLOAD } from '../support/node.js';
-import { descendantsOf, named, processIn, send, whileRunning } from '../support/processes.js';
+import { daemonBeside, descendantsOf, named, send, whileRunning } from '../support/processes.js';
 
 beforeEach(requireNode);
 
@@ -65,8 +65,7 @@ test('an API server that hangs, and then a node that will not stop, each end the
   const job = new GatedJob({ workloads: [{ ...GATE, timeout: '1h' }], timeouts: { node: '30s' } });
   const run = job.start();
   await job.finishTrials(run, 2);
-  await job.measuring(run);
-  await send('SIGSTOP', await processIn(run, named('kube-apiserver')));
+  await send('SIGSTOP', daemonBeside(await job.measuring(run), 'kube-apiserver'));
   expect(await run).toMatchObject({
     exitCode: 3,
     stderr: expect.stringContaining('The API server failed 4 checks in a row, 5s apart'),

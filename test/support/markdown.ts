@@ -11,7 +11,7 @@ const textOf = (page) => readFileSync(pathOf(page), 'utf8');
 export const PAGES = [
   'README.md',
   'CONTRIBUTING.md',
-  ...readdirSync(packagePath('docs'), { recursive: true }).map((name) => `docs/${name}`),
+  ...readdirSync(packagePath('docs'), { recursive: true, encoding: 'utf8' }).map((name) => `docs/${name}`),
 ].filter((page) => page.endsWith('.md'));
 
 export function codeBlocks(page) {

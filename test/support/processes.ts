@@ -42,6 +42,12 @@ export function processIn(command, matches) {
   );
 }
 
+/** The daemon of this name on the same embedded node as a process of a pod. */
+export function daemonBeside(member, name) {
+  const init = (each) => (each.name === 'init' ? each : init(processOf(each.parent)));
+  return descendantsOf(init(member).pid).find(named(name));
+}
+
 /** A kubelet's name ends in part of its digest. */
 export function named(wanted) {
   return ({ name }) => name.replace(/^kubelet-.*/, 'kubelet') === wanted;

@@ -1,12 +1,13 @@
-// Freezes and thaws whole nodes, on their host and outside them. FILE is a node's cgroup.freeze or freezer.state.
+// Freezes and thaws whole nodes, on their host and outside them. FILE is a node's cgroup.freeze or
+// freezer.state.
 //
 //   freezer FILE   thaws that node once stdin hangs up, since a frozen node cannot see that for itself
 //   freezer        obeys lines on stdin, answers each with "@done", and thaws every node when stdin closes:
 //     node INDEX [FILE]       takes over a running node, or lets go of one
 //     run SLICE_MS INDEX...   freezes all others. Several take turns, for SLICE_MS each.
 //
-// It prints "@thawed INDEX SECONDS", and "@frozen INDEX SECONDS" followed by "CPU:BUSY:INTERRUPTS:STEAL" with each
-// CPU's ticks since the thaw. Times are on CLOCK_MONOTONIC, which the pods share.
+// It prints "@thawed INDEX SECONDS", and "@frozen INDEX SECONDS" followed by "CPU:BUSY:INTERRUPTS:STEAL" with
+// each CPU's ticks since the thaw. Times are on CLOCK_MONOTONIC, which the pods share.
 #define _GNU_SOURCE
 #include <fcntl.h>
 #include <poll.h>

@@ -30,7 +30,7 @@ export function watchContainers(node: EmbeddedNode): ContainerWatcher {
 
   async function kubeletDone(signal: AbortSignal): Promise<void> {
     await until(signal, async () => (await shell.call('list_pods', ...deletedUids)) === '', SLOW_POLL_MS);
-    await removeOldSandboxes(signal);
+    await node.withRuntimeUnconfined(() => removeOldSandboxes(signal));
   }
 
   return {
