@@ -9,8 +9,8 @@ import { isOneSample, type Side } from './sides.js';
 import { metricOf, type Summary } from './summary.js';
 import { listOf, plural } from './wording.js';
 
-/** Of a run's own warnings, the one that changes what its verdicts mean. */
-const isNotice = ({ code }: Warning): boolean => code === 'variants-alike';
+/** Of a run's own warnings, those that change what its verdicts mean. */
+const isNotice = ({ code }: Warning): boolean => code === 'variants-alike' || code === 'direction-assumed';
 
 /** What must stand beside the numbers wherever they are shown. */
 export function noticesOf(sets: readonly ResultSet[], summaries: readonly Summary[]): Warning[] {

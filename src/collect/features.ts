@@ -1,8 +1,7 @@
-import { messageOf } from '../base/errors.js';
 import { judgeFeatures } from '../features/proof.js';
-import { TrialFault, type ClusterAccess } from '../pods/bench-node.js';
+import { TrialFault } from '../pods/bench-node.js';
 import type { Collector } from './collector.js';
-import { parseExposition } from './scrape/exposition.js';
+import { readKubeletCounters } from './kubelet-counters.js';
 
 /** Reads what a variant's features did. `counters` are fetched in every variant, so that all pay for it alike. */
 export function featureCollector(counters: readonly string[]): Collector {
@@ -15,33 +14,13 @@ export function featureCollector(counters: readonly string[]): Collector {
             placement ? { pod: plan, name, inside: placement } : [],
           ),
         );
-        const counts =
-          counters.length > 0
-            ? await readCounters(node.cluster!, counters, signal)
-            : new Map<string, number>();
+        const samples =
+          counters.length > 0 ? await readKubeletCounters({ node, signal }, 'metrics', counters) : [];
+        const counts = new Map(samples.map(({ name, value }) => [name, value]));
         const { proofs, failure } = judgeFeatures({ variant, containers, counters: counts });
         if (failure) throw new TrialFault('invalid', 'feature', failure);
         Object.assign(evidence.proofs, proofs);
       };
     },
   };
-}
-
-async function readCounters(
-  { client, nodeName }: ClusterAccess,
-  names: readonly string[],
-  signal: AbortSignal,
-): Promise<Map<string, number>> {
-  try {
-    const text = await client.text(`/api/v1/nodes/${nodeName}/proxy/metrics`, { signal });
-    const { samples } = parseExposition(text, (name) => names.includes(name));
-    return new Map(samples.map(({ name, value }) => [name, value]));
-  } catch (cause) {
-    signal.throwIfAborted();
-    throw new TrialFault(
-      'invalid',
-      'feature',
-      `the kubelet's metrics could not be read: ${messageOf(cause)}`,
-    );
-  }
 }

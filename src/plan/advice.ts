@@ -5,7 +5,9 @@ import { describeOutsideLimits } from '../base/machine.js';
 import type { Warning } from '../base/warning.js';
 import type { Case } from '../experiment/experiment.js';
 import type { Target } from '../job/target.js';
+import { inferDirection } from '../result/import/direction.js';
 import { minimumRounds } from '../stats/rounds.js';
+import type { Workload } from '../workload/workload.js';
 import { nodeAdvice } from './existing-nodes.js';
 import type { PlannedVariant } from './variants.js';
 
@@ -53,4 +55,14 @@ export function lifetimeAdvice(target: Target, estimatedMs: number): Warning[] {
   if (!('maxLifetime' in target) || estimatedMs < parseDurationMs(target.maxLifetime)!) return [];
   const message = `The run may take ${formatDuration(estimatedMs)}, and the VM ends after ${target.maxLifetime}. Raise \`target.maxLifetime\`.`;
   return [{ code: 'lifetime-too-short', message }];
+}
+
+/** A guess would turn every verdict on such a metric around. */
+export function directionAdvice({ name, definition, load }: Workload): Warning[] {
+  return Object.entries({ ...load?.definition.metrics, ...definition.metrics })
+    .filter(([metric, { unit, better }]) => !better && !inferDirection(metric, unit))
+    .map(([metric]) => ({
+      code: 'direction-assumed',
+      message: `Nothing says whether ${metric} of ${name} is better high or low, so low is assumed. Give it \`better: higher\` or \`better: lower\`.`,
+    }));
 }

@@ -1,5 +1,6 @@
 import type { Duplex } from 'node:stream';
 import type { CpuSet } from '../base/cpuset.js';
+import { DeadlineError, withDeadline, type Deadline } from '../base/waiting.js';
 import type { NodeUsage, PodCpu } from '../cluster/cgroup-figures.js';
 import type { Relayed } from '../cluster/relay.js';
 import type { Timeline } from '../cluster/timeline.js';
@@ -94,6 +95,18 @@ export class TrialFault extends Error {
 export class NodeStall extends TrialFault {
   constructor(reason: string) {
     super('failed', 'node', reason);
+  }
+}
+
+/** A wait that costs the trial, and not the run, if it takes too long. */
+export async function unlessStalled<T>(
+  deadline: Deadline,
+  wait: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  try {
+    return await withDeadline(deadline, wait);
+  } catch (error) {
+    throw error instanceof DeadlineError ? new NodeStall(error.message) : error;
   }
 }
 

@@ -6,7 +6,7 @@ import { DeadlineError, pollUntil, withDeadline } from '../base/waiting.js';
 import type { PodPlan } from '../experiment/experiment.js';
 import { ApiError, type Attachment, type KubeClient } from '../kube/client.js';
 import { PodWatch } from '../kube/pod-watch.js';
-import { NodeStall, TrialFault, type HeldPod } from './bench-node.js';
+import { TrialFault, unlessStalled, type HeldPod } from './bench-node.js';
 import type { ContainerWatcher, PodIdentity } from './container-watcher.js';
 import { isReady } from './components.js';
 import { parseProbeRecord, type PlacementRecord } from './probe-record.js';
@@ -111,8 +111,9 @@ export class Pods {
   }
 
   settle(signal: AbortSignal): Promise<void> {
-    return this.#beforeDeadline('the kubelet to finish with earlier pods', signal, async (waiting) =>
-      this.#options.watcher?.kubeletDone(waiting),
+    return unlessStalled(
+      { what: 'the kubelet to finish with earlier pods', timeoutMs: this.#options.timeoutMs, signal },
+      async (waiting) => this.#options.watcher?.kubeletDone(waiting),
     );
   }
 
@@ -149,22 +150,11 @@ export class Pods {
     signal: AbortSignal,
     start: (signal: AbortSignal) => Promise<T>,
   ): Promise<T> {
-    return this.#beforeDeadline('the pod to start', signal, (waiting) =>
-      Promise.race([start(waiting), this.#fault(pod, waiting).then((fault) => Promise.reject(fault))]),
+    return unlessStalled(
+      { what: 'the pod to start', timeoutMs: this.#options.timeoutMs, signal },
+      (waiting) =>
+        Promise.race([start(waiting), this.#fault(pod, waiting).then((fault) => Promise.reject(fault))]),
     );
-  }
-
-  /** A wait that costs the trial, and not the run, if it takes too long. */
-  async #beforeDeadline<T>(
-    what: string,
-    signal: AbortSignal,
-    wait: (signal: AbortSignal) => Promise<T>,
-  ): Promise<T> {
-    try {
-      return await withDeadline({ what, timeoutMs: this.#options.timeoutMs, signal }, wait);
-    } catch (error) {
-      throw error instanceof DeadlineError ? new NodeStall(error.message) : error;
-    }
   }
 
   #attach(

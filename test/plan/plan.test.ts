@@ -250,3 +250,10 @@ test.each(builtInJobNames())(
     }
   },
 );
+
+test('a metric whose direction is a guess is warned of', async () => {
+  const codesWith = async (score) =>
+    (await planOf({ workloads: [{ name: 'npb-cg', metrics: { score } }] })).warnings.map(({ code }) => code);
+  expect(await codesWith({ unit: 'points' })).toEqual(['direction-assumed']);
+  expect(await codesWith({ unit: 'points', better: 'higher' })).toEqual([]);
+});

@@ -33,6 +33,7 @@ const DOUBTS = new Map([
   ['pattern-matches-many', 'a pattern matched more than once'],
   ['pattern-cuts-number', 'a pattern may have cut a number short'],
   ['variants-alike', 'two variants ran on the same settings'],
+  ['direction-assumed', 'it was assumed that a metric is better low'],
   ['not-proved', 'a setting was not proved to act'],
 ]);
 

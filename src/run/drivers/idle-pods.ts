@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { DeadlineError, withDeadline } from '../../base/waiting.js';
 import { collecting } from '../../collect/collector.js';
 import type { Evidence } from '../../collect/evidence.js';
-import { TrialFault, type HeldPod } from '../../pods/bench-node.js';
+import { unlessStalled, type HeldPod } from '../../pods/bench-node.js';
 import type { TrialContext } from '../trial-context.js';
 
 const PERCENTILES = { p50: 50, p90: 90, p99: 99, max: 100 };
@@ -52,15 +51,11 @@ export function addPercentiles(
     evidence.add(`${prefix}_${name}_ms`, percentileOf(valuesMs, percent), reasonIfNone);
 }
 
-/** A wait that costs the trial, and not the run, if it takes longer than a pod may take to start. */
-export async function awaitKubelet<T>(
+/** It may take as long as a pod may take to start. */
+export function awaitKubelet<T>(
   { podTimeoutMs, signal }: TrialContext,
   what: string,
   wait: (signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
-  try {
-    return await withDeadline({ what, timeoutMs: podTimeoutMs, signal }, wait);
-  } catch (error) {
-    throw error instanceof DeadlineError ? new TrialFault('failed', 'node', error.message) : error;
-  }
+  return unlessStalled({ what, timeoutMs: podTimeoutMs, signal }, wait);
 }

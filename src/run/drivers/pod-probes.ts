@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { sum } from 'simple-statistics';
-import { messageOf } from '../../base/errors.js';
-import { parseExposition, type Sample } from '../../collect/scrape/exposition.js';
+import { readKubeletCounters } from '../../collect/kubelet-counters.js';
+import type { Sample } from '../../collect/scrape/exposition.js';
 import {
   RELIST_PERIOD_MS,
   repeatedProbes,
@@ -92,13 +92,7 @@ function countsOf(
   return { passed, failed: sum(own.map(({ value }) => value)) - passed };
 }
 
-async function readCounters({ node, signal }: TrialContext): Promise<Sample[]> {
-  const { client, nodeName, namespace } = node.cluster!;
-  try {
-    const text = await client.text(`/api/v1/nodes/${nodeName}/proxy/metrics/probes`, { signal });
-    const { samples } = parseExposition(text, (name) => name === COUNTER);
-    return samples.filter(({ labels }) => labels.namespace === namespace);
-  } catch (error) {
-    throw new TrialFault('failed', 'node', `cannot read the kubelet's ${COUNTER}: ${messageOf(error)}`);
-  }
+async function readCounters(context: TrialContext): Promise<Sample[]> {
+  const samples = await readKubeletCounters(context, 'metrics/probes', [COUNTER]);
+  return samples.filter(({ labels }) => labels.namespace === context.node.cluster!.namespace);
 }
