@@ -62,7 +62,7 @@ function splitSentence(waiting: Comparison | undefined, cpu: Comparison | undefi
   const [from, to] = [waiting.baselineMedian!, waiting.candidateMedian!].map(formatPercent);
   const points = waiting.interval.map((end) => `${end < 0 ? '-' : '+'}${formatPercent(end).slice(0, -1)}`);
   return (
-    `It waited for a CPU in ${from} → ${to} of its runnable time (${points.join(' to ')} points); ` +
-    `CPU time ${formatChange(cpu.change, cpu)} (${formatInterval(cpu.interval, cpu)}).`
+    `It waited for a CPU ${to} of the time, against ${from} (${points.join(' to ')} points); ` +
+    `its CPU time changed by ${formatChange(cpu.change, cpu)} (${formatInterval(cpu.interval, cpu)}).`
   );
 }

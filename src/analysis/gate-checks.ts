@@ -132,7 +132,9 @@ function judgeComparison(comparison: Comparison, allowUnpaired: boolean): Judgem
   if (verdict !== 'inconclusive') {
     return { status: 'pass', message: `${verdict === 'same' ? 'Same' : 'Better'}: ${measured}. ${bound}` };
   }
-  const message = `Inconclusive: ${measured}. ${bound} ${resolutionSentence(comparison)}`.trimEnd();
+  // Only the size of a gain is then open, which a gate does not ask.
+  const advice = hidden > threshold ? resolutionSentence(comparison) : 'That is within the threshold.';
+  const message = `Inconclusive: ${measured}. ${bound} ${hidden > 0 ? advice : ''}`.trimEnd();
   return { status: 'inconclusive', message };
 }
 

@@ -47,7 +47,7 @@ export function renderPlan(plan: Plan): string {
     ]),
     '',
     plan.budget
-      ? `Budget: ${job.spec.budget}, or about ${expectedRounds} rounds. A settled case stops after round ${plan.budget.looks.join(', ')}.`
+      ? `Budget: ${job.spec.budget}, or about ${plural(expectedRounds, 'round')}. What is settled after round ${plan.budget.looks.join(', ')} stops there.`
       : `Rounds: ${expectedRounds}. Trials: ${trialCount}. Time: about ${formatDuration(plan.estimatedMs)}.`,
   ].join('\n');
 }

@@ -20,6 +20,9 @@ export class Pace {
   readonly #spentBeforeMs: number;
   readonly #doneBefore: number;
   #done: number;
+  /** The first round also starts the kubelets, so the pace is taken from the second on. */
+  #secondRound: { doneAtStart: number; startedAtMs: number } | undefined;
+  #steadyTrialMs: number | undefined;
   #round = { number: 0, trials: 0, doneAtStart: 0, startedAtMs: NaN };
 
   constructor(plan: Plan, recording: Recording) {
@@ -33,7 +36,13 @@ export class Pace {
   async begin({ number, variants, cases }: Round<Variant, Case>): Promise<Case[]> {
     const due = this.#recording.run.budget ? await this.#dueInBudget(number, cases) : cases;
     const trials = due.length * variants.length;
-    this.#round = { number, trials, doneAtStart: this.#done, startedAtMs: performance.now() };
+    const round = { number, trials, doneAtStart: this.#done, startedAtMs: performance.now() };
+    const second = this.#secondRound;
+    if (second)
+      this.#steadyTrialMs =
+        (round.startedAtMs - second.startedAtMs) / (round.doneAtStart - second.doneAtStart);
+    else if (this.#round.number > 0) this.#secondRound = round;
+    this.#round = round;
     return due;
   }
 
@@ -45,14 +54,23 @@ export class Pace {
     const { trialCount, expectedRounds } = this.#plan;
     const { number, trials, doneAtStart } = this.#round;
     const done = this.#done;
-    const trialMs = (performance.now() - this.#startedAtMs) / (done - this.#doneBefore);
+    const trialMs =
+      this.#steadyTrialMs ?? (performance.now() - this.#startedAtMs) / (done - this.#doneBefore);
     if (!this.#recording.run.budget)
       return { rounds: expectedRounds, done, total: trialCount, remainingMs: trialMs * (trialCount - done) };
     const ofRound = doneAtStart + trials - done;
-    const more = Math.max(0, Math.floor((this.#leftMs() / trialMs - ofRound) / trials) || 0);
+    const leftMs = Math.max(0, this.#leftMs());
+    const more = Math.max(
+      0,
+      this.#steadyTrialMs ? Math.floor((leftMs / trialMs - ofRound) / trials) : expectedRounds - number,
+    );
     const left = ofRound + more * trials;
-    const rounds = done > this.#doneBefore ? number + more : Math.max(number, expectedRounds);
-    return { rounds, done, total: done + left, remainingMs: trialMs * left };
+    return {
+      rounds: number + more,
+      done,
+      total: done + left,
+      remainingMs: this.#steadyTrialMs ? trialMs * left : leftMs,
+    };
   }
 
   async #dueInBudget(round: number, cases: readonly Case[]): Promise<Case[]> {

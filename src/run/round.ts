@@ -2,12 +2,13 @@ import type { Collector } from '../collect/collector.js';
 import type { Case, Interleave, Variant } from '../experiment/experiment.js';
 import { shareOneNode, startsSideBySide } from '../experiment/residence.js';
 import type { Round } from '../plan/schedule.js';
+import type { Trial } from '../result/format.js';
 import type { Observer } from './events.js';
 import type { Pace } from './pace.js';
 import type { Bench } from './planning.js';
 import type { Recording } from './recording.js';
 import { runSideBySide } from './side-by-side.js';
-import { doubtAboutSlices } from './slice-proof.js';
+import { doubtAboutSlices, werePlacedAlike } from './slice-proof.js';
 import type { SliceTally } from './slice-tally.js';
 import type { TrialOutcome } from './trial.js';
 import { Turn } from './turn.js';
@@ -89,7 +90,7 @@ async function clearAll(turns: readonly Turn[]): Promise<void> {
 
 /** False when the case is to be run again in whole trials. */
 async function runSliced(run: RunContext, turns: Turn[], each: Case): Promise<boolean> {
-  const { bench, recording, tally } = run;
+  const { bench, recording } = run;
   const outcomes: TrialOutcome[] = [];
   for await (const outcome of runSideBySide(bench.testbed, turns, each, 'slices')) outcomes.push(outcome);
   const valid = outcomes.map(({ trial }) => trial).filter(({ status }) => status === 'ok');
@@ -107,18 +108,25 @@ async function runSliced(run: RunContext, turns: Turn[], each: Case): Promise<bo
   if (isRedone) await recording.supersede(valid);
   else for (const outcome of outcomes) await store(run, each, doubt ? { ...outcome, proofs: {} } : outcome);
   await clearAll(turns);
-  if (isAuto) tally.count(each, doubt !== undefined);
-  const [name, { round }] = [`${each.workload}, ${each.scenario}`, turns[0]!];
-  if (tally.hasGivenUp(each)) {
-    const message = `${name} runs in whole trials from round ${round} on, since slices would mislead: ${doubt}.`;
-    await recording.warn({ code: 'slices-given-up', message });
-  } else if (isRedone) {
-    run.onEvent?.({
-      type: 'status',
-      message: `Round ${round} of ${name} is redone in whole trials: ${doubt}.`,
-    });
-  }
+  if (isAuto && valid.length === outcomes.length) await tallySlices(run, each, turns[0]!.round, valid, doubt);
   return !isRedone;
+}
+
+async function tallySlices(
+  { tally, recording, onEvent }: RunContext,
+  each: Case,
+  round: number,
+  trials: readonly Trial[],
+  doubt: string | undefined,
+): Promise<void> {
+  tally.count(each, doubt !== undefined);
+  if (!doubt) return;
+  const isPlacedApart = !werePlacedAlike(trials);
+  if (isPlacedApart) tally.giveUp(each);
+  const when = tally.hasGivenUp(each) ? `from round ${round} on` : `in round ${round}`;
+  const message = `${each.workload}, ${each.scenario} runs in whole trials ${when}, since slices would mislead: ${doubt}.`;
+  if (tally.hasGivenUp(each) && !isPlacedApart) await recording.warn({ code: 'slices-given-up', message });
+  else onEvent?.({ type: 'status', message });
 }
 
 function announce(run: RunContext, round: number, variant: string): void {

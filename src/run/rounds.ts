@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import { plural } from '../analysis/wording.js';
 import { secretHider } from '../base/secret-hider.js';
 import { createCollector } from '../collect/collectors.js';
 import type { Observer } from './events.js';
@@ -27,7 +28,14 @@ export async function runRounds(bench: Bench, recording: Recording, { onEvent }:
   for (const planned of schedule) {
     if (recording.finishedRounds.has(planned.number)) continue;
     const cases = await run.pace.begin(planned);
-    if (cases.length === 0) return;
+    if (cases.length === 0) {
+      const isSettled = recording.run.budget?.settled.length === experiment.cases.length;
+      const reason = isSettled ? 'Every verdict is settled' : 'The budget is spent';
+      return onEvent?.({
+        type: 'status',
+        message: `${reason} after ${plural(planned.number - 1, 'round')}.`,
+      });
+    }
     try {
       await runRound(run, { ...planned, cases });
     } catch (error) {

@@ -6,12 +6,17 @@ const MOST_OFF_CPU = 0.05;
 // Starting and ending a program takes about this long, however short it is.
 const SLACK_S = 0.005;
 
-/** Why these valid trials, measured in slices of each other, cannot be believed. It never looks at who was faster. */
-export function doubtAboutSlices(trials: readonly Trial[]): string | undefined {
+/** Kubelet releases differ in whether a pinned pod has a quota, which no plan foresees. */
+export function werePlacedAlike(trials: readonly Trial[]): boolean {
   const places = trials.map(
     ({ placement }) => `${placement?.cpus} ${placement?.quotaCpus} ${placement?.podQuotaCpus}`,
   );
-  if (new Set(places).size > 1) return 'its CPUs or its quota differed between the variants';
+  return new Set(places).size < 2;
+}
+
+/** Why these valid trials, measured in slices of each other, cannot be believed. It never looks at who was faster. */
+export function doubtAboutSlices(trials: readonly Trial[]): string | undefined {
+  if (!werePlacedAlike(trials)) return 'its CPUs or its quota differed between the variants';
   for (const trial of trials) {
     const doubt = doubtAbout(trial);
     if (doubt) return `under ${trial.variant} ${doubt}`;

@@ -12,6 +12,11 @@ export class SliceTally {
     this.#counts.set(each, { tried: tried + 1, refused: refused + Number(isRefused) });
   }
 
+  /** For a cause that every round would meet. */
+  giveUp(each: Case): void {
+    this.#counts.set(each, { tried: FORGIVEN + 1, refused: FORGIVEN + 1 });
+  }
+
   hasGivenUp(each: Case): boolean {
     const { tried = 0, refused = 0 } = this.#counts.get(each) ?? {};
     return refused > FORGIVEN && refused > MOST_REFUSED_SHARE * tried;

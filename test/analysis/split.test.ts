@@ -14,7 +14,7 @@ test('a clear fall in waiting is told beside an open verdict, and never as its c
   const { headline, why } = answerOf(analysisWith({ none: 0.1, static: 0.002 }));
   expect(headline).toMatch(/^No clear change/);
   expect(why).toMatch(
-    /^npb-cg waited for a CPU in (9\.9|10\.\d)% → 0\.2% of its runnable time \(-[\d.]+ to -[\d.]+ points\)/,
+    /^npb-cg waited for a CPU 0\.2% of the time, against (9\.9|10\.\d)% \(-[\d.]+ to -[\d.]+ points\)/,
   );
   expect(why).toMatch(/CPU time .* to .*Neither is the change in time_s\.$/);
 });

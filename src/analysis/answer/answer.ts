@@ -69,9 +69,17 @@ function resultSentences(told: readonly Comparison[], evidence: Evidence): strin
     ...regressions.slice(0, 1).map(({ message }) => `Regression: ${message}`),
     ...sweepSentences(evidence),
     ...verdictSentences(told, evidence),
+    ...changesOfBehaviour(evidence),
     losses.length > 0 ? `But ${listOf(losses)} got worse.` : '',
     ownerSentence(distinct(owners)).trim(),
   ];
+}
+
+/** Between two kubelet builds, nobody asked for these. */
+function changesOfBehaviour({ variants, findings }: Evidence): string[] {
+  if (distinct(variants.map(({ kubelet }) => kubelet?.digest)).length < 2) return [];
+  const finding = findings.find(({ kind }) => kind === 'placement' || kind === 'quota');
+  return finding ? [finding.message] : [];
 }
 
 function doubtsOf({ notices, comparisons, findings }: Evidence): string[] {

@@ -64,8 +64,9 @@ function openQuestion(told: readonly Comparison[]): string {
   const [hardest] = open.toSorted((a, b) => (b.roundsNeeded ?? 0) - (a.roundsNeeded ?? 0));
   if (!hardest) return '';
   if (hasTooFewRounds(hardest)) return minimumSentence(hardest);
+  const subject = told.every(({ primary }) => primary) ? 'To' : `For ${hardest.metric}, to`;
   return (
-    resolutionSentence(hardest) ||
+    resolutionSentence(hardest).replace(/^To\b/, () => subject) ||
     `Against a threshold of 0, ${hardest.metric} cannot be called the same: raise it.`
   );
 }
