@@ -46,12 +46,13 @@ export function answerOf(evidence: Evidence): Answer {
     ...resultSentences(told, evidence),
     doubts.length > 0 && `Take care: ${doubts.join('; ')}.`,
   ];
+  const { why, explained } = whyOf(told, evidence);
   return {
     headline: sentences.filter(Boolean).join(' '),
     tone: toneOf(told, evidence, doubts.length > 0),
-    why: whyOf(told, evidence),
+    why,
     alsoWorse: sideEffects(evidence, 'worse'),
-    alsoBetter: sideEffects(evidence, 'better'),
+    alsoBetter: sideEffects(evidence, 'better', explained),
     next: nextStep(told, evidence),
   };
 }
@@ -100,18 +101,20 @@ function toneOf(told: readonly Comparison[], evidence: Evidence, isDoubted: bool
 }
 
 /** The cause of the most notable change, and what is settled of the most notable open verdict. */
-function whyOf(told: readonly Comparison[], evidence: Evidence): string {
-  const explained = new Map(
+function whyOf(told: readonly Comparison[], evidence: Evidence): { why: string; explained: string[] } {
+  const byContrast = new Map(
     evidence.explanations.map((each) => [keyOf(each.candidate, caseName(each)), each]),
   );
-  const explanationOf = (row: Comparison): Explanation => explained.get(keyOf(row.candidate, caseName(row)))!;
+  const explanationOf = (row: Comparison): Explanation =>
+    byContrast.get(keyOf(row.candidate, caseName(row)))!;
   const nameOf = (row: Comparison): string =>
     subjectNamer(evidence)(row) + (evidence.pairs.length > 1 ? ` under ${row.candidate}` : '');
   const open = told.find((row) => row.primary && row.verdict === 'inconclusive' && explanationOf(row).split);
   const split =
     open &&
     `${explanationOf(open).split!.replace('It', () => nameOf(open))} Neither is the change in ${open.metric}.`;
-  return [causeOf(told, evidence, explanationOf, nameOf), split].filter(Boolean).join(' ');
+  const why = [causeOf(told, evidence, explanationOf, nameOf), split].filter(Boolean).join(' ');
+  return { why, explained: open ? ['waiting_ratio'] : [] };
 }
 
 function causeOf(

@@ -9,9 +9,14 @@ const MOST_SIZED = 3;
 const MOST_NAMED = 20;
 const MOST_MISMATCH = 0.2;
 
-/** Each metric that does not gate and clearly moved this way, with its largest change. */
-export function sideEffects(evidence: Evidence, direction: 'better' | 'worse'): string {
-  const byMetric = groupBy(movedMetrics(evidence, direction), ({ metric }) => metric);
+/** Each metric that does not gate and clearly moved this way, with its largest change, but those `explained` already. */
+export function sideEffects(
+  evidence: Evidence,
+  direction: 'better' | 'worse',
+  explained: readonly string[] = [],
+): string {
+  const moved = movedMetrics(evidence, direction).filter(({ metric }) => !explained.includes(metric));
+  const byMetric = groupBy(moved, ({ metric }) => metric);
   const hasOneCase = distinct(evidence.summaries.map(caseName)).length === 1;
   const hasVerdict = evidence.comparisons.some(({ gating, clearChange }) => gating && clearChange);
   const items = [...byMetric].map(([metric, rows], index) => {
