@@ -1,10 +1,14 @@
 import { ALPHA } from '../stats/ranks.js';
 import { medianOf } from '../stats/shift.js';
-import { hasChanged, type Comparison } from './comparison.js';
+import type { Comparison } from './comparison.js';
 import type { Case, Pair } from './sides.js';
 import { formatPercent, formatValue } from './wording.js';
 
 type ByMetric = ReadonlyMap<string, Comparison>;
+
+export function measuredByMetric(comparisons: readonly Comparison[]): ByMetric {
+  return new Map(comparisons.filter(({ n }) => n > 0).map((each) => [each.metric, each]));
+}
 
 const CAUSES = [
   {
@@ -38,34 +42,48 @@ const LEAST_SHARE = 0.5;
 // Stalls in less than this share of a trial hardly reach its 99th percentile.
 const LEAST_STALLED_SHARE = 0.01;
 
-/** What moved with the primary metric, in the medians that the tables show. Null unless the evidence supports saying. */
-export function causeSentence(primary: Comparison, byMetric: ByMetric, pair: Pair<Case>): string | null {
-  if (!hasChanged(primary)) return null;
-  const isServer = pair[1].summary.containers.some(({ role }) => role === 'load');
+/** The times that account for a changed primary metric, and whether they are parts of a run time that changed. */
+export function causesOf(
+  primary: Comparison,
+  byMetric: ByMetric,
+  pair: Pair<Case>,
+): { factors: Comparison[]; splitsRunTime: boolean } {
   const runTime = byMetric.get('wall_s') ?? byMetric.get('time_s');
   // A server runs as long as its load, and a fixed run as long as it is told to: neither has a run time to split.
-  if (!isServer && runTime?.verdict === primary.verdict) return runTimeSentence(primary, runTime, byMetric);
-  const subject = isServer ? 'The server' : 'It';
-  const stalls = (metric: string): Comparison | undefined => {
-    const factor = byMetric.get(metric);
-    if (!factor || !runTime || factor.p! >= ALPHA) return undefined;
-    return growthOf(factor, primary) >= LEAST_STALLED_SHARE * runTime.baselineMedian! ? factor : undefined;
-  };
-  const [throttled, waited] = [stalls('throttled_s'), stalls('runqueue_wait_s')];
-  const periods = throttled && throttledPeriods(pair);
-  if (periods) return `${subject} was ${periods}.`;
-  const factor = throttled ?? waited;
-  return factor ? `${subject} ${clauseOf(factor, primary)}.` : null;
+  const splitsRunTime = !isServer(pair) && runTime?.verdict === primary.verdict;
+  if (!runTime || (primary.verdict !== 'better' && primary.verdict !== 'worse'))
+    return { factors: [], splitsRunTime };
+  const grownBy = (seconds: number, metrics: readonly string[]): Comparison[] =>
+    metrics
+      .flatMap((metric) => byMetric.get(metric) ?? [])
+      .filter((factor) => factor.p! < ALPHA && growthOf(factor, primary) >= seconds);
+  if (!splitsRunTime) {
+    const stalls = grownBy(LEAST_STALLED_SHARE * runTime.baselineMedian!, ['throttled_s', 'runqueue_wait_s']);
+    return { factors: stalls.slice(0, 1), splitsRunTime };
+  }
+  const total = growthOf(runTime, primary);
+  const parts =
+    total > 0
+      ? grownBy(
+          LEAST_SHARE * total,
+          CAUSES.map(({ metric }) => metric),
+        )
+      : [];
+  return { factors: parts.sort((a, b) => growthOf(b, primary) - growthOf(a, primary)), splitsRunTime };
 }
 
-function runTimeSentence(primary: Comparison, runTime: Comparison, byMetric: ByMetric): string | null {
-  const total = growthOf(runTime, primary);
-  if (total <= 0) return null;
-  const clauses = CAUSES.flatMap(({ metric }) => byMetric.get(metric) ?? [])
-    .filter((factor) => factor.p! < ALPHA && growthOf(factor, primary) >= LEAST_SHARE * total)
-    .sort((a, b) => growthOf(b, primary) - growthOf(a, primary))
-    .map((factor) => clauseOf(factor, primary));
-  return clauses.length > 0 ? `It ${clauses.join(', and ')}.` : null;
+/** What moved with the primary metric, in the medians that the tables show. Null unless the evidence supports saying. */
+export function causeSentence(primary: Comparison, byMetric: ByMetric, pair: Pair<Case>): string | null {
+  const { factors, splitsRunTime } = causesOf(primary, byMetric, pair);
+  if (factors.length === 0) return null;
+  const subject = isServer(pair) ? 'The server' : 'It';
+  const periods = !splitsRunTime && factors[0]!.metric === 'throttled_s' && throttledPeriods(pair);
+  if (periods) return `${subject} was ${periods}.`;
+  return `${subject} ${factors.map((factor) => clauseOf(factor, primary)).join(', and ')}.`;
+}
+
+function isServer(pair: Pair<Case>): boolean {
+  return pair[1].summary.containers.some(({ role }) => role === 'load');
 }
 
 /** In seconds, and positive when it moved the way that would explain the verdict. */

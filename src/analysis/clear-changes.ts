@@ -4,19 +4,16 @@ import type { Comparison } from './comparison.js';
 /**
  * Sets `clearChange`, once for a whole analysis, so that every table and sentence agrees. The verdict of a comparison
  * that does not gate is not corrected for their number, so among many, one would nearly always show a change between
- * identical variants. The correction would also hide a lone change of any size, since a rank test's p has a floor;
- * those in `farApart` therefore pass without it.
+ * identical variants. The correction would also hide a lone change of any size, since a rank test's p has a floor,
+ * so those in `exempt` pass without it: sides that lie far apart, and the causes of a verdict.
  */
-export function markClearChanges(
-  comparisons: readonly Comparison[],
-  farApart: ReadonlySet<Comparison>,
-): void {
+export function markClearChanges(comparisons: readonly Comparison[], exempt: ReadonlySet<Comparison>): void {
   const tested = comparisons.filter((row) => !row.gating && row.p !== null && !isConstant(row));
   const cutoff = discoveryCutoff(tested.map(({ p }) => p!));
   for (const row of comparisons) {
     const { gating, verdict, p, change, threshold } = row;
     if ((verdict === 'better' || verdict === 'worse') && (gating || p! <= cutoff)) row.clearChange = verdict;
-    else if (!gating && farApart.has(row) && Math.abs(change!) > threshold)
+    else if (!gating && exempt.has(row) && Math.abs(change!) > threshold)
       row.clearChange = change! < 0 === (row.better === 'lower') ? 'better' : 'worse';
   }
 }

@@ -9,6 +9,7 @@ import {
   testShift,
   type Samples,
 } from '../stats/shift.js';
+import { causesOf, measuredByMetric } from './causes.js';
 import { markClearChanges } from './clear-changes.js';
 import { criterionFor } from './rules.js';
 import { samplesOf, type Case, type Pair } from './sides.js';
@@ -95,7 +96,10 @@ export function compareCases(
     ofPair.map((each) => judge(each, Math.max(1, family.length), roundSeconds)),
   );
   const farApart = measured.flat().flatMap((each) => (each.farApart ? each.comparison : []));
-  markClearChanges(judged.flat(), new Set(farApart));
+  const causes = judged.flatMap(
+    (ofPair, index) => causesOf(ofPair[0]!, measuredByMetric(ofPair), pairs[index]!).factors,
+  );
+  markClearChanges(judged.flat(), new Set([...farApart, ...causes]));
   return judged;
 }
 

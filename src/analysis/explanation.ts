@@ -1,5 +1,5 @@
 import type { StandardMetric } from '../result/standard-metrics.js';
-import { causeSentence } from './causes.js';
+import { causeSentence, measuredByMetric } from './causes.js';
 import type { Comparison, Contrast } from './comparison.js';
 import type { Case, Pair } from './sides.js';
 import { phaseSentence } from './start-phases.js';
@@ -36,7 +36,7 @@ export function explain(
   return contrasts.map((comparisons, index) => {
     const primary = comparisons[0]!;
     const { workload, scenario, baseline, candidate } = primary;
-    const byMetric = new Map(comparisons.filter(({ n }) => n > 0).map((each) => [each.metric, each]));
+    const byMetric = measuredByMetric(comparisons);
     const work = byMetric.get('neighbour_work_per_s');
     return {
       workload,

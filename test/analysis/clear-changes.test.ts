@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { compareVariants } from '../../src/analysis/compare.js';
 import { hasChanged } from '../../src/analysis/comparison.js';
-import { probed, syntheticSet } from '../support/result-sets.js';
+import { probed, serverSet, syntheticSet } from '../support/result-sets.js';
 
 const factorsOf = (options) =>
   compareVariants(
@@ -32,4 +32,20 @@ test('one metric that doubles is marked, although no p of six rounds survives th
   expect(clearChanges(factorsOf({ variants: { none: 1, again: 1 }, rounds: 6, trial }))).toMatchObject([
     { workload: 'c', metric: 'peak_memory_bytes', clearChange: 'worse' },
   ]);
+});
+
+test('what an answer blames is marked, although six uneven rounds survive no correction', () => {
+  const trial = ({ round, variant }, normal) => ({
+    metrics: {
+      ...(variant === 'limit'
+        ? { p99_ms: 2 + round, throttled_s: 0.1 * round }
+        : { p99_ms: 2, throttled_s: 0 }),
+      wall_s: 5,
+      ...Object.fromEntries(['cpu_s', 'steal_s', 'pod_start_s'].map((name) => [name, 1 + 0.1 * normal()])),
+    },
+  });
+  const set = serverSet({ 'no-limit': [2, 0], limit: [8, 0.4] }, { rounds: 6, trial });
+  const [{ sentence, factors }] = compareVariants(set).explanations;
+  expect(sentence).toContain('throttled');
+  expect(clearChanges(factors).map(({ metric }) => metric)).toEqual(['throttled_s']);
 });
