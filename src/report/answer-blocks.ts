@@ -44,9 +44,11 @@ export function answerTexts(analysis: Analysis): [headline: Text, why: Text, nex
 
 export function sideEffectTexts(analysis: Analysis): [worse: Text, better: Text] {
   const { alsoWorse, alsoBetter } = answerOf(analysis);
+  // A sweep's table is against its best value, and these are not.
+  const than = analysis.sweeps.length > 0 ? ` than ${analysis.pairs[0]!.baseline}` : '';
   return [
-    alsoWorse && { text: `Also worse: ${alsoWorse}`, tone: 'doubt' },
-    alsoBetter && `Also better: ${alsoBetter}`,
+    alsoWorse && { text: `Also worse${than}: ${alsoWorse}`, tone: 'doubt' },
+    alsoBetter && `Also better${than}: ${alsoBetter}`,
   ];
 }
 

@@ -130,3 +130,12 @@ test('an interval that leaves out zero beside an open verdict is explained', () 
   const set = syntheticSet({ variants: { none: 1, static: 0.8 }, workloads: ['a', 'b'], rounds: 6 });
   expect(compareVariants(set).answer).toMatch(/^No clear change .*, given how many are compared\.$/);
 });
+
+test("a sweep's side lines name the value that they are measured against", () => {
+  const trial = ({ variant, metrics }, normal) => ({
+    metrics: { ...metrics, peak_memory_bytes: (variant === '10ms' ? 2e8 : 1e8) + 1e6 * normal() },
+  });
+  expect(textOf(sweepSet({ '100ms': 2, '50ms': 1.4, '10ms': 1 }, { trial }))).toMatch(
+    /Also worse than 100ms: peak_memory_bytes \+\d+.*? under 10ms\./,
+  );
+});

@@ -24,11 +24,9 @@ export function sideEffects(
     if (index >= MOST_SIZED || (direction === 'better' && hasVerdict)) return metric;
     const [row] = rows;
     const size = formatChange(row.change, row);
-    if (rows.length > 1) return `${metric} up to ${size}`;
-    const where =
-      (hasOneCase ? '' : ` in ${caseName(row)}`) +
-      (evidence.pairs.length > 1 ? ` under ${row.candidate}` : '');
-    return `${metric} ${size}${mediansClause(row)}${where}`;
+    const under = evidence.pairs.length > 1 ? ` under ${row.candidate}` : '';
+    if (rows.length > 1) return `${metric} up to ${size}${under}`;
+    return `${metric} ${size}${mediansClause(row)}${hasOneCase ? '' : ` in ${caseName(row)}`}${under}`;
   });
   return items.length > 0 ? `${listOf(items, ', ', MOST_NAMED)}.` : '';
 }
