@@ -6,7 +6,7 @@ import type { Run, WorkloadInfo } from '../result/format.js';
 import { lacksKubernetes, withCaveat } from '../result/no-kubernetes.js';
 import { distinct } from './grouping.js';
 import { caseChanges, describeComponent, describeParams, nodeDifferences } from './settings.js';
-import { formatValue, plural } from './wording.js';
+import { caseName, formatValue, plural } from './wording.js';
 
 // Firmware and the kernel keep a little memory, and not the same amount on every boot.
 const MEMORY_TOLERANCE = 0.05;
@@ -106,6 +106,15 @@ function tuningFacts({ fingerprint: { machine, reservedCpus } }: Run): Facts {
   };
 }
 
+/** Each slice starts with cold caches, so sliced work takes a little longer in every variant. */
+function turnFacts({ experiment }: Run, workload: string): Facts {
+  return Object.fromEntries(
+    (experiment?.cases ?? [])
+      .filter((each) => each.workload === workload)
+      .map((each) => [`${caseName(each)} turns`, each.interleave === 'slices' ? 'slices' : 'whole trials']),
+  );
+}
+
 function workloadDifferences(before: Run, after: Run): Difference[] {
   const [earlier, later] = [before, after].map(
     (run) => new Map(run.workloads.map((each) => [each.name, withTrueThreads(each, run)])),
@@ -127,6 +136,11 @@ function workloadDifferences(before: Run, after: Run): Difference[] {
         ? differingFacts(factsOf(was), factsOf(is), { kind: 'workload', blocking: true, workload })
         : []),
       ...differingFacts(scenarios(was), scenarios(is), { kind: 'workload', blocking: false, workload }),
+      ...differingFacts(turnFacts(before, workload), turnFacts(after, workload), {
+        kind: 'configuration',
+        blocking: false,
+        workload,
+      }),
     ];
   });
 }

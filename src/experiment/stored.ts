@@ -2,10 +2,12 @@ import { parse } from 'smol-toml';
 import { z } from 'zod';
 import { formatCpuList } from '../base/cpuset.js';
 import { digestOf } from '../base/digest.js';
+import { packagePath } from '../base/package.js';
 import { isRecord, mapValues } from '../base/record.js';
 import { hideSecrets } from '../base/secrets.js';
 import type { KubeObject } from '../job/manifests.js';
 import type { Experiment } from './experiment.js';
+import type { ImageSource } from './image-recipe.js';
 
 const MAX_VALUE_LENGTH = 200;
 
@@ -73,9 +75,21 @@ export function storedForm(
       ...each,
       plans: mapValues(each.plans, ({ objects, pods }) => ({ objects: objects.map(withDigests), pods })),
     })),
-    images: mapValues(experiment.images, (recipe, name) => ({ ...recipe, digest: imageDigests[name] })),
+    images: mapValues(experiment.images, (recipe, name) => ({
+      ...recipe,
+      source: withoutInstallFolder(recipe.source),
+      digest: imageDigests[name],
+    })),
   };
   return JSON.parse(JSON.stringify(stored)) as StoredExperiment;
+}
+
+/** Results get published, and where nodebench is installed says nothing about them. */
+function withoutInstallFolder(source: ImageSource): ImageSource {
+  const installed = packagePath('');
+  return source.kind === 'build' && source.folder.startsWith(installed)
+    ? { ...source, folder: source.folder.slice(installed.length) }
+    : source;
 }
 
 /** A configuration file may hold a password under any name, so only single short lines are kept. */

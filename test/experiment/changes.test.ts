@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { packagePath } from '../../src/base/package.js';
 import { compareCommand } from '../../src/cli/compare.js';
 import { historyCommand } from '../../src/cli/history.js';
 import { loadJob } from '../../src/job/load.js';
@@ -13,7 +14,7 @@ import { objectOf, planWithAddons } from '../support/addons.js';
 import { runCommands } from '../support/commands.js';
 import { folderWith } from '../support/folder.js';
 import { requirePinning, STATIC } from '../support/node.js';
-import { refusalOf } from '../support/plans.js';
+import { planOf as planOnOwnNode, refusalOf } from '../support/plans.js';
 import { syntheticSet } from '../support/result-sets.js';
 import { SMALL_JOB } from '../support/small-job.js';
 
@@ -176,4 +177,19 @@ test("variants that differ only in an add-on's manifests differ", async () => {
   const level = (value) => objectOf('v1', 'ConfigMap', 'tuning', { data: { level: value } }, 'kube-system');
   const plan = await planOf({ variants }, { 'a.yaml': level('1'), 'b.yaml': level('2') });
   expect(await settingsOf(plan)).toMatch(/^add-on tuning: 1 \(\w+\) → 1 \(\w+\)$/);
+});
+
+test('a night in slices and one in whole trials are compared, and the difference is named', async () => {
+  const keys = { kubelet: STATIC.kubelet, variants: [{ name: 'a' }, { name: 'b' }], scenarios: ['alone'] };
+  const plans = await Promise.all(
+    ['slices', 'trials'].map((interleave) => planOnOwnNode({ ...keys, interleave })),
+  );
+  const { compared } = await twoNights(plans);
+  expect(compared.stdout.replace(/\s+/g, ' ')).toContain('npb-cg/alone turns: slices → whole trials');
+});
+
+test('a result does not say where nodebench is installed', async () => {
+  const stored = JSON.stringify(describeRun(await planOf({})).experiment);
+  expect(stored).toContain('"folder":"workloads/npb-cg"');
+  expect(stored).not.toContain(packagePath(''));
 });
