@@ -4,7 +4,7 @@ import { listOf } from '../analysis/wording.js';
 import type { Warning } from '../base/warning.js';
 import { drivesKubelet } from '../experiment/drivers.js';
 import type { CaseDraft, CasePlan, Experiment, Interleave } from '../experiment/experiment.js';
-import { distinctNodes, shareOneNode, usesHugePages } from '../experiment/residence.js';
+import { distinctNodes, interleaveOnOneNode, shareOneNode, usesHugePages } from '../experiment/residence.js';
 import type { Capabilities } from '../experiment/target.js';
 import type { Job } from '../job/load.js';
 import type { Gate, WorkloadInfo } from '../result/format.js';
@@ -49,9 +49,10 @@ export function planTurns(input: InterleaveInput): PlannedTurns {
         'Use `auto`, which slices only where that is sound.',
       );
     if (!unsound && !cannotSlice) return ['slices'];
-    if (measuresDaemons(each, input))
-      return ['rounds', 'each round needs a fresh kubelet, which is what it measures'];
-    return cannotSwitch ? ['rounds', cannotSwitch] : ['trials', unsound ?? cannotSlice];
+    if (measuresDaemons(each, input)) return ['rounds', unsound];
+    return cannotSwitch
+      ? [interleaveOnOneNode(variants, asked), cannotSwitch]
+      : ['trials', unsound ?? cannotSlice];
   });
   const uses = (mode: Interleave): boolean => choices.some(([interleave]) => interleave === mode);
   const fallback = asked === 'slices' ? cannotSlice : asked === 'trials' && cannotSwitch;
@@ -96,8 +97,8 @@ function objectionToSlices(each: CaseDraft, input: InterleaveInput): string | un
   const plans = Object.values(each.plans);
   const placementsIn = ({ pods }: CasePlan): unknown =>
     pods.map(({ probed }) => Object.values(probed).map((expected) => ({ ...expected, seccomp: undefined })));
-  if (plans.length < 2) return 'there is only one variant';
   if (measuresDaemons(each, input)) return "it measures the node's daemons";
+  if (plans.length < 2) return 'there is only one variant';
   if (each.driver.kind !== 'program')
     return 'it is measured by the clock, which runs on while a node is frozen';
   if (each.expectsRejection) return 'its pod is meant to be rejected';

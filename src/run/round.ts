@@ -1,31 +1,10 @@
-import type { Collector } from '../collect/collector.js';
 import type { Case, Interleave, Variant } from '../experiment/experiment.js';
-import { shareOneNode, startsSideBySide } from '../experiment/residence.js';
+import { interleaveOnOneNode, shareOneNode, startsSideBySide } from '../experiment/residence.js';
 import type { Round } from '../plan/schedule.js';
-import type { Trial } from '../result/format.js';
-import type { Observer } from './events.js';
-import type { Pace } from './pace.js';
-import type { Bench } from './planning.js';
-import type { Recording } from './recording.js';
-import { runSideBySide } from './side-by-side.js';
-import { doubtAboutSlices, werePlacedAlike } from './slice-proof.js';
-import type { SliceTally } from './slice-tally.js';
-import type { TrialOutcome } from './trial.js';
+import { announce, store, type RunContext } from './run-context.js';
+import { clearAll, runSideBySide } from './side-by-side.js';
+import { runSliced } from './sliced-trials.js';
 import { Turn } from './turn.js';
-
-/** What lasts from round to round. */
-export interface RunContext extends Pick<Observer, 'onEvent'> {
-  bench: Bench;
-  recording: Recording;
-  collectors: readonly Collector[];
-  hide: (text: string) => string;
-  pace: Pace;
-  tally: SliceTally;
-  /** A node that the next variant shares must not pass a broken add-on on to it. */
-  isSuspect: boolean;
-  /** The round and variant that observers last heard of. */
-  announced?: string;
-}
 
 /** Runs each case once under every variant, in this order of variants, taking turns as closely as the case may. */
 export async function runRound(
@@ -48,10 +27,9 @@ export async function runRound(
 /** As planned, unless the machine had no room for resident nodes, or slices have proved unsound. */
 function interleaveOf({ bench: { plan, testbed }, tally }: RunContext, each: Case): Interleave {
   const { residentNodes, variants } = plan.experiment;
+  if (each.interleave === 'rounds') return 'rounds';
   if (residentNodes > 1 && !testbed.runInSlices)
-    return each.interleave === 'rounds' || (plan.job.spec.interleave !== 'trials' && !shareOneNode(variants))
-      ? 'rounds'
-      : 'trials';
+    return interleaveOnOneNode(variants, plan.job.spec.interleave);
   return tally.hasGivenUp(each) ? 'trials' : each.interleave;
 }
 
@@ -79,75 +57,6 @@ async function runBackToBack(run: RunContext, turns: Turn[], each: Case): Promis
   for await (const outcome of runSideBySide(run.bench.testbed, turns, each, 'trials'))
     await store(run, each, outcome);
   await clearAll(turns);
-}
-
-async function clearAll(turns: readonly Turn[]): Promise<void> {
-  for (const turn of turns.toReversed()) {
-    await turn.resume();
-    await turn.clear();
-  }
-}
-
-/** False when the case is to be run again in whole trials. */
-async function runSliced(run: RunContext, turns: Turn[], each: Case): Promise<boolean> {
-  const { bench, recording } = run;
-  const outcomes: TrialOutcome[] = [];
-  for await (const outcome of runSideBySide(bench.testbed, turns, each, 'slices')) outcomes.push(outcome);
-  const valid = outcomes.map(({ trial }) => trial).filter(({ status }) => status === 'ok');
-  const doubt = doubtAboutSlices(valid);
-  if (doubt)
-    for (const trial of valid)
-      Object.assign(trial, {
-        status: 'invalid',
-        cause: 'slices',
-        reason: `its slices cannot be believed: ${doubt}`,
-      });
-  const isAuto = bench.plan.job.spec.interleave !== 'slices';
-  // A second try must not hide a trial that failed.
-  const isRedone = doubt !== undefined && isAuto && valid.length === outcomes.length;
-  if (isRedone) await recording.supersede(valid);
-  else for (const outcome of outcomes) await store(run, each, doubt ? { ...outcome, proofs: {} } : outcome);
-  await clearAll(turns);
-  if (isAuto && valid.length === outcomes.length) await tallySlices(run, each, turns[0]!.round, valid, doubt);
-  return !isRedone;
-}
-
-async function tallySlices(
-  { tally, recording, onEvent }: RunContext,
-  each: Case,
-  round: number,
-  trials: readonly Trial[],
-  doubt: string | undefined,
-): Promise<void> {
-  tally.count(each, doubt !== undefined);
-  if (!doubt) return;
-  const isPlacedApart = !werePlacedAlike(trials);
-  if (isPlacedApart) tally.giveUp(each);
-  const when = tally.hasGivenUp(each) ? `from round ${round} on` : `in round ${round}`;
-  const message = `${each.workload}, ${each.scenario} runs in whole trials ${when}, since slices would mislead: ${doubt}.`;
-  if (tally.hasGivenUp(each) && !isPlacedApart) await recording.warn({ code: 'slices-given-up', message });
-  else onEvent?.({ type: 'status', message });
-}
-
-function announce(run: RunContext, round: number, variant: string): void {
-  if (run.announced === `${round} ${variant}`) return;
-  run.announced = `${round} ${variant}`;
-  run.onEvent?.({ type: 'variant', round, rounds: run.pace.outlook.rounds, variant });
-}
-
-async function store(
-  run: RunContext,
-  { primary }: Case,
-  { trial, files, proofs }: TrialOutcome,
-): Promise<void> {
-  const { recording, pace } = run;
-  announce(run, trial.round!, trial.variant);
-  await recording.addTrial(trial, files);
-  await recording.addProofs(trial.variant, proofs);
-  run.isSuspect ||= trial.cause === 'addon';
-  pace.countTrial();
-  const { done, total, remainingMs } = pace.outlook;
-  run.onEvent?.({ type: 'trial', trial, primary, done, total, remainingMs });
 }
 
 function turnOf({ bench, recording, collectors, hide }: RunContext, round: number, variant: Variant): Turn {

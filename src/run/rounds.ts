@@ -6,7 +6,8 @@ import type { Observer } from './events.js';
 import { Pace } from './pace.js';
 import type { Bench } from './planning.js';
 import type { Recording } from './recording.js';
-import { runRound, type RunContext } from './round.js';
+import { runRound } from './round.js';
+import type { RunContext } from './run-context.js';
 import { SliceTally } from './slice-tally.js';
 
 /** Runs the plan's remaining rounds, storing each trial as it ends. */
@@ -29,8 +30,9 @@ export async function runRounds(bench: Bench, recording: Recording, { onEvent }:
     if (recording.finishedRounds.has(planned.number)) continue;
     const cases = await run.pace.begin(planned);
     if (cases.length === 0) {
-      const isSettled = recording.run.budget?.settled.length === experiment.cases.length;
-      const reason = isSettled ? 'Every verdict is settled' : 'The budget is spent';
+      // A case is also closed for having no valid trial, so this does not speak of verdicts.
+      const areAllClosed = recording.run.budget?.settled.length === experiment.cases.length;
+      const reason = areAllClosed ? 'Nothing is left to measure' : 'The budget is spent';
       return onEvent?.({
         type: 'status',
         message: `${reason} after ${plural(planned.number - 1, 'round')}.`,

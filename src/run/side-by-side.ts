@@ -74,6 +74,13 @@ export async function* runSideBySide(
   }
 }
 
+export async function clearAll(turns: readonly Turn[]): Promise<void> {
+  for (const turn of turns.toReversed()) {
+    await turn.resume();
+    await turn.clear();
+  }
+}
+
 async function stepInSlices(testbed: Testbed, sides: readonly Side[]): Promise<void> {
   const working = new Set(sides.filter(({ hasEnded }) => !hasEnded));
   const runThoseWorking = (): Promise<void> =>

@@ -51,23 +51,23 @@ export class ClusterTestbed implements Testbed {
   readonly #driver: ClusterDriver;
   readonly #timeoutMs: number;
   #running: NodeConfig | undefined;
-  /** What a turn gets when it comes back to the node. */
+  /** The turn that last had the node, and what it gets when it comes back. */
+  #turn: (Pick<Activation, 'round' | 'saveLog'> & { variant: string }) | undefined;
   #warm: BenchNode | undefined;
-  #saveLog: Activation['saveLog'] | undefined;
 
   constructor(driver: ClusterDriver, { timeouts }: TestbedContext) {
     this.#driver = driver;
     this.#timeoutMs = timeouts.nodeMs;
   }
 
-  async activate(variant: Variant, { signal, reset, saveLog }: Activation): Promise<BenchNode> {
+  async activate(variant: Variant, { signal, round, reset, saveLog }: Activation): Promise<BenchNode> {
     const driver = this.#driver;
     const { access, pods, components } = driver;
     const node = driver.nodeOf(variant);
     const isCold = reset === true || !isDeepStrictEqual(this.#running, variant.node);
-    if (!isCold && saveLog === this.#saveLog) return this.#warm!;
+    if (!isCold && this.#turn?.round === round && this.#turn.variant === variant.name) return this.#warm!;
     await this.#saveLogs();
-    this.#saveLog = saveLog;
+    this.#turn = { round, variant: variant.name, saveLog };
     if (isCold) await driver.restartKubelet?.(variant, signal);
     this.#running = variant.node;
     const deadline = { what: "the kubelet's /configz", timeoutMs: this.#timeoutMs, intervalMs: 50, signal };
@@ -97,8 +97,8 @@ export class ClusterTestbed implements Testbed {
   }
 
   async #saveLogs(): Promise<void> {
-    if (!this.#saveLog) return;
+    if (!this.#turn) return;
     for (const [daemon, text] of Object.entries((await this.#driver.takeLogs?.()) ?? {}))
-      await this.#saveLog(daemon, text);
+      await this.#turn.saveLog(daemon, text);
   }
 }

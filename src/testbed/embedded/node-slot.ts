@@ -7,7 +7,8 @@ import { bootNode, type NodeParts } from './driver.js';
 
 /** The place of one embedded node. Another kubelet restarts on it, and another runtime gets a new node. */
 export class NodeSlot implements Testbed {
-  isFrozen = false;
+  /** Absent while it runs, alone or in slices. */
+  frozenAtMs: number | undefined;
   readonly #parts: NodeParts;
   readonly #experiment: Experiment;
   readonly #context: TestbedContext;
@@ -40,7 +41,7 @@ export class NodeSlot implements Testbed {
     const driver = await bootNode(this.#parts, this.#experiment, variant, {
       ...this.#context,
       isResident: this.#isResident,
-      isFrozen: () => this.isFrozen,
+      isFrozen: () => this.frozenAtMs !== undefined,
     });
     const testbed = new ClusterTestbed(driver, this.#context);
     this.#current = { variant, testbed, freezerFile: driver.freezerFile };

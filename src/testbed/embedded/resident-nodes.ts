@@ -14,8 +14,6 @@ const SETTLE_MS = 2000;
 interface Resident {
   slot: NodeSlot;
   timeline: Timeline;
-  /** Absent while it runs, alone or in slices. */
-  frozenAtMs?: number | undefined;
 }
 
 /** Several embedded nodes on one host. Each is started once, and is frozen while another runs. */
@@ -49,7 +47,8 @@ export class ResidentNodes implements Testbed {
 
   async activate(variant: Variant, activation: Activation): Promise<BenchNode> {
     const index = residentNodeOf(this.#experiment, variant.name, activation.round);
-    const { slot, timeline, frozenAtMs = Infinity } = this.#residents[index]!;
+    const { slot, timeline } = this.#residents[index]!;
+    const { frozenAtMs = Infinity } = slot;
     await this.#run([index]);
     if (!slot.suits(variant)) {
       await this.#freezer.remove(index);
@@ -72,10 +71,8 @@ export class ResidentNodes implements Testbed {
   }
 
   #run(indexes: readonly number[]): Promise<void> {
-    this.#residents.forEach((resident, index) => {
-      resident.slot.isFrozen = !indexes.includes(index);
-      resident.frozenAtMs = resident.slot.isFrozen ? (resident.frozenAtMs ?? performance.now()) : undefined;
-    });
+    for (const [index, { slot }] of this.#residents.entries())
+      slot.frozenAtMs = indexes.includes(index) ? undefined : (slot.frozenAtMs ?? performance.now());
     return this.#freezer.run(indexes);
   }
 }

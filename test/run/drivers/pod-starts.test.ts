@@ -94,3 +94,10 @@ test.each([
     reason: expect.stringContaining(reason),
   });
 });
+
+test('a start that nodebench slept through is no pod latency', async () => {
+  expect(await trialOn({ spoil: () => process.emit('SIGCONT') })).toMatchObject({
+    status: 'invalid',
+    cause: 'disturbed',
+  });
+});
