@@ -2,7 +2,7 @@ apiVersion: nodebench/v1
 name: quick
 description: A first look at the static CPU manager policy, beside a noisy neighbour.
 target: { provider: auto }
-rounds: 7
+rounds: 8
 variants:
   - name: none
     kubelet: { cpuManagerPolicy: none }

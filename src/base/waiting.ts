@@ -66,3 +66,9 @@ export function deferred<T>(): Deferred<T> {
   promise.catch(() => undefined);
   return { promise, ...settlers };
 }
+
+/** Throws the first failure, but only once none is still at work. */
+export async function allEnded(steps: readonly Promise<void>[]): Promise<void> {
+  await Promise.allSettled(steps);
+  await Promise.all(steps);
+}

@@ -18,6 +18,7 @@ export class Recording {
   readonly #directory: string;
   readonly #observer: Observer;
   readonly #begunLogs = new Set<string>();
+  #lastWrite = Promise.resolve();
 
   /** Replaces whatever the folder holds with this run and these trials. */
   static async start(
@@ -57,12 +58,12 @@ export class Recording {
     const { threads = {} } = this.#fingerprintOf(variant);
     if (labels?.threads && !Object.hasOwn(threads, workload)) {
       this.#fingerprintOf(variant).threads = { ...threads, [workload]: labels.threads };
-      await writeRun(this.#directory, this.run);
+      await this.#write(this.run);
     }
     const info = this.run.workloads.find(({ name }) => name === workload);
     if (info && labels?.file_system && !info.fileSystem) {
       info.fileSystem = labels.file_system;
-      await writeRun(this.#directory, this.run);
+      await this.#write(this.run);
     }
     // Once for each source; the trials say when else it failed.
     for (const [name, { status, reason }] of Object.entries(sources)) {
@@ -83,13 +84,13 @@ export class Recording {
     const proved = features.filter(({ name, status }) => status !== 'proved' && Object.hasOwn(proofs, name));
     for (const feature of proved)
       Object.assign(feature, { status: 'proved', evidence: proofs[feature.name] });
-    if (proved.length > 0) await writeRun(this.#directory, this.run);
+    if (proved.length > 0) await this.#write(this.run);
   }
 
   async addKubeletConfig(variant: string, config: KubeletSettings): Promise<void> {
     if (this.#fingerprintOf(variant).kubeletConfig) return;
     this.#fingerprintOf(variant).kubeletConfig = config;
-    await writeRun(this.#directory, this.run);
+    await this.#write(this.run);
   }
 
   /** The first part replaces what a broken attempt left. */
@@ -101,7 +102,7 @@ export class Recording {
   async warn(warning: Warning): Promise<void> {
     this.run.warnings.push(warning);
     this.#observer.onEvent?.({ type: 'warning', warning });
-    await writeRun(this.#directory, this.run);
+    await this.#write(this.run);
   }
 
   read(): Promise<ResultSet> {
@@ -115,8 +116,14 @@ export class Recording {
   /** `run` changes only once its file has. */
   async amend(changes: Partial<Run>): Promise<void> {
     const run = { ...this.run, ...changes };
-    await writeRun(this.#directory, run);
+    await this.#write(run);
     this.run = run;
+  }
+
+  /** One at a time, since variants that start together would share the partial file. */
+  #write(run: Run): Promise<void> {
+    const write = (): Promise<void> => writeRun(this.#directory, run);
+    return (this.#lastWrite = this.#lastWrite.then(write, write));
   }
 
   #fingerprintOf(variant: string): NonNullable<Run['fingerprint']['variants']>[string] {

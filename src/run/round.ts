@@ -1,6 +1,8 @@
+import { allEnded } from '../base/waiting.js';
 import type { Case, Interleave, Variant } from '../experiment/experiment.js';
 import { interleaveOnOneNode, shareOneNode, startsSideBySide } from '../experiment/residence.js';
 import type { Round } from '../plan/schedule.js';
+import type { Bench } from './planning.js';
 import { announce, store, type RunContext } from './run-context.js';
 import { clearAll, runSideBySide } from './side-by-side.js';
 import { runSliced } from './sliced-trials.js';
@@ -15,6 +17,7 @@ export async function runRound(
   announce(run, number, variants[0]!.name);
   const inRounds = cases.filter((each) => interleaveOf(run, each) === 'rounds');
   if (inRounds.length > 0) await runWhole(run, turns, inRounds, 'rounds');
+  else if (number === 1) await startTogether(run.bench, turns);
   for (const each of cases.filter((other) => !inRounds.includes(other))) {
     const isDone = interleaveOf(run, each) === 'slices' && (await runSliced(run, turns, each));
     if (isDone) continue;
@@ -22,6 +25,12 @@ export async function runRound(
     if (testbed.runInSlices && startsSideBySide(plan.experiment, each)) await runBackToBack(run, turns, each);
     else await runWhole(run, turns, [each], 'trials');
   }
+}
+
+/** A new kubelet mostly waits, so resident nodes get their first ones at the same time. */
+async function startTogether({ plan, testbed }: Bench, turns: readonly Turn[]): Promise<void> {
+  if (testbed.runInSlices && plan.experiment.residentNodes === turns.length)
+    await allEnded(turns.map((turn) => turn.start({ isWithOthers: true })));
 }
 
 /** As planned, unless the machine had no room for resident nodes, or slices have proved unsound. */
@@ -44,7 +53,7 @@ async function runWhole(
     interleave === 'rounds' && testbed.runInSlices !== undefined && !shareOneNode(plan.experiment.variants);
   for (const turn of turns) {
     announce(run, turn.round, turn.variant.name);
-    await turn.start(run.isSuspect || needsFreshKubelet);
+    await turn.start({ reset: run.isSuspect || needsFreshKubelet });
     run.isSuspect = false;
     for (const each of cases) {
       await store(run, each, await turn.runTrial(each, interleave));

@@ -36,9 +36,9 @@ export class Turn {
     ({ round: this.round, variant: this.variant } = options);
   }
 
-  async start(reset = false): Promise<void> {
+  async start(manner: Pick<Activation, 'reset' | 'isWithOthers'> = {}): Promise<void> {
     const { testbed, variant, round, signal, saveLog, onKubeletConfig } = this.#options;
-    this.node = await testbed.activate(variant, { signal, round, reset, saveLog });
+    this.node = await testbed.activate(variant, { signal, round, saveLog, ...manner });
     const { kubeletConfig, isCold } = this.node.facts;
     this.#hasRunTrial = !isCold;
     this.#hasStalled = false;
@@ -93,7 +93,7 @@ export class Turn {
 
   async #reset(cause: string): Promise<void> {
     await this.#options.onReset(cause);
-    await this.start(true);
+    await this.start({ reset: true });
   }
 
   async #warmUp(): Promise<void> {

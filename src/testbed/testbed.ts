@@ -18,6 +18,8 @@ export interface Activation {
   round: number;
   /** The variant comes back to the pods of a trial that is under way. */
   holdsPods?: boolean;
+  /** Other variants are being activated too, each on a resident node of its own. Only before any has had a turn. */
+  isWithOthers?: boolean;
   /** Starts a new kubelet even if the running one has the variant's settings. */
   reset?: boolean;
   /** Gets what a daemon has logged, once the next variant is activated or the testbed closes. */

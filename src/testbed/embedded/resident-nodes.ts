@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { allEnded } from '../../base/waiting.js';
 import type { Freezer } from '../../cluster/freezer.js';
 import { Timeline } from '../../cluster/timeline.js';
 import type { Experiment, Variant } from '../../experiment/experiment.js';
@@ -21,6 +22,7 @@ export class ResidentNodes implements Testbed {
   readonly #experiment: Experiment;
   readonly #freezer: Freezer;
   readonly #residents: Resident[];
+  #areTakingTurns = false;
 
   /** Starts a node in each slot. It takes over the freezer, even if it throws. */
   static async start(experiment: Experiment, freezer: Freezer, slots: NodeSlot[]): Promise<ResidentNodes> {
@@ -29,9 +31,6 @@ export class ResidentNodes implements Testbed {
       experiment.variants.find(({ name }) => residentNodeOf(experiment, name, 1) === index)!;
     try {
       await allEnded(slots.map((slot, index) => slot.boot(firstOn(index))));
-      for (const [index, { slot, timeline }] of nodes.#residents.entries())
-        await freezer.add(index, slot.freezerFile, timeline);
-      await nodes.#run([]);
       return nodes;
     } catch (error) {
       await nodes.close();
@@ -48,16 +47,7 @@ export class ResidentNodes implements Testbed {
   async activate(variant: Variant, activation: Activation): Promise<BenchNode> {
     const index = residentNodeOf(this.#experiment, variant.name, activation.round);
     const { slot, timeline } = this.#residents[index]!;
-    const { frozenAtMs = Infinity } = slot;
-    await this.#run([index]);
-    if (!slot.suits(variant)) {
-      await this.#freezer.remove(index);
-      await slot.boot(variant);
-      await this.#freezer.add(index, slot.freezerFile, timeline);
-      await this.#run([index]);
-    } else if (performance.now() - frozenAtMs > LONG_FREEZE_MS) {
-      await sleep(SETTLE_MS, undefined, { signal: activation.signal });
-    }
+    if (!activation.isWithOthers) await this.#giveTurn(index, variant, activation.signal);
     if (!activation.holdsPods) timeline.forget();
     return { ...(await slot.activate(variant, activation)), resident: { index, timeline } };
   }
@@ -70,15 +60,28 @@ export class ResidentNodes implements Testbed {
     await allEnded(this.#residents.map(({ slot }) => slot.close()));
   }
 
+  async #giveTurn(index: number, variant: Variant, signal: AbortSignal): Promise<void> {
+    const { slot, timeline } = this.#residents[index]!;
+    const { frozenAtMs = Infinity } = slot;
+    if (!this.#areTakingTurns) {
+      for (const [other, resident] of this.#residents.entries())
+        await this.#freezer.add(other, resident.slot.freezerFile, resident.timeline);
+      this.#areTakingTurns = true;
+    }
+    await this.#run([index]);
+    if (!slot.suits(variant)) {
+      await this.#freezer.remove(index);
+      await slot.boot(variant);
+      await this.#freezer.add(index, slot.freezerFile, timeline);
+      await this.#run([index]);
+    } else if (performance.now() - frozenAtMs > LONG_FREEZE_MS) {
+      await sleep(SETTLE_MS, undefined, { signal });
+    }
+  }
+
   #run(indexes: readonly number[]): Promise<void> {
     for (const [index, { slot }] of this.#residents.entries())
       slot.frozenAtMs = indexes.includes(index) ? undefined : (slot.frozenAtMs ?? performance.now());
     return this.#freezer.run(indexes);
   }
-}
-
-/** Throws the first failure, but only once none is still at work. */
-async function allEnded(steps: Promise<void>[]): Promise<void> {
-  await Promise.allSettled(steps);
-  await Promise.all(steps);
 }
