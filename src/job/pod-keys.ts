@@ -88,5 +88,4 @@ export const imagesKey = z
     'By image name, an `archive`, `rootfs` or `binary` to use instead of pulling it, with any `files` on top.',
   );
 
-export type ResourcesPatch = NonNullable<z.infer<typeof podKeys.resources>>;
 export type PodPatches = z.infer<z.ZodObject<typeof podKeys>>;

@@ -3,7 +3,7 @@ import { StringDecoder } from 'node:string_decoder';
 import { deferred, type Deferred } from '../base/waiting.js';
 import { parseProbeRecord, type MeasurementRecord, type PlacementRecord } from './probe-record.js';
 
-export const MAX_OUTPUT_BYTES = 8 * 2 ** 20;
+const MAX_OUTPUT_BYTES = 8 * 2 ** 20;
 const TAIL_LINES = 1000;
 const MAX_RECORD_LENGTH = 2 ** 16;
 

@@ -62,7 +62,7 @@ export function stoppedItems(history: History): Text[] {
 }
 
 /** Names the job only where there are several. */
-export function seriesNamer({ runs }: History): (series: Series) => string {
+function seriesNamer({ runs }: History): (series: Series) => string {
   const withJob = distinct(runs.map(({ job }) => job)).length > 1;
   return (series) => seriesName(series, withJob);
 }

@@ -60,7 +60,7 @@ function evidenceBlocks(analysis: Analysis): Block[] {
   return [...comparisonBlocks(analysis).slice(1), ...warningBlocks(analysis.warnings)];
 }
 
-export function renderMarkdownBlocks(blocks: readonly Block[]): string {
+function renderMarkdownBlocks(blocks: readonly Block[]): string {
   return `${blocks.filter(hasContent).map(renderBlock).join('\n\n')}\n`;
 }
 

@@ -72,7 +72,7 @@ export const RBAC = [
   objectOf('v1', 'ServiceAccount', 'agent', {}, 'kube-system'),
 ];
 
-export const ADDON_PROVIDER = { name: 'local', capabilities: EMBEDDED };
+const ADDON_PROVIDER = { name: 'local', capabilities: EMBEDDED };
 
 /** Plans these keys over a none-against-static job whose add-on `agent` is in agent.yaml. */
 export async function planWithAddons(

@@ -74,7 +74,7 @@ async function acquire(options: ProviderOptions, reporter: Reporter): Promise<Ac
 }
 
 /** The image decides the API server. */
-export async function defaultNodeImage(
+async function defaultNodeImage(
   options: ProviderOptions,
   architecture: string,
   reporter: Reporter,
