@@ -5,7 +5,7 @@ import { answerOf } from './answer/answer.js';
 import { noticesOf, oneSampleNotice, unpairedNotice, warningsOf } from './caveats.js';
 import { describeDifference, runDifferences } from './comparability.js';
 import { compareCases } from './comparison.js';
-import { trialNotices, unprovedNotice } from './doubts.js';
+import { setTimeNotice, trialNotices, unprovedNotice } from './doubts.js';
 import { explain, type Explanation } from './explanation.js';
 import { findingsOf, type Finding } from './findings.js';
 import { distinct } from './grouping.js';
@@ -156,6 +156,7 @@ function analyse(
       ...noticesOf(sets, summaries),
       ...trialNotices(sets),
       ...unprovedNotice(sides, variantPairs),
+      ...setTimeNotice(comparisons),
       ...unpairedNotice(comparisons),
       ...(sameRun ? oneSampleNotice(sets[0]!, comparisons) : []),
       ...profileNotices,

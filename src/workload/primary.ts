@@ -40,5 +40,13 @@ export function primaryOf(listings: readonly Listing[], load: Workload | undefin
     );
   // The time of a program that is stopped by the clock says nothing.
   const isTimed = listings.some((listing) => listing.fields.duration);
-  return fields.primary ?? load?.primary ?? own[0] ?? (isTimed ? 'cpu_s' : 'wall_s');
+  const loadsChoice = ofLoad.length === 0 && load?.primary === 'wall_s' ? undefined : load?.primary;
+  const chosen = fields.primary ?? loadsChoice ?? own[0];
+  if (chosen || !load) return chosen ?? (isTimed ? 'cpu_s' : 'wall_s');
+  const entry = listings.at(-1)!;
+  throw entry.file.errorAt(
+    [...entry.path, 'load'],
+    'only the run time of this load could be compared, and a load that runs for a set time always takes the same.',
+    'Give it `metrics`, such as its requests a second. If it sends a set number of requests, put `primary: wall_s` beside `load`.',
+  );
 }

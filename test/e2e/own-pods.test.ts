@@ -55,6 +55,7 @@ describe('on one node under the static policy', () => {
           {
             name: 'shop',
             manifest: 'shop.yaml',
+            primary: 'wall_s',
             load: { ...shell('wget -qO- http://shop:8080/index.html'), check: { pattern: 'hello' } },
           },
           ...['redis', 'nginx'].map((name) => ({ ...workloadOf(name), expect: 'shared' })),
@@ -63,6 +64,7 @@ describe('on one node under the static policy', () => {
             name: 'dies',
             ...shell('echo last words; nc -l -p 8080; exit 3'),
             ...unpinned,
+            primary: 'wall_s',
             load: shell('echo bye | nc {{server}} 8080; sleep 60'),
           },
           {
@@ -70,6 +72,7 @@ describe('on one node under the static policy', () => {
             ...shell('echo starting; httpd -f -p 127.0.0.1:8080'),
             ...unpinned,
             timeout: '2s',
+            primary: 'wall_s',
             load: shell('echo {{server}}'),
           },
         ],

@@ -186,10 +186,20 @@ describe('the pod as the variant', () => {
 });
 
 test.for([
-  [{ load: { image: 'example.com/load:1', args: ['{{server}}'] } }, 'nothing tells when app is ready'],
-  [{ port: 80, load: { image: 'example.com/load:1', args: ['localhost'] } }, 'not told where its server is'],
+  [
+    { primary: 'wall_s', load: { image: 'example.com/load:1', args: ['{{server}}'] } },
+    'nothing tells when app is ready',
+  ],
+  [
+    { port: 80, primary: 'wall_s', load: { image: 'example.com/load:1', args: ['localhost'] } },
+    'not told where its server is',
+  ],
+  [
+    { port: 80, load: { image: 'example.com/load:1', args: ['{{server}}'] } },
+    'only the run time of this load',
+  ],
   [{ port: 80, duration: '1s', load: { name: 'http-load' } }, 'ends when the load does'],
-])('a server and load that cannot meet are refused: %#', async ([entry, cause]) => {
+])('a server and load that cannot meet, or be judged, are refused: %#', async ([entry, cause]) => {
   expect(await refusalOf(() => planWith(podOf({}), entry))).toContain(cause);
 });
 
