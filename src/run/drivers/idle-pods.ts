@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { collecting } from '../../collect/collector.js';
 import type { Evidence } from '../../collect/evidence.js';
+import { RELIST_PERIOD_MS } from '../../experiment/drivers.js';
 import { unlessStalled, type HeldPod } from '../../pods/bench-node.js';
 import type { TrialContext } from '../trial-context.js';
 
@@ -33,7 +34,16 @@ export function measured<T>(context: TrialContext, work: () => Promise<T>): Prom
  */
 export function spreadPausesMs(count: number, periodMs: number, round: number): number[] {
   const shift = (round * GOLDEN_RATIO) % 1;
-  return Array.from({ length: count }, (_, index) => ((index + shift) / count) * periodMs);
+  const stepMs = periodMs / count;
+  const indexes = Array.from({ length: count }, (_, index) => index);
+  // Steps that add up to whole relist periods would meet the relist at the same points again, so each lap lies later.
+  const lap =
+    indexes.find(
+      (steps) => stepMs > 0 && steps > 0 && (steps * periodMs) % (count * RELIST_PERIOD_MS) === 0,
+    ) ?? count;
+  return indexes.map(
+    (index) => (index + shift) * stepMs + (Math.floor(index / lap) * RELIST_PERIOD_MS) / count,
+  );
 }
 
 /** Nearest rank, so that the figures compare with upstream's. */

@@ -101,3 +101,15 @@ test('a start that nodebench slept through is no pod latency', async () => {
     cause: 'disturbed',
   });
 });
+
+test.each([
+  [5, '1s'],
+  [5, '5s'],
+  [4, '2s'],
+  [6, '4s'],
+])('%i pods spread over %s meet the relist at every part of its period', async (pods, spread) => {
+  for (const round of [1, 2, 3]) {
+    const { metrics } = await trialOn({ params: { pods, spread } }, round);
+    expect(Math.abs(metrics.phase_report_ms - 500)).toBeLessThanOrEqual(500 / pods);
+  }
+});
