@@ -6,6 +6,8 @@ export interface Daemon {
   /** The cgroup that accounts for it. All three are confined to the reserved CPUs. */
   cgroup: 'control' | 'kubelet' | 'runtime';
   command: string[];
+  /** What to do when it ends of its own accord. */
+  hintIfItQuits?: string;
 }
 
 export const KUBECONFIG_FILE = `${NODE_ROOT}/kubeconfig`;

@@ -77,7 +77,7 @@ export class EmbeddedNode {
   }
 
   /** Starts a kubelet that inherits nothing: no checkpoint, cgroup or Node object. No pod may be running. */
-  async restartKubelet(program: string, { config, args, env }: Kubelet): Promise<void> {
+  async restartKubelet(program: string, { config, args, env }: Kubelet, variant: string): Promise<void> {
     const nodePath = `/api/v1/nodes/${NODE_NAME}`;
     await this.daemons.stop('kubelet', { timeoutMs: this.#timeoutMs, signal: this.#signal });
     await Promise.all([
@@ -85,7 +85,8 @@ export class EmbeddedNode {
       this.shell.call('reset_kubelet_state'),
       this.shell.call('write_file', KUBELET_CONFIG_FILE, JSON.stringify(kubeletConfiguration(config))),
     ]);
-    await this.daemons.start(kubeletDaemon(program, args, env));
+    const hintIfItQuits = `If it names a setting, correct that under the \`kubelet\` of variant ${variant}.`;
+    await this.daemons.start({ ...kubeletDaemon(program, args, env), hintIfItQuits });
     await this.#await('the kubelet to be ready', async () => {
       const { status } = await this.client.json<V1Node>(nodePath);
       return status?.conditions?.some(

@@ -8,7 +8,7 @@ import type { NodeShell } from './node-shell.js';
 export class Supervisor {
   readonly #shell: NodeShell;
   readonly #lost = new AbortController();
-  readonly #running = new Set<string>();
+  readonly #running = new Map<string, Daemon>();
   readonly #stopping = new Map<string, Deferred<void>>();
   readonly #logs = new Map<string, string>();
 
@@ -28,8 +28,9 @@ export class Supervisor {
     this.#lost.abort(cause);
   }
 
-  async start({ name, cgroup, command }: Daemon): Promise<void> {
-    this.#running.add(name);
+  async start(daemon: Daemon): Promise<void> {
+    const { name, cgroup, command } = daemon;
+    this.#running.set(name, daemon);
     await this.#shell.call('start_daemon', name, cgroup, ...command);
   }
 
@@ -43,21 +44,21 @@ export class Supervisor {
 
   /** What each daemon has logged since the last call. */
   async takeLogs(): Promise<Record<string, string>> {
-    for (const name of this.#running) await this.#readLog(name);
+    for (const name of this.#running.keys()) await this.#readLog(name);
     const logs = Object.fromEntries(this.#logs);
     this.#logs.clear();
     return logs;
   }
 
   async #noteEnd(name: string, wasKilled: boolean): Promise<void> {
+    const { hintIfItQuits } = this.#running.get(name) ?? {};
     this.#running.delete(name);
     const asked = this.#stopping.get(name);
     if (this.#stopping.delete(name)) return asked?.resolve();
     const line = fatalLine(await this.#readLog(name));
-    const isOwnDecision = name === 'kubelet' && !wasKilled;
-    const hint = isOwnDecision
-      ? "If it names a setting, correct that under the variant's `kubelet`."
-      : 'Its log is under logs/ in the result set, until a resume overwrites it.';
+    const hint =
+      (!wasKilled && hintIfItQuits) ||
+      'Its log is under logs/ in the result set, until a resume overwrites it.';
     const message = `${name} ended unexpectedly: ${line}`;
     this.#lost.abort(new NodebenchError('run', message, { hint }));
   }

@@ -128,7 +128,7 @@ test('each way that a workload can go wrong costs that trial only, with its reas
 test.for([
   [
     { cpuManagerPolicy: 'static', cpuManagerPolicyOptions: { 'no-such-option': true } },
-    /kubelet ended unexpectedly: .*no-such-option/,
+    /kubelet ended unexpectedly: .*no-such-option.*\n.*variant bad/,
   ],
   [{ imaginarySetting: true }, /not configured as asked: it does not know imaginarySetting/],
 ])('a kubelet given %j ends the run with exit 3 and the cause', async ([kubelet, message]) => {
@@ -136,7 +136,10 @@ test.for([
   // The plan would refuse these for a release. A user's own build has the last word.
   const { path } = await resolveKubernetesBinary('kubelet', DEFAULT_KUBERNETES, BINARY_OPTIONS);
   const cwd = folderWith({
-    'job.yaml': { variants: [{ name: 'bad', kubelet, kubeletBinary: path }], workloads: [TINY_WORKLOAD] },
+    'job.yaml': {
+      variants: [{ name: 'fine' }, { name: 'bad', kubelet, kubeletBinary: path }],
+      workloads: [TINY_WORKLOAD],
+    },
   });
   const { exitCode, stderr } = await nodebench(RUN, { cwd });
   expect([exitCode, stderr]).toEqual([3, expect.stringMatching(message)]);

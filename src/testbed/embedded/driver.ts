@@ -87,7 +87,7 @@ export async function bootNode(
     nodeOf: () => ({ name: NODE_NAME, images }),
     restartKubelet({ name, node: config }, signal) {
       const restart = (): Promise<void> =>
-        node.restartKubelet(kubeletProgram(kubelets[name]!), config.kubelet);
+        node.restartKubelet(kubeletProgram(kubelets[name]!), config.kubelet, name);
       return manager ? manager.aroundRestart(config, signal, restart) : restart();
     },
     takeLogs: () => daemons.takeLogs(),
