@@ -39,7 +39,7 @@ export function factorBlocks(analysis: Analysis): Block[] {
     return text ? `${contrastName(each, analysis)}: ${text}` : [];
   });
   const legend = [
-    'The times overlap, and do not add up.',
+    'Run time is wall_s, with any set-up. The times overlap, and do not add up.',
     pairs.length > 0 && '~ is no clear change, given how many are compared.',
     shown.some(({ metrics }) => metrics.some(({ lowerBound }) => lowerBound)) && '≥ marks a lower bound.',
   ];

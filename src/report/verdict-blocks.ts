@@ -34,8 +34,13 @@ export const CHANGE_COLUMNS: ColumnOf<Comparison>[] = [
 ];
 
 export function medianColumns([baseline, candidate]: [string, string]): ColumnOf<Comparison>[] {
-  const value = (median: number | null, { unit }: Comparison): string =>
-    median === null ? 'n/a' : formatValue(median, unit);
+  // The metric's name says what a rate counts.
+  const value = (median: number | null, { unit, metric }: Comparison): string =>
+    median === null
+      ? 'n/a'
+      : formatValue(median, unit).replace(/ (\w+)\/s$/, (whole, counted) =>
+          metric === `${counted}_per_s` ? '/s' : whole,
+        );
   return [
     { title: baseline, role: 'number', cell: (row) => value(row.baselineMedian, row) },
     { title: candidate, role: 'number', cell: (row) => value(row.candidateMedian, row) },

@@ -69,7 +69,7 @@ async function refuseUnrunnable(
   const input = await gatherPlanInput(singles[0]!, reporter);
   for (const single of singles) makePlan({ ...input, job: single });
   if (job.spec.variants.length > 1)
-    reporter.onProgress(`Every kubelet gets the settings of variant ${settings.name}.`);
+    reporter.onProgress(`Every kubelet gets the other settings of the job's variant "${settings.name}".`);
 }
 
 async function takeStep(job: Job, good: Kubelet, tested: Kubelet, options: BisectOptions): Promise<Step> {

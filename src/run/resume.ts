@@ -122,7 +122,7 @@ function refuse(what: string, changed: readonly string[]): void {
     'input',
     `Cannot resume: the ${what} changed since this run began: ${[...new Set(changed)].join(', ')}.`,
     {
-      hint: 'Undo the change, or start a new run, without --resume and with another --out.',
+      hint: 'Undo the change, which may be a flag left out, or start a new run, without --resume and with another --out.',
     },
   );
 }

@@ -16,7 +16,7 @@ test('a clear fall in waiting is told beside an open verdict, and never as its c
   expect(why).toMatch(
     /^npb-cg waited for a CPU 0\.2% of the time, against (9\.9|10\.\d)% \(-[\d.]+ to -[\d.]+ points\)/,
   );
-  expect(why).toMatch(/CPU time .* to .*Neither is the change in time_s\.$/);
+  expect(why).toMatch(/CPU time .* to .*That does not settle its time_s\.$/);
 });
 
 test('a tiny share that halves is no change', () => {

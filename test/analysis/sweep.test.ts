@@ -11,7 +11,7 @@ test('the answer names the best value, those that cannot be told from it, and wh
   const analysis = analyse(CURVE);
   expect(analysis.sweeps[0].points.map(({ label }) => label)).toEqual(Object.keys(CURVE));
   expect(analysis.answer).toMatch(
-    /best kubelet\.cpuCFSQuotaPeriod is (10|25)ms, .* (10|25)ms cannot be told from it\. 100ms, 50ms are worse, 100ms the most: \+(9|10)\d/,
+    /best kubelet\.cpuCFSQuotaPeriod is (10|25)ms, .* (10|25)ms cannot be told from it\. 100ms and 50ms are worse, 100ms the most: \+(9|10)\d/,
   );
 });
 

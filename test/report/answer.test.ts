@@ -127,7 +127,11 @@ test('on a disturbed machine, the advice is to quieten it before asking for more
 });
 
 test('an interval that leaves out zero beside an open verdict is explained', () => {
-  const set = syntheticSet({ variants: { none: 1, static: 0.8 }, workloads: ['a', 'b'], rounds: 6 });
+  // One round in eight goes the other way, which is significant alone and not as one of two.
+  const trial = ({ variant, round }) => ({
+    metrics: { time_s: variant === 'none' ? 1 : 1 + (round === 3 ? 0.03 : -0.01 * round) },
+  });
+  const set = syntheticSet({ workloads: ['a', 'b'], rounds: 8, trial });
   expect(compareVariants(set).answer).toMatch(/^No clear change .*, given how many are compared\.$/);
 });
 
@@ -137,5 +141,26 @@ test("a sweep's side lines name the value that they are measured against", () =>
   });
   expect(textOf(sweepSet({ '100ms': 2, '50ms': 1.4, '10ms': 1 }, { trial }))).toMatch(
     /Also worse than 100ms: peak_memory_bytes \+\d+.*? under 10ms\./,
+  );
+});
+
+test.for([
+  [5.05, true],
+  [5.4, false],
+])('an unchanged run time of %s s is taken for a set time: %s', ([seconds, isDoubted]) => {
+  const set = syntheticSet({ trial: (_, normal) => ({ metrics: { wall_s: seconds + 0.005 * normal() } }) });
+  Object.assign(set.run.workloads[0], {
+    primary: 'wall_s',
+    metrics: { wall_s: { unit: 's', better: 'lower' } },
+  });
+  expect(textOf(set)).toContain('No change beyond 2%');
+  expect(/Take care: a program may run for a set time.*Next: .*metrics/.test(textOf(set))).toBe(isDoubted);
+});
+
+test('with too few rounds, the largest change is named and none is denied', () => {
+  const trial = ({ workload, variant }) =>
+    workload === 'e' && variant === 'static' ? { metrics: { time_s: 6 } } : undefined;
+  expect(textOf(syntheticSet({ workloads: ['a', 'b', 'c', 'd', 'e'], rounds: 2, trial }))).toMatch(
+    /Answer: Too few rounds for a verdict .* The largest so far is \+\d{3}%, in e\./,
   );
 });

@@ -29,7 +29,8 @@ test('behaviour comes first, then verdicts, then where the time went and where e
         none     1.02 s  514 ms     490 ms    3.98 ms      0          40  295 ms    1.50k/s
         static   552 ms  502 ms    42.3 ms          0      0           0  300 ms    1.00k/s
         change   -45.9%       ~     -92.4%   -3.96 ms      ~         -40       ~     -32.8%
-      The times overlap, and do not add up. ~ is no clear change, given how many are compared.
+      Run time is wall_s, with any set-up. The times overlap, and do not add up. ~ is no clear change,
+      given how many are compared.
 
       - npb-cg/aggressor: It waited less for a CPU (run-queue wait 490 ms → 42.3 ms). The neighbour lost
         32.8% of its throughput.

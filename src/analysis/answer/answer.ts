@@ -34,6 +34,7 @@ const DOUBTS = new Map([
   ['pattern-cuts-number', 'a pattern may have cut a number short'],
   ['variants-alike', 'two variants ran on the same settings'],
   ['direction-assumed', 'it was assumed that a metric is better low'],
+  ['set-time', 'a program may run for a set time, however fast it is'],
   ['not-proved', 'a setting was not proved to act'],
 ]);
 
@@ -112,7 +113,7 @@ function whyOf(told: readonly Comparison[], evidence: Evidence): { why: string; 
   const open = told.find((row) => row.primary && row.verdict === 'inconclusive' && explanationOf(row).split);
   const split =
     open &&
-    `${explanationOf(open).split!.replace('It', () => nameOf(open))} Neither is the change in ${open.metric}.`;
+    `${explanationOf(open).split!.replace('It', () => nameOf(open))} That does not settle its ${open.metric}.`;
   const why = [causeOf(told, evidence, explanationOf, nameOf), split].filter(Boolean).join(' ');
   return { why, explained: open ? ['waiting_ratio'] : [] };
 }

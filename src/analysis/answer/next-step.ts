@@ -2,9 +2,9 @@ import { MAX_ROUNDS } from '../../stats/rounds.js';
 import type { Comparison, Evidence } from '../compare.js';
 import { hasTooFewRounds, minimumSentence, resolutionSentence, timeOf } from '../rounds-advice.js';
 import type { Sweep } from '../sweep.js';
-import { formatAmount, listOf } from '../wording.js';
+import { formatAmount } from '../wording.js';
 import { unguardedLosses } from './side-effects.js';
-import { sweepName } from './sweep-sentences.js';
+import { labelsOf, sweepName } from './sweep-sentences.js';
 
 /** The one thing most worth doing. `told` has the most notable first. */
 export function nextStep(told: readonly Comparison[], evidence: Evidence): string {
@@ -20,7 +20,9 @@ export function nextStep(told: readonly Comparison[], evidence: Evidence): strin
   )
     return 'Remove the cause of the missing trials or metrics, which the report gives, and run again.';
   if (pairs.length === 0) return 'Add a second variant to the job, or compare this run with another.';
-  if (noticed('load-bottleneck')) return 'Give the load more CPUs or a lower rate, and run again.';
+  if (noticed('load-bottleneck'))
+    return 'Give the load more CPUs or threads, or ask less of it, and run again.';
+  if (noticed('set-time')) return 'If it runs for a set time, give the workload `metrics`, and run again.';
   if (noticed('disturbed')) return 'Stop the other processes on this machine, and run again.';
   if (told[0]?.verdict === 'worse') {
     return noticed('unpaired')
@@ -55,7 +57,7 @@ function tieAdvice(sweep: Sweep, pace: Comparison): string {
     rounds <= MAX_ROUNDS
       ? `; if that matters, ${rounds} rounds${timeOf(rounds, pace)} would halve the doubt`
       : '';
-  return `${listOf(tied.map(({ label }) => label))} may be up to ${formatAmount(gap, sweep)} behind the best${more}.`;
+  return `${labelsOf(tied)} may be up to ${formatAmount(gap, sweep)} behind the best${more}.`;
 }
 
 /** Of the comparison that takes the most rounds, since those settle the others too. */
@@ -64,7 +66,10 @@ function openQuestion(told: readonly Comparison[]): string {
   const [hardest] = open.toSorted((a, b) => (b.roundsNeeded ?? 0) - (a.roundsNeeded ?? 0));
   if (!hardest) return '';
   if (hasTooFewRounds(hardest)) return minimumSentence(hardest);
-  const subject = told.every(({ primary }) => primary) ? 'To' : `For ${hardest.metric}, to`;
+  const name = !told.every(({ primary }) => primary)
+    ? hardest.metric
+    : open.length < told.length && hardest.workload;
+  const subject = name ? `For ${name}, to` : 'To';
   return (
     resolutionSentence(hardest).replace(/^To\b/, () => subject) ||
     `Against a threshold of 0, ${hardest.metric} cannot be called the same: raise it.`

@@ -19,16 +19,17 @@ export function sideEffects(
   const byMetric = groupBy(moved, ({ metric }) => metric);
   const hasOneCase = distinct(evidence.summaries.map(caseName)).length === 1;
   const hasVerdict = evidence.comparisons.some(({ gating, clearChange }) => gating && clearChange);
+  // A gain beside a verdict changes no decision, so a few names are enough.
+  const isAside = direction === 'better' && hasVerdict;
   const items = [...byMetric].map(([metric, rows], index) => {
-    // A gain beside a verdict changes no decision, so its name is enough.
-    if (index >= MOST_SIZED || (direction === 'better' && hasVerdict)) return metric;
+    if (index >= MOST_SIZED || isAside) return metric;
     const [row] = rows;
     const size = formatChange(row.change, row);
     const under = evidence.pairs.length > 1 ? ` under ${row.candidate}` : '';
     if (rows.length > 1) return `${metric} up to ${size}${under}`;
     return `${metric} ${size}${mediansClause(row)}${hasOneCase ? '' : ` in ${caseName(row)}`}${under}`;
   });
-  return items.length > 0 ? `${listOf(items, ', ', MOST_NAMED)}.` : '';
+  return items.length > 0 ? `${listOf(items, ', ', isAside ? MOST_SIZED : MOST_NAMED)}.` : '';
 }
 
 /** Empty where the medians would contradict the change, which is taken within rounds. */

@@ -18,12 +18,20 @@ export function sweepName(sweep: Sweep): string {
   return caseName(sweep) + (sweep.base === undefined ? '' : ` under ${sweep.base}`);
 }
 
+/** With commas, the values 1 and 500m would read as one number. */
+export function labelsOf(points: readonly SweepPoint[]): string {
+  return listOf(
+    points.map(({ label }) => label),
+    ' and ',
+  );
+}
+
 function sentencesOf(sweep: Sweep, isOnly: boolean): string[] {
   const { points, keys, metric, unit, threshold } = sweep;
   const having = (...standings: SweepPoint['standing'][]): SweepPoint[] =>
     points.filter(({ standing }) => standings.includes(standing));
   const say = (some: readonly SweepPoint[], one: string, many = one): string[] =>
-    some.length > 0 ? [`${listOf(some.map(({ label }) => label))} ${some.length > 1 ? many : one}.`] : [];
+    some.length > 0 ? [`${labelsOf(some)} ${some.length > 1 ? many : one}.`] : [];
   const [best] = having('best');
   const [subject, key] = [`For ${sweepName(sweep)},`, keys.join(' / ')];
   const lost = say(having('no data'), 'has too few valid trials', 'have too few valid trials');
@@ -35,7 +43,7 @@ function sentencesOf(sweep: Sweep, isOnly: boolean): string[] {
     const sentence =
       having('inconclusive').length === 0
         ? `${subject} ${key} makes no difference: the others are ${within} of ${best.label}.`
-        : `${subject} no ${key} is clearly best: ${listOf(having('same', 'inconclusive').map(({ label }) => label))} cannot be told from ${best.label}, which looks best.`;
+        : `${subject} no ${key} is clearly best: ${labelsOf(having('same', 'inconclusive'))} cannot be told from ${best.label}, which looks best.`;
     return [sentence, ...lost];
   }
   const worst = worse.reduce((a, b) => (Math.abs(b.change!) > Math.abs(a.change!) ? b : a));

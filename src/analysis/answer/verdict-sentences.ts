@@ -2,7 +2,8 @@ import { groupBy } from '../../base/group-by.js';
 import { ALPHA } from '../../stats/ranks.js';
 import type { Comparison, Evidence } from '../compare.js';
 import { distinct } from '../grouping.js';
-import { caseName, formatAmount, formatInterval, formatThreshold, listOf } from '../wording.js';
+import { hasTooFewRounds, lacksOnlyMinimum } from '../rounds-advice.js';
+import { caseName, formatAmount, formatChange, formatInterval, formatThreshold, listOf } from '../wording.js';
 
 const MOST_SIZED = 2;
 const MOST_NAMED = 3;
@@ -27,6 +28,8 @@ export function verdictSentences(rows: readonly Comparison[], evidence: Evidence
     }
     if (verdict !== 'inconclusive')
       return `${sized.some((row) => row.verdict === verdict) ? 'Also' : 'But'} ${verdict}: ${names}.`;
+    if (alike.every(hasTooFewRounds))
+      return `Too few ${first.paired ? 'rounds' : 'trials'} for a verdict${between} in ${names}.${largestSentence(alike, nameOf)}`;
     const each =
       alike.length > MOST_SIZED ? names : alike.map((row) => nameOf(row) + intervalClause(row)).join(' or ');
     const seemsClear = alike.length <= MOST_SIZED && alike.some(isLostToCorrection);
@@ -44,6 +47,17 @@ export function verdictSentences(rows: readonly Comparison[], evidence: Evidence
       : changeSentence(row, subject(row));
   });
   return [...changes, ...rest];
+}
+
+/** So that a huge change is not lost among the names. */
+function largestSentence(rows: readonly Comparison[], nameOf: (row: Comparison) => string): string {
+  const size = ({ change }: Comparison): number => Math.abs(Math.log1p(change!));
+  const [largest] = rows
+    .filter((row) => row.scale === 'relative' && lacksOnlyMinimum(row))
+    .sort((a, b) => size(b) - size(a));
+  return largest
+    ? ` The largest so far is ${formatChange(largest.change, largest)}, in ${nameOf(largest)}.`
+    : '';
 }
 
 /** Intervals are not corrected for their number, so such a one leaves out zero beside an open verdict. */
