@@ -1,154 +1,154 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <testsuites tests="7" failures="0" errors="0" skipped="0">
-  <testsuite name="quick" tests="7" failures="0" errors="0" skipped="0" timestamp="2026-12-29T15:51:59.536Z">
+  <testsuite name="quick" tests="7" failures="0" errors="0" skipped="0" timestamp="2026-12-29T17:39:50.162Z">
     <testcase name="run" classname="nodebench.run">
       <system-out>The run is complete.</system-out>
     </testcase>
     <testcase name="npb-cg/aggressor trials: none" classname="nodebench.trials">
       <properties>
-        <property name="time_s" value="0.463526837"/>
-        <property name="mop_per_s" value="3228.4214862"/>
-        <property name="wall_s" value="0.605105827"/>
-        <property name="cpu_s" value="0.547328"/>
-        <property name="runqueue_wait_s" value="0.046438509"/>
-        <property name="waiting_ratio" value="0.0791581152333"/>
+        <property name="time_s" value="0.4575729530005"/>
+        <property name="mop_per_s" value="3270.4457072200003"/>
+        <property name="wall_s" value="0.5904679550005"/>
+        <property name="cpu_s" value="0.542798"/>
+        <property name="runqueue_wait_s" value="0.040128826"/>
+        <property name="waiting_ratio" value="0.0686182813302"/>
         <property name="throttled_s" value="0"/>
         <property name="throttled_periods_count" value="0"/>
         <property name="pod_throttled_s" value="0"/>
         <property name="voluntary_switches_count" value="2"/>
-        <property name="involuntary_switches_count" value="96"/>
+        <property name="involuntary_switches_count" value="45"/>
         <property name="migrations_count" value="1"/>
-        <property name="peak_memory_bytes" value="28815360"/>
+        <property name="peak_memory_bytes" value="28913664"/>
         <property name="steal_s" value="0"/>
-        <property name="foreign_cpu_s" value="0.643854"/>
-        <property name="outside_cpu_s" value="0.00416329799974"/>
-        <property name="probe_cpu_s" value="0.000330481"/>
-        <property name="pod_start_s" value="0.231250794"/>
-        <property name="kubelet_cpu_s" value="0.001531483"/>
-        <property name="kubelet_memory_bytes" value="31825920"/>
-        <property name="runtime_cpu_s" value="0.003211061"/>
-        <property name="runtime_memory_bytes" value="35594240"/>
-        <property name="neighbour_work_per_s" value="4307.04"/>
-        <property name="neighbour_cpu_ratio" value="1.07409048662"/>
+        <property name="foreign_cpu_s" value="0.6290884999999999"/>
+        <property name="outside_cpu_s" value="0.006759900499905"/>
+        <property name="probe_cpu_s" value="0.000324344"/>
+        <property name="pod_start_s" value="0.2254817760015"/>
+        <property name="kubelet_cpu_s" value="0.001344057"/>
+        <property name="kubelet_memory_bytes" value="32155648"/>
+        <property name="runtime_cpu_s" value="0.002883844"/>
+        <property name="runtime_memory_bytes" value="34433024"/>
+        <property name="neighbour_work_per_s" value="4305.845"/>
+        <property name="neighbour_cpu_ratio" value="1.0667389108049998"/>
       </properties>
-      <system-out>7 of 7 trials valid.</system-out>
+      <system-out>8 of 8 trials valid.</system-out>
     </testcase>
     <testcase name="wide-deep/aggressor trials: none" classname="nodebench.trials">
       <properties>
-        <property name="time_s" value="0.471376117001"/>
-        <property name="samples_per_s" value="54309.073109"/>
-        <property name="step_p50_ms" value="4.40677199913"/>
-        <property name="step_p99_ms" value="8.55155499994"/>
+        <property name="time_s" value="0.4627021380005"/>
+        <property name="samples_per_s" value="55329.50548155"/>
+        <property name="step_p50_ms" value="4.33331500244"/>
+        <property name="step_p99_ms" value="8.52152800144"/>
         <property name="loss" value="0.0810226750863"/>
-        <property name="wall_s" value="0.504210966001"/>
-        <property name="cpu_s" value="0.474193"/>
-        <property name="runqueue_wait_s" value="0.031057116"/>
-        <property name="waiting_ratio" value="0.0623785317102"/>
+        <property name="wall_s" value="0.49841239150000005"/>
+        <property name="cpu_s" value="0.4686685"/>
+        <property name="runqueue_wait_s" value="0.030775543500000002"/>
+        <property name="waiting_ratio" value="0.0621085604451"/>
         <property name="throttled_s" value="0"/>
         <property name="throttled_periods_count" value="0"/>
         <property name="pod_throttled_s" value="0"/>
         <property name="voluntary_switches_count" value="2"/>
-        <property name="involuntary_switches_count" value="87"/>
-        <property name="migrations_count" value="0"/>
-        <property name="peak_memory_bytes" value="8626176"/>
+        <property name="involuntary_switches_count" value="35"/>
+        <property name="migrations_count" value="1"/>
+        <property name="peak_memory_bytes" value="8835072"/>
         <property name="steal_s" value="0"/>
-        <property name="foreign_cpu_s" value="0.535807"/>
-        <property name="outside_cpu_s" value="0.00719303700057"/>
-        <property name="probe_cpu_s" value="0.000324919"/>
-        <property name="pod_start_s" value="0.240002642999"/>
-        <property name="kubelet_cpu_s" value="0.002426626"/>
-        <property name="kubelet_memory_bytes" value="31678464"/>
-        <property name="runtime_cpu_s" value="0.002872578"/>
-        <property name="runtime_memory_bytes" value="34865152"/>
-        <property name="neighbour_work_per_s" value="4283.24"/>
-        <property name="neighbour_cpu_ratio" value="1.06025337777"/>
+        <property name="foreign_cpu_s" value="0.522439499998"/>
+        <property name="outside_cpu_s" value="0"/>
+        <property name="probe_cpu_s" value="0.0003325935"/>
+        <property name="pod_start_s" value="0.22069871349999998"/>
+        <property name="kubelet_cpu_s" value="0.0019283134999999998"/>
+        <property name="kubelet_memory_bytes" value="31858688"/>
+        <property name="runtime_cpu_s" value="0.0029413655"/>
+        <property name="runtime_memory_bytes" value="33122304"/>
+        <property name="neighbour_work_per_s" value="4274.844999999999"/>
+        <property name="neighbour_cpu_ratio" value="1.05851215048"/>
       </properties>
-      <system-out>7 of 7 trials valid.</system-out>
+      <system-out>8 of 8 trials valid.</system-out>
     </testcase>
     <testcase name="npb-cg/aggressor trials: static" classname="nodebench.trials">
       <properties>
-        <property name="time_s" value="0.452781276001"/>
-        <property name="mop_per_s" value="3305.03949549"/>
-        <property name="wall_s" value="0.545143909001"/>
-        <property name="cpu_s" value="0.541313"/>
-        <property name="runqueue_wait_s" value="0.003476748"/>
-        <property name="waiting_ratio" value="0.00643637952715"/>
+        <property name="time_s" value="0.449185947502"/>
+        <property name="mop_per_s" value="3331.49525024"/>
+        <property name="wall_s" value="0.5446253975005"/>
+        <property name="cpu_s" value="0.5417514999999999"/>
+        <property name="runqueue_wait_s" value="0.0024782084999999997"/>
+        <property name="waiting_ratio" value="0.00453462777348"/>
         <property name="throttled_s" value="0"/>
         <property name="throttled_periods_count" value="0"/>
         <property name="pod_throttled_s" value="0"/>
         <property name="voluntary_switches_count" value="2"/>
-        <property name="involuntary_switches_count" value="33"/>
+        <property name="involuntary_switches_count" value="34.5"/>
         <property name="migrations_count" value="0"/>
-        <property name="peak_memory_bytes" value="28811264"/>
+        <property name="peak_memory_bytes" value="28768256"/>
         <property name="steal_s" value="0"/>
-        <property name="foreign_cpu_s" value="0.003803999999"/>
-        <property name="outside_cpu_s" value="0.00795767000171"/>
-        <property name="probe_cpu_s" value="0.000337211"/>
-        <property name="pod_start_s" value="0.229024355"/>
-        <property name="kubelet_cpu_s" value="0.002700795"/>
-        <property name="kubelet_memory_bytes" value="31903744"/>
-        <property name="runtime_cpu_s" value="0.003295632"/>
-        <property name="runtime_memory_bytes" value="34504704"/>
-        <property name="neighbour_work_per_s" value="3861.43"/>
-        <property name="neighbour_cpu_ratio" value="0.951529964899"/>
+        <property name="foreign_cpu_s" value="0"/>
+        <property name="outside_cpu_s" value="0"/>
+        <property name="probe_cpu_s" value="0.000328721"/>
+        <property name="pod_start_s" value="0.22205802949999998"/>
+        <property name="kubelet_cpu_s" value="0.001819619"/>
+        <property name="kubelet_memory_bytes" value="32327680"/>
+        <property name="runtime_cpu_s" value="0.0029086449999999996"/>
+        <property name="runtime_memory_bytes" value="34914304"/>
+        <property name="neighbour_work_per_s" value="3882.66"/>
+        <property name="neighbour_cpu_ratio" value="0.956130172369"/>
       </properties>
-      <system-out>7 of 7 trials valid.</system-out>
+      <system-out>8 of 8 trials valid.</system-out>
     </testcase>
     <testcase name="wide-deep/aggressor trials: static" classname="nodebench.trials">
       <properties>
-        <property name="time_s" value="0.442570544001"/>
-        <property name="samples_per_s" value="57843.8857873"/>
-        <property name="step_p50_ms" value="4.37375000001"/>
-        <property name="step_p99_ms" value="5.38712799971"/>
+        <property name="time_s" value="0.4362525325"/>
+        <property name="samples_per_s" value="58681.834648200005"/>
+        <property name="step_p50_ms" value="4.333295000835"/>
+        <property name="step_p99_ms" value="4.845403998845"/>
         <property name="loss" value="0.0810226750863"/>
-        <property name="wall_s" value="0.474480610999"/>
-        <property name="cpu_s" value="0.471097"/>
-        <property name="runqueue_wait_s" value="0.003526195"/>
-        <property name="waiting_ratio" value="0.00741368226794"/>
+        <property name="wall_s" value="0.4684547165015"/>
+        <property name="cpu_s" value="0.46607750000000003"/>
+        <property name="runqueue_wait_s" value="0.0020707075"/>
+        <property name="waiting_ratio" value="0.004440543725250001"/>
         <property name="throttled_s" value="0"/>
         <property name="throttled_periods_count" value="0"/>
         <property name="pod_throttled_s" value="0"/>
         <property name="voluntary_switches_count" value="2"/>
-        <property name="involuntary_switches_count" value="33"/>
+        <property name="involuntary_switches_count" value="29"/>
         <property name="migrations_count" value="0"/>
-        <property name="peak_memory_bytes" value="8622080"/>
+        <property name="peak_memory_bytes" value="8620032"/>
         <property name="steal_s" value="0"/>
-        <property name="foreign_cpu_s" value="0.004684999999"/>
-        <property name="outside_cpu_s" value="0.00440841299887"/>
-        <property name="probe_cpu_s" value="0.000345878"/>
-        <property name="pod_start_s" value="0.222918189999"/>
-        <property name="kubelet_cpu_s" value="0.001209789"/>
-        <property name="kubelet_memory_bytes" value="31580160"/>
-        <property name="runtime_cpu_s" value="0.002665149"/>
-        <property name="runtime_memory_bytes" value="34402304"/>
-        <property name="neighbour_work_per_s" value="3857.32"/>
-        <property name="neighbour_cpu_ratio" value="0.950037459611"/>
+        <property name="foreign_cpu_s" value="0"/>
+        <property name="outside_cpu_s" value="0"/>
+        <property name="probe_cpu_s" value="0.0003197635"/>
+        <property name="pod_start_s" value="0.223780449502"/>
+        <property name="kubelet_cpu_s" value="0.0009263520000000001"/>
+        <property name="kubelet_memory_bytes" value="32239616"/>
+        <property name="runtime_cpu_s" value="0.002602222"/>
+        <property name="runtime_memory_bytes" value="34494464"/>
+        <property name="neighbour_work_per_s" value="3875.34"/>
+        <property name="neighbour_cpu_ratio" value="0.9539481997820001"/>
       </properties>
-      <system-out>7 of 7 trials valid.</system-out>
+      <system-out>8 of 8 trials valid.</system-out>
     </testcase>
     <testcase name="npb-cg/aggressor time_s: static against none" classname="nodebench.comparison">
       <properties>
-        <property name="change_percent" value="-2.922237088730994"/>
-        <property name="interval_low_percent" value="-9.309239060541232"/>
-        <property name="interval_high_percent" value="0.5089137611918155"/>
-        <property name="baseline_median" value="0.463526837"/>
-        <property name="candidate_median" value="0.452781276001"/>
-        <property name="p_adjusted" value="0.15625"/>
-        <property name="n" value="7"/>
+        <property name="change_percent" value="-2.156226956972997"/>
+        <property name="interval_low_percent" value="-4.37308744756391"/>
+        <property name="interval_high_percent" value="0.11559338098718125"/>
+        <property name="baseline_median" value="0.4575729530005"/>
+        <property name="candidate_median" value="0.449185947502"/>
+        <property name="p_adjusted" value="0.109375"/>
+        <property name="n" value="8"/>
       </properties>
-      <system-out>Inconclusive: -2.9% (-9.3% to +0.5%). A regression of up to 0.5% could be hiding. That is within the threshold.</system-out>
+      <system-out>Inconclusive: -2.2% (-4.4% to +0.1%). A regression of up to 0.1% could be hiding. That is within the threshold.</system-out>
     </testcase>
     <testcase name="wide-deep/aggressor time_s: static against none" classname="nodebench.comparison">
       <properties>
-        <property name="change_percent" value="-6.455341176962087"/>
-        <property name="interval_low_percent" value="-12.030505408976618"/>
-        <property name="interval_high_percent" value="-4.0246488468020445"/>
-        <property name="baseline_median" value="0.471376117001"/>
-        <property name="candidate_median" value="0.442570544001"/>
-        <property name="p_adjusted" value="0.03125"/>
-        <property name="n" value="7"/>
+        <property name="change_percent" value="-6.548066643961404"/>
+        <property name="interval_low_percent" value="-14.430505278399227"/>
+        <property name="interval_high_percent" value="-2.5813770549344808"/>
+        <property name="baseline_median" value="0.4627021380005"/>
+        <property name="candidate_median" value="0.4362525325"/>
+        <property name="p_adjusted" value="0.015625"/>
+        <property name="n" value="8"/>
       </properties>
-      <system-out>Better: -6.5% (-12.0% to -4.0%). The interval leaves no room for a regression.</system-out>
+      <system-out>Better: -6.5% (-14.4% to -2.6%). The interval leaves no room for a regression.</system-out>
     </testcase>
     <system-out>wide-deep ran on synthetic data.
 Placement differs: 2 shared CPUs under none, 1 exclusive CPU under static. npb-cg/aggressor wide-deep/aggressor
