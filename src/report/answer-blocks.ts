@@ -32,7 +32,7 @@ export function briefBlocks(analysis: Analysis): Block[] {
     { type: 'list', items: contextTexts(analysis) },
     ...tables.shown,
     note(legend.filter(Boolean).join(' ')),
-    { type: 'lines', items: [...sideEffectTexts(analysis), profileText(analysis)] },
+    { type: 'lines', items: [...sideEffectTexts(analysis, { brief: true }), profileText(analysis)] },
     { type: 'lines', items: answerTexts(analysis) },
   ];
 }
@@ -42,8 +42,8 @@ export function answerTexts(analysis: Analysis): [headline: Text, why: Text, nex
   return [{ text: `Answer: ${headline}`, tone }, why && `Why: ${why}`, `Next: ${next}`];
 }
 
-export function sideEffectTexts(analysis: Analysis): [worse: Text, better: Text] {
-  const { alsoWorse, alsoBetter } = answerOf(analysis);
+export function sideEffectTexts(analysis: Analysis, { brief = false } = {}): [worse: Text, better: Text] {
+  const { alsoWorse, alsoBetter } = answerOf(analysis, { brief });
   // A sweep's table is against its best value, and these are not.
   const than = analysis.sweeps.length > 0 ? ` than ${analysis.pairs[0]!.baseline}` : '';
   return [

@@ -38,7 +38,7 @@ const DOUBTS = new Map([
   ['not-proved', 'a setting was not proved to act'],
 ]);
 
-export function answerOf(evidence: Evidence): Answer {
+export function answerOf(evidence: Evidence, { brief = false } = {}): Answer {
   const { comparisons, sweeps, runs } = evidence;
   const told = mostNotableFirst(besideSweeps(comparisons, sweeps));
   const doubts = doubtsOf(evidence);
@@ -53,7 +53,7 @@ export function answerOf(evidence: Evidence): Answer {
     tone: toneOf(told, evidence, doubts.length > 0),
     why,
     alsoWorse: sideEffects(evidence, 'worse'),
-    alsoBetter: sideEffects(evidence, 'better', explained),
+    alsoBetter: sideEffects(evidence, 'better', { explained, brief }),
     next: nextStep(told, evidence),
   };
 }

@@ -13,13 +13,13 @@ const MOST_MISMATCH = 0.2;
 export function sideEffects(
   evidence: Evidence,
   direction: 'better' | 'worse',
-  explained: readonly string[] = [],
+  { explained = [], brief = false }: { explained?: readonly string[]; brief?: boolean } = {},
 ): string {
   const moved = movedMetrics(evidence, direction).filter(({ metric }) => !explained.includes(metric));
   const byMetric = groupBy(moved, ({ metric }) => metric);
   const hasOneCase = distinct(evidence.summaries.map(caseName)).length === 1;
   const hasVerdict = evidence.comparisons.some(({ gating, clearChange }) => gating && clearChange);
-  // A gain beside a verdict changes no decision, so a few names are enough.
+  // A gain beside a verdict changes no decision, so its name is enough.
   const isAside = direction === 'better' && hasVerdict;
   const items = [...byMetric].map(([metric, rows], index) => {
     if (index >= MOST_SIZED || isAside) return metric;
@@ -29,7 +29,7 @@ export function sideEffects(
     if (rows.length > 1) return `${metric} up to ${size}${under}`;
     return `${metric} ${size}${mediansClause(row)}${hasOneCase ? '' : ` in ${caseName(row)}`}${under}`;
   });
-  return items.length > 0 ? `${listOf(items, ', ', isAside ? MOST_SIZED : MOST_NAMED)}.` : '';
+  return items.length > 0 ? `${listOf(items, ', ', isAside && brief ? MOST_SIZED : MOST_NAMED)}.` : '';
 }
 
 /** Empty where the medians would contradict the change, which is taken within rounds. */
