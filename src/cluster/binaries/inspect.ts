@@ -1,10 +1,13 @@
 import { open, readFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { CommandResult } from '../../host/host.js';
 import { localHost } from '../../host/local.js';
 import { runsHere, type Architecture, type BinaryOptions } from './binary.js';
 
 const ELF_MACHINES: Record<number, Architecture> = { 62: 'amd64', 183: 'arm64' };
 const VERSION = String.raw`\d+\.\d+\.\d+(?:[-+][\w.+-]*\w)?`;
+const BUSY = { tries: 40, pauseMs: 50 };
 
 export const UNKNOWN_VERSION = 'unknown';
 
@@ -26,12 +29,20 @@ export async function readVersion(
   { architecture, signal }: BinaryOptions,
 ): Promise<string> {
   if (!runsHere(architecture)) return name.startsWith('kube') ? stampedVersion(path) : UNKNOWN_VERSION;
-  const { exitCode, stdout, stderr } = await localHost.run([path, ...versionArguments(name)], {
-    // As in the node, a program's own libraries lie beside it.
-    env: { LD_LIBRARY_PATH: dirname(path) },
-    signal,
-    timeoutMs: 60_000,
-  });
+  const ask = (): Promise<CommandResult> =>
+    localHost.run([path, ...versionArguments(name)], {
+      // As in the node, a program's own libraries lie beside it.
+      env: { LD_LIBRARY_PATH: dirname(path) },
+      signal,
+      timeoutMs: 60_000,
+    });
+  let result = await ask();
+  // A process that we forked while copying the file holds it open for writing, for a moment.
+  for (let tries = 1; tries < BUSY.tries && result.stderr.includes('ETXTBSY'); tries++) {
+    await sleep(BUSY.pauseMs, undefined, { signal });
+    result = await ask();
+  }
+  const { exitCode, stdout, stderr } = result;
   if (exitCode !== 0)
     throw new Error(`does not run (exit code ${exitCode}): ${stderr.trim().split('\n')[0]}`);
   // Later lines give the versions of Go, libraries and protocols.
