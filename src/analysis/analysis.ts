@@ -6,7 +6,6 @@ import type { Comparison } from './comparison.js';
 import type { Explanation } from './explanation.js';
 import type { Finding } from './findings.js';
 import type { ProfileEvidence } from './profiles/compare-profiles.js';
-import type { SettingDifference } from './settings.js';
 import type { Feature } from './sides.js';
 import type { SpreadComparison } from './spread.js';
 import type { Summary, TrialCounts } from './summary.js';
@@ -21,6 +20,16 @@ export interface RunOverview extends Pick<
   trials: TrialCounts;
   /** By workload, for those that use a disk. */
   fileSystems: Record<string, string>;
+}
+
+/** A setting of the kubelet, the node or a pod whose value differs. Values are as shown; `unset` stands for an absent one. */
+export interface SettingDifference {
+  /** Dotted, such as `featureGates.MemoryQoS`. */
+  key: string;
+  before: string;
+  after: string;
+  /** False when the jobs did not ask for the difference, as with a default that a release changed. */
+  asked: boolean;
 }
 
 export interface VariantPair {

@@ -1,9 +1,9 @@
 import { groupBy } from '../base/group-by.js';
 import type { Warning } from '../base/warning.js';
 import type { ResultSet } from '../result/format.js';
+import type { SettingDifference } from './analysis.js';
 import type { Comparison, VariantPair } from './compare.js';
 import { distinct, keyOf } from './grouping.js';
-import type { SettingDifference } from './settings.js';
 import type { Side } from './sides.js';
 import { caseName, listOf, plural } from './wording.js';
 

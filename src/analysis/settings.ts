@@ -4,17 +4,8 @@ import { flatten } from '../base/record.js';
 import { caseFacts, changedFacts, nodeFacts, type FactChange } from '../experiment/facts.js';
 import { OCI_RUNTIMES } from '../experiment/runtime.js';
 import type { Component, Run, WorkloadInfo } from '../result/format.js';
+import type { SettingDifference } from './analysis.js';
 import { distinct } from './grouping.js';
-
-/** A setting of the kubelet, the node or a pod whose value differs. Values are as shown; `unset` stands for an absent one. */
-export interface SettingDifference {
-  /** Dotted, such as `featureGates.MemoryQoS`. */
-  key: string;
-  before: string;
-  after: string;
-  /** False when the jobs did not ask for the difference, as with a default that a release changed. */
-  asked: boolean;
-}
 
 interface VariantOfRun {
   run: Run;

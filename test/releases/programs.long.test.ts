@@ -18,9 +18,12 @@ describe.runIf(process.platform === 'linux')('on plain processes', () => {
     symlinkSync(packagePath('node_modules/@types'), join(cwd, 'node_modules/@types'));
     const options = { cwd, reject: false };
 
-    const flags = '--strict --skipLibCheck --module nodenext --target es2023 --types node'.split(' ');
+    const flags = '--strict --listFiles --module nodenext --target es2023 --types node'.split(' ');
     const checked = await execa(packagePath('node_modules/.bin/tsc'), [...flags, 'program.mts'], options);
-    expect(checked).toMatchObject({ stdout: '', exitCode: 0 });
+    expect(checked.exitCode, checked.stdout).toBe(0);
+    // The checkout has types that an install lacks, such as those that the Kubernetes client needs.
+    const packages = checked.stdout.match(/(?<=node_modules\/)(?!@?typescript)(@[^/]+\/)?[^/]+/g);
+    expect(new Set(packages)).toEqual(new Set(['@types/node', 'undici-types', 'zod']));
     const { stdout, stderr } = await execa(process.execPath, ['program.mjs'], options);
     expect({ stdout, stderr }).toEqual({ stdout: released('program.txt').trim(), stderr: '' });
   });
