@@ -18,6 +18,8 @@ export interface RunOverview extends Pick<
   directory: string;
   machine?: Machine;
   trials: TrialCounts;
+  /** The last one that has a trial, or 0. */
+  lastRound: number;
   /** By workload, for those that use a disk. */
   fileSystems: Record<string, string>;
 }

@@ -178,6 +178,7 @@ function overview({ directory, run, trials }: ResultSet): RunOverview {
     command,
     machine,
     trials: countTrials(trials),
+    lastRound: trials.reduce((last, { round = 0 }) => Math.max(last, round), 0),
     fileSystems: Object.fromEntries(
       run.workloads.flatMap((each) => (each.fileSystem ? [[each.name, each.fileSystem]] : [])),
     ),

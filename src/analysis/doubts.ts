@@ -30,10 +30,10 @@ export function trialNotices(sets: readonly ResultSet[]): Warning[] {
 export function setTimeNotice(comparisons: readonly Comparison[]): Warning[] {
   const isWholeSeconds = (median: number | null): boolean => median! >= 1 && median! % 1 < START_AND_END_S;
   const suspects = comparisons.filter(
-    ({ primary, metric, verdict, baselineMedian, candidateMedian }) =>
+    ({ primary, metric, clearChange, baselineMedian, candidateMedian }) =>
       primary &&
       metric === 'wall_s' &&
-      verdict === 'same' &&
+      !clearChange &&
       [baselineMedian, candidateMedian].every(isWholeSeconds),
   );
   if (suspects.length === 0) return [];

@@ -1,10 +1,11 @@
+import { careSentence } from '../analysis/answer/care.js';
 import type { Comparison } from '../analysis/compare.js';
 import { hiddenRegression } from '../analysis/gate-checks.js';
 import type { Check, GateResult, Outcome } from '../analysis/gate.js';
 import { keyOf } from '../analysis/grouping.js';
 import { caseName, formatAmount, formatThreshold, listOf, ownerSentence } from '../analysis/wording.js';
 import { groupBy } from '../base/group-by.js';
-import { section, type Block, type Text, type Tone } from './blocks.js';
+import { plain, section, toneOf, type Block, type Text, type Tone } from './blocks.js';
 import { sideEffectTexts } from './answer-blocks.js';
 import { findingBlocks } from './comparison-blocks.js';
 import { headerBlocks } from './header-blocks.js';
@@ -58,8 +59,11 @@ export function checkMessage({ message, status, owners }: Check): string {
   return status === 'regression' ? message + ownerSentence(owners) : message;
 }
 
+/** Often the only line of a CI log that is read, so it repeats what casts doubt on it. */
 export function gateConclusion(result: GateResult): Block {
-  return { type: 'paragraph', text: outcomeText(result) };
+  const outcome = outcomeText(result);
+  const care = result.outcome === 'incomplete' ? '' : careSentence(result.analysis);
+  return { type: 'paragraph', text: { text: `${plain(outcome)} ${care}`.trimEnd(), tone: toneOf(outcome) } };
 }
 
 export function outcomeText({ outcome, analysis }: GateResult): Text {
@@ -78,7 +82,10 @@ export function outcomeText({ outcome, analysis }: GateResult): Text {
   const hiding = open.length > 0 ? ` One of up to ${boundsOf(open)} could still be hiding.` : '';
   const none =
     analysis.pairs.length > 0 && !hiding ? ' The intervals leave no room for one to be hiding.' : '';
-  return { text: `PASS: no regression was found.${hiding}${none}`, tone: 'good' };
+  return {
+    text: `PASS: no regression was found.${hiding}${none}`,
+    tone: careSentence(analysis) ? 'doubt' : 'good',
+  };
 }
 
 /** Its interval leaves room for a regression beyond the threshold. */

@@ -65,11 +65,15 @@ export function leadTexts(
   ];
 }
 
-function describeRun({ provider, rounds, trials, machine }: RunOverview, brief: boolean): string {
+function describeRun(
+  { provider, status, rounds, lastRound, trials, machine }: RunOverview,
+  brief: boolean,
+): string {
   return [
     SOURCES.get(provider) ?? `${provider} node`,
     machine && plural(machine.cpus.length, 'CPU') + (brief ? '' : ` (${machine.cpuModel})`),
-    rounds !== undefined && plural(rounds, 'round'),
+    rounds !== undefined &&
+      (status === 'complete' ? plural(rounds, 'round') : `up to round ${lastRound} of ${rounds}`),
     `${trials.ok} of ${plural(trials.total, 'trial')} valid`,
   ]
     .filter(Boolean)

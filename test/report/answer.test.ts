@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
 import { compareVariants } from '../../src/analysis/compare.js';
+import { checkResultSet } from '../../src/analysis/gate.js';
 import { packagePath } from '../../src/base/package.js';
+import { gateConclusion } from '../../src/report/gate-blocks.js';
 import { renderComparison } from '../../src/report/terminal.js';
 import { readResultSet } from '../../src/result/reader.js';
 import { probed, serverSet, sweepSet, syntheticSet } from '../support/result-sets.js';
@@ -144,17 +146,39 @@ test("a sweep's side lines name the value that they are measured against", () =>
   );
 });
 
-test.for([
-  [5.05, true],
-  [5.4, false],
-])('an unchanged run time of %s s is taken for a set time: %s', ([seconds, isDoubted]) => {
-  const set = syntheticSet({ trial: (_, normal) => ({ metrics: { wall_s: seconds + 0.005 * normal() } }) });
+function timedSet(seconds, rounds) {
+  const trial = (_, normal) => ({ metrics: { wall_s: seconds + 0.005 * normal() } });
+  const set = syntheticSet({ rounds, trial });
   Object.assign(set.run.workloads[0], {
     primary: 'wall_s',
     metrics: { wall_s: { unit: 's', better: 'lower' } },
   });
-  expect(textOf(set)).toContain('No change beyond 2%');
-  expect(/Take care: a program may run for a set time.*Next: .*metrics/.test(textOf(set))).toBe(isDoubted);
+  return set;
+}
+
+test.for([
+  [5.05, 10, true, 'No change beyond 2%'],
+  [5.05, 2, true, 'Too few rounds'],
+  [5.4, 10, false, 'No change beyond 2%'],
+])('a run time of %s s in %s rounds is taken for a set time: %s', ([seconds, rounds, isDoubted, verdict]) => {
+  const text = textOf(timedSet(seconds, rounds));
+  expect(text).toContain(verdict);
+  expect(/Take care: a program may run for a set time.*Next: .*metrics/.test(text)).toBe(isDoubted);
+});
+
+test('the last line of a check repeats what casts doubt on it', () => {
+  const lastLine = (seconds) => gateConclusion(checkResultSet(timedSet(seconds, 10))).text;
+  expect(lastLine(5.05)).toEqual({
+    text: expect.stringMatching(/^PASS: .* Take care: a program may run for a set time/),
+    tone: 'doubt',
+  });
+  expect(lastLine(5.4)).toEqual({ text: expect.stringMatching(/^PASS: .*hiding\.$/), tone: 'good' });
+});
+
+test('a run that stopped early says how far it came', () => {
+  const set = syntheticSet({ rounds: 3 });
+  Object.assign(set.run, { status: 'incomplete', rounds: 8 });
+  expect(textOf(set)).toContain('up to round 3 of 8, 6 of 6 trials valid');
 });
 
 test('with too few rounds, the largest change is named and none is denied', () => {

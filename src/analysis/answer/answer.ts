@@ -1,10 +1,10 @@
 import { lacksKubernetes } from '../../result/no-kubernetes.js';
 import { mostNotableFirst } from '../clear-changes.js';
 import type { Comparison, Evidence, Explanation } from '../compare.js';
-import { confounderOf } from '../findings.js';
 import { distinct, keyOf } from '../grouping.js';
 import { besideSweeps } from '../sweep.js';
 import { caseName, listOf, ownerSentence } from '../wording.js';
+import { careSentence } from './care.js';
 import { nextStep } from './next-step.js';
 import { sideEffects, unguardedLosses } from './side-effects.js';
 import { sweepSentences } from './sweep-sentences.js';
@@ -22,35 +22,19 @@ export interface Answer {
   next: string;
 }
 
-// The notices that can make a verdict wrong. Each stands in full beside the numbers.
-const DOUBTS = new Map([
-  ['incomplete', 'the run is incomplete'],
-  ['unpaired', 'the trials are not paired'],
-  ['forced', 'the runs are incomparable'],
-  ['disturbed', 'other processes disturbed it'],
-  ['load-bottleneck', 'the load generator was the bottleneck'],
-  ['load-shares-cpus', 'the load shared CPUs with the server'],
-  ['pattern-matches-many', 'a pattern matched more than once'],
-  ['pattern-cuts-number', 'a pattern may have cut a number short'],
-  ['variants-alike', 'two variants ran on the same settings'],
-  ['direction-assumed', 'it was assumed that a metric is better low'],
-  ['set-time', 'a program may run for a set time, however fast it is'],
-  ['not-proved', 'a setting was not proved to act'],
-]);
-
 export function answerOf(evidence: Evidence, { brief = false } = {}): Answer {
   const { comparisons, sweeps, runs } = evidence;
   const told = mostNotableFirst(besideSweeps(comparisons, sweeps));
-  const doubts = doubtsOf(evidence);
+  const care = careSentence(evidence);
   const sentences = [
     runs.some(lacksKubernetes) && 'With no Kubernetes:',
     ...resultSentences(told, evidence),
-    doubts.length > 0 && `Take care: ${doubts.join('; ')}.`,
+    care,
   ];
   const { why, explained } = whyOf(told, evidence);
   return {
     headline: sentences.filter(Boolean).join(' '),
-    tone: toneOf(told, evidence, doubts.length > 0),
+    tone: toneOf(told, evidence, care !== ''),
     why,
     alsoWorse: sideEffects(evidence, 'worse'),
     alsoBetter: sideEffects(evidence, 'better', { explained, brief }),
@@ -82,16 +66,6 @@ function changesOfBehaviour({ variants, findings }: Evidence): string[] {
   if (distinct(variants.map(({ kubelet }) => kubelet?.digest)).length < 2) return [];
   const finding = findings.find(({ kind }) => kind === 'placement' || kind === 'quota');
   return finding ? [finding.message] : [];
-}
-
-function doubtsOf({ notices, comparisons, findings }: Evidence): string[] {
-  const confounded = comparisons.filter((row) => row.primary && confounderOf(row, findings));
-  return [
-    ...distinct(notices.flatMap(({ code }) => DOUBTS.get(code) ?? [])),
-    ...(confounded.length > 0
-      ? [`the thread count differs in ${listOf(distinct(confounded.map(caseName)))}`]
-      : []),
-  ];
 }
 
 function toneOf(told: readonly Comparison[], evidence: Evidence, isDoubted: boolean): Answer['tone'] {
