@@ -2,7 +2,7 @@
 //   npm run bench:power [-- PART...] [-- --repeats N]
 import { parseArgs } from 'node:util';
 import { extent, median } from 'simple-statistics';
-import { hasChanged } from '../src/analysis/comparison.js';
+import { hasChanged } from '../src/analysis/verdict.js';
 import { STATIC } from './harness/job.js';
 import { describe, measure, percent, type Measured } from './power/runs.js';
 import { printHeadings, printRow } from './support/side-by-side.js';

@@ -2,6 +2,7 @@ import { ALPHA } from '../stats/ranks.js';
 import { medianOf } from '../stats/shift.js';
 import type { Comparison } from './comparison.js';
 import type { Case, Pair } from './sides.js';
+import { hasChanged } from './verdict.js';
 import { formatPercent, formatValue } from './wording.js';
 
 type ByMetric = ReadonlyMap<string, Comparison>;
@@ -51,8 +52,7 @@ export function causesOf(
   const runTime = byMetric.get('wall_s') ?? byMetric.get('time_s');
   // A server runs as long as its load, and a fixed run as long as it is told to: neither has a run time to split.
   const splitsRunTime = !isServer(pair) && runTime?.verdict === primary.verdict;
-  if (!runTime || (primary.verdict !== 'better' && primary.verdict !== 'worse'))
-    return { factors: [], splitsRunTime };
+  if (!runTime || !hasChanged(primary)) return { factors: [], splitsRunTime };
   const grownBy = (seconds: number, metrics: readonly string[]): Comparison[] =>
     metrics
       .flatMap((metric) => byMetric.get(metric) ?? [])

@@ -23,9 +23,15 @@ function isConstant({ p, interval }: Comparison): boolean {
   return p === 1 && interval?.[0] === 0 && interval[1] === 0;
 }
 
+/** Alike for a halving and a doubling. A change in the metric's own unit has none. */
+export function sizeOfChange({ scale, change }: Comparison): number {
+  return scale === 'relative' ? Math.abs(Math.log1p(change!)) : 0;
+}
+
 /** Orders by verdict, and clear changes by their size, so that a list cut short keeps the largest regression. */
-export function notability({ verdict, clearChange, scale, change }: Comparison): number {
-  const size = clearChange && scale === 'relative' ? Math.abs(Math.log1p(change!)) : 0;
+export function notability(row: Comparison): number {
+  const { verdict, clearChange } = row;
+  const size = clearChange ? sizeOfChange(row) : 0;
   return { worse: 3, better: 2, inconclusive: 1, same: 0 }[clearChange ?? verdict] + size / (1 + size);
 }
 

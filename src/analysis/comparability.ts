@@ -106,7 +106,7 @@ function tuningFacts({ fingerprint: { machine, reservedCpus } }: Run): Facts {
   };
 }
 
-/** Each slice starts with cold caches, so sliced work takes a little longer in every variant. */
+/** Sliced work shares its caches with the other variant's, so its times need not match those of whole trials. */
 function turnFacts({ experiment }: Run, workload: string): Facts {
   return Object.fromEntries(
     (experiment?.cases ?? [])

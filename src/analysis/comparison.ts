@@ -72,10 +72,6 @@ export function contrastOf([{ summary: before }, { summary: after }]: Pair<Case>
   };
 }
 
-export function hasChanged({ verdict }: Comparison): boolean {
-  return verdict === 'better' || verdict === 'worse';
-}
-
 /** For each pair of cases, a comparison of every metric, the primary first. */
 export function compareCases(
   pairs: readonly Pair<Case>[],

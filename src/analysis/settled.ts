@@ -1,7 +1,7 @@
 import type { ResultSet } from '../result/format.js';
 import { ALPHA } from '../stats/ranks.js';
 import { compareVariants } from './compare.js';
-import { hasChanged } from './comparison.js';
+import { hasChanged } from './verdict.js';
 import type { CaseId } from './summary.js';
 
 /** Those of the open cases that an early look after this round closes. */

@@ -1,5 +1,6 @@
 import { ALPHA } from '../stats/ranks.js';
-import { hasChanged, type Comparison } from './comparison.js';
+import type { Comparison } from './comparison.js';
+import { hasChanged } from './verdict.js';
 import { formatValue } from './wording.js';
 
 const TO_CONTAINER = {

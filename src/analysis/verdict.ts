@@ -42,6 +42,10 @@ export function judge(
   return comparison;
 }
 
+export function hasChanged({ verdict }: Comparison): boolean {
+  return verdict === 'better' || verdict === 'worse';
+}
+
 export function verdictOf({
   change,
   interval,

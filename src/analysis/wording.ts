@@ -41,6 +41,13 @@ export function formatMedian(
   return (measured.lowerBound ? '≥' : '') + formatValue(measured.median, measured.unit);
 }
 
+/** Without what a rate counts, for a table in which the metric's name says it. */
+export function shortRate(text: string, metric: string): string {
+  return text.replace(/ (\w+)\/s$/, (whole, counted) =>
+    `_${metric}`.endsWith(`_${counted}_per_s`) ? '/s' : whole,
+  );
+}
+
 function scaled(value: number, scale: Scale): string {
   const rounded = Number(value.toPrecision(THREE_DIGITS));
   const [size, suffix] = scale.find(([least]) => Math.abs(rounded) >= least) ?? scale.at(-1)!;

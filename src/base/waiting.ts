@@ -68,7 +68,7 @@ export function deferred<T>(): Deferred<T> {
 }
 
 /** Throws the first failure, but only once none is still at work. */
-export async function allEnded(steps: readonly Promise<void>[]): Promise<void> {
+export async function allEnded<T>(steps: readonly Promise<T>[]): Promise<T[]> {
   await Promise.allSettled(steps);
-  await Promise.all(steps);
+  return Promise.all(steps);
 }

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Case, CaseDraft, Experiment, Interleave, Variant } from './experiment.js';
+import type { Case, CaseDraft, Experiment, Variant } from './experiment.js';
 import { containersOf } from './pod-resources.js';
 
 // A move restarts every kubelet, which costs about as much as a round of a small job.
@@ -15,11 +15,6 @@ export function distinctNodes(variants: readonly Variant[]): number[] {
 
 export function shareOneNode(variants: readonly Variant[]): boolean {
   return distinctNodes(variants).every((position) => position === 0);
-}
-
-/** Without resident nodes, each switch between unlike variants is a restart, so it is rare unless the job asks. */
-export function interleaveOnOneNode(variants: readonly Variant[], asked: string | undefined): Interleave {
-  return asked === 'trials' || shareOneNode(variants) ? 'trials' : 'rounds';
 }
 
 /**

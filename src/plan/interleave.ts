@@ -4,7 +4,7 @@ import { listOf } from '../analysis/wording.js';
 import type { Warning } from '../base/warning.js';
 import { drivesKubelet } from '../experiment/drivers.js';
 import type { CaseDraft, CasePlan, Experiment, Interleave } from '../experiment/experiment.js';
-import { distinctNodes, interleaveOnOneNode, shareOneNode, usesHugePages } from '../experiment/residence.js';
+import { distinctNodes, shareOneNode, usesHugePages } from '../experiment/residence.js';
 import type { Capabilities } from '../experiment/target.js';
 import type { Job } from '../job/load.js';
 import type { Gate, WorkloadInfo } from '../result/format.js';
@@ -50,9 +50,7 @@ export function planTurns(input: InterleaveInput): PlannedTurns {
       );
     if (!unsound && !cannotSlice) return ['slices'];
     if (measuresDaemons(each, input)) return ['rounds', unsound];
-    return cannotSwitch
-      ? [interleaveOnOneNode(variants, asked), cannotSwitch]
-      : ['trials', unsound ?? cannotSlice];
+    return cannotSwitch ? ['rounds', cannotSwitch] : ['trials', unsound ?? cannotSlice];
   });
   const uses = (mode: Interleave): boolean => choices.some(([interleave]) => interleave === mode);
   const fallback = asked === 'slices' ? cannotSlice : asked === 'trials' && cannotSwitch;

@@ -3,7 +3,7 @@ import type { Comparison, Contrast } from '../analysis/comparison.js';
 import { FACTORS, type Explanation } from '../analysis/explanation.js';
 import { distinct, keyOf } from '../analysis/grouping.js';
 import { metricOf, type Summary } from '../analysis/summary.js';
-import { caseName, formatChange, formatMedian } from '../analysis/wording.js';
+import { caseName, formatChange, formatMedian, shortRate } from '../analysis/wording.js';
 import { groupBy } from '../base/group-by.js';
 import { note, section, tableOf, type Block, type ColumnOf, type Text } from './blocks.js';
 import { VERDICT_TONES } from './verdict-blocks.js';
@@ -78,7 +78,7 @@ function medianRow(summary: Summary): FactorRow {
 function medianText(summary: Summary, metric: string): string {
   const measured = metricOf(summary, metric);
   if (!measured) return summary.missing.some((each) => each.metric === metric) ? 'n/a' : '';
-  return formatMedian(measured).replace(' work/s', '/s');
+  return shortRate(formatMedian(measured), metric);
 }
 
 function changeRow(explanation: Explanation): FactorRow {

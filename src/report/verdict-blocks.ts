@@ -1,6 +1,6 @@
 import { comparisonName, verdictName } from '../analysis/answer/verdict-sentences.js';
 import type { Analysis } from '../analysis/compare.js';
-import { hasChanged, type Comparison, type Verdict } from '../analysis/comparison.js';
+import type { Comparison, Verdict } from '../analysis/comparison.js';
 import { confounderOf, type Finding } from '../analysis/findings.js';
 import {
   hasTooFewRounds,
@@ -8,6 +8,7 @@ import {
   minimumSentence,
   roundsNeededText,
 } from '../analysis/rounds-advice.js';
+import { hasChanged } from '../analysis/verdict.js';
 import {
   caseName,
   formatAmount,
@@ -17,6 +18,7 @@ import {
   formatThreshold,
   formatValue,
   listOf,
+  shortRate,
 } from '../analysis/wording.js';
 import { groupBy } from '../base/group-by.js';
 import { note, section, sideTitles, tableOf, type Block, type ColumnOf, type Tone } from './blocks.js';
@@ -34,13 +36,8 @@ export const CHANGE_COLUMNS: ColumnOf<Comparison>[] = [
 ];
 
 export function medianColumns([baseline, candidate]: [string, string]): ColumnOf<Comparison>[] {
-  // The metric's name says what a rate counts.
   const value = (median: number | null, { unit, metric }: Comparison): string =>
-    median === null
-      ? 'n/a'
-      : formatValue(median, unit).replace(/ (\w+)\/s$/, (whole, counted) =>
-          metric === `${counted}_per_s` ? '/s' : whole,
-        );
+    median === null ? 'n/a' : shortRate(formatValue(median, unit), metric);
   return [
     { title: baseline, role: 'number', cell: (row) => value(row.baselineMedian, row) },
     { title: candidate, role: 'number', cell: (row) => value(row.candidateMedian, row) },

@@ -1,6 +1,6 @@
 import { allEnded } from '../base/waiting.js';
 import type { Case, Interleave, Variant } from '../experiment/experiment.js';
-import { interleaveOnOneNode, shareOneNode, startsSideBySide } from '../experiment/residence.js';
+import { shareOneNode, startsSideBySide } from '../experiment/residence.js';
 import type { Round } from '../plan/schedule.js';
 import type { Bench } from './planning.js';
 import { announce, store, type RunContext } from './run-context.js';
@@ -37,8 +37,9 @@ async function startTogether({ plan, testbed }: Bench, turns: readonly Turn[]): 
 function interleaveOf({ bench: { plan, testbed }, tally }: RunContext, each: Case): Interleave {
   const { residentNodes, variants } = plan.experiment;
   if (each.interleave === 'rounds') return 'rounds';
+  // Each switch between unlike variants is then a restart, so it is rare unless the job asks.
   if (residentNodes > 1 && !testbed.runInSlices)
-    return interleaveOnOneNode(variants, plan.job.spec.interleave);
+    return plan.job.spec.interleave === 'trials' || shareOneNode(variants) ? 'trials' : 'rounds';
   return tally.hasGivenUp(each) ? 'trials' : each.interleave;
 }
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { compareVariants } from '../../src/analysis/compare.js';
-import { hasChanged } from '../../src/analysis/comparison.js';
+import { hasChanged } from '../../src/analysis/verdict.js';
 import { probed, serverSet, syntheticSet } from '../support/result-sets.js';
 
 const factorsOf = (options) =>

@@ -1,5 +1,6 @@
 import { groupBy } from '../../base/group-by.js';
 import { ALPHA } from '../../stats/ranks.js';
+import { sizeOfChange } from '../clear-changes.js';
 import type { Comparison, Evidence } from '../compare.js';
 import { distinct } from '../grouping.js';
 import { hasTooFewRounds, lacksOnlyMinimum } from '../rounds-advice.js';
@@ -51,10 +52,9 @@ export function verdictSentences(rows: readonly Comparison[], evidence: Evidence
 
 /** So that a huge change is not lost among the names. */
 function largestSentence(rows: readonly Comparison[], nameOf: (row: Comparison) => string): string {
-  const size = ({ change }: Comparison): number => Math.abs(Math.log1p(change!));
   const [largest] = rows
     .filter((row) => row.scale === 'relative' && lacksOnlyMinimum(row))
-    .sort((a, b) => size(b) - size(a));
+    .sort((a, b) => sizeOfChange(b) - sizeOfChange(a));
   return largest
     ? ` The largest so far is ${formatChange(largest.change, largest)}, in ${nameOf(largest)}.`
     : '';

@@ -7,7 +7,7 @@ import {
 } from '../../analysis/answer/verdict-sentences.js';
 import { mostNotableFirst } from '../../analysis/clear-changes.js';
 import type { Analysis, Comparison, Contrast } from '../../analysis/compare.js';
-import { hasChanged } from '../../analysis/comparison.js';
+import { hasChanged } from '../../analysis/verdict.js';
 import { confounderOf } from '../../analysis/findings.js';
 import { keyOf } from '../../analysis/grouping.js';
 import { minimumSentence, resolutionSentence } from '../../analysis/rounds-advice.js';

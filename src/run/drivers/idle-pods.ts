@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { allEnded } from '../../base/waiting.js';
 import { collecting } from '../../collect/collector.js';
 import type { Evidence } from '../../collect/evidence.js';
 import { RELIST_PERIOD_MS } from '../../experiment/drivers.js';
@@ -9,7 +10,7 @@ const PERCENTILES = { p50: 50, p90: 90, p99: 99, max: 100 };
 const GOLDEN_RATIO = (1 + Math.sqrt(5)) / 2;
 
 /** Starts copies of the plan's pod, and resolves once all are seen Running. */
-export async function startPods(
+export function startPods(
   { node, plan, signal }: TrialContext,
   count: number,
   intervalMs = 0,
@@ -19,8 +20,7 @@ export async function startPods(
     return node.launch(plan.pods[0]!, signal);
   });
   // Even after a failure every create must be over, or a pod could appear behind the teardown.
-  await Promise.allSettled(starts);
-  return Promise.all(starts);
+  return allEnded(starts);
 }
 
 /** Runs the measured work inside the collectors' windows. */
