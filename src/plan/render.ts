@@ -13,6 +13,7 @@ import { podRequestOf } from '../experiment/pod-resources.js';
 import { storedForm, type StoredExperiment } from '../experiment/stored.js';
 import { plannerOf } from './drivers/drivers.js';
 import { EXPERIMENTAL_PROVIDERS } from '../job/targets/experimental.js';
+import { guessSentence } from './estimate.js';
 import type { Plan } from './plan.js';
 
 const MOST_DEFAULTS = 4;
@@ -49,7 +50,10 @@ export function renderPlan(plan: Plan): string {
     plan.budget
       ? `Budget: ${job.spec.budget}, or about ${plural(expectedRounds, 'round')}. What is settled after round ${plan.budget.looks.join(', ')} stops there.`
       : `Rounds: ${expectedRounds}. Trials: ${trialCount}. Time: about ${formatDuration(plan.estimatedMs)}.`,
-  ].join('\n');
+    guessSentence(experiment, plan.loaded),
+  ]
+    .join('\n')
+    .trimEnd();
 }
 
 function nodeSettings(shown: StoredExperiment, variant: string, { provider: { capabilities } }: Plan): Facts {

@@ -20,7 +20,7 @@ import type { JobWorkloads, ListedWorkload, Workload } from './workload.js';
 
 export type { JobWorkloads, ListedWorkload, Workload };
 
-const DEFAULTS = { memory: '512Mi', seconds: 5, timeout: '10m' };
+const DEFAULTS = { memory: '512Mi', timeout: '10m' };
 const AGGRESSOR = 'aggressor';
 
 export function builtInWorkloadNames(): string[] {
@@ -95,10 +95,8 @@ async function loadWorkload(
   if (objects.length > 0 && source.kind === 'driver')
     throw jobFile.errorAt(path, `${definition.name} starts idle pods, which take no configMaps or secrets.`);
   const sizes = Object.entries(params).map(([name, value]) => definition.params[name]?.choices?.[value]);
-  const size = <Key extends keyof typeof DEFAULTS>(key: Key): NonNullable<Definition[Key]> =>
-    (sizes.find((candidate) => candidate?.[key])?.[key] ?? definition[key] ?? DEFAULTS[key]) as NonNullable<
-      Definition[Key]
-    >;
+  const size = <Key extends 'memory' | 'seconds' | 'timeout'>(key: Key): Definition[Key] =>
+    (sizes.find((candidate) => candidate?.[key])?.[key] ?? definition[key]) as Definition[Key];
   const { requests: _, limits: __, ...extended } = { ...definition.resources, ...choice.resources };
   const load = await loadLoad(choice.load, own.load, file, jobFile, [...path, 'load']);
   const duration = choice.duration ?? definition.duration;
@@ -129,12 +127,12 @@ async function loadWorkload(
     threads: choice.threads ?? definition.threads,
     port: choice.port ?? definition.port,
     disk: choice.disk ?? definition.disk,
-    memoryBytes: parseBytes(choice.memory ?? size('memory'))!,
+    memoryBytes: parseBytes(choice.memory ?? size('memory') ?? DEFAULTS.memory)!,
     statesMemory: (choice.memory ?? definition.memory) !== undefined,
-    timeoutMs: parseDurationMs(choice.timeout ?? size('timeout'))!,
+    timeoutMs: parseDurationMs(choice.timeout ?? size('timeout') ?? DEFAULTS.timeout)!,
     durationMs,
     load,
-    estimatedSeconds: load?.estimatedSeconds ?? (durationMs ? durationMs / 1000 : size('seconds')),
+    estimatedSeconds: load ? load.estimatedSeconds : durationMs ? durationMs / 1000 : size('seconds'),
     primary: primaryOf(listings, load),
     owners: file ? await readOwners(dirname(file.path)) : [],
   };

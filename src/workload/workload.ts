@@ -35,7 +35,8 @@ export interface Workload extends Pick<
   durationMs: number | undefined;
   /** What drives it, if it is a server. */
   load: Workload | undefined;
-  estimatedSeconds: number;
+  /** Undefined when nothing says how long it runs. */
+  estimatedSeconds: number | undefined;
   primary: string;
   owners: string[];
 }

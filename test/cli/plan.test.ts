@@ -82,3 +82,10 @@ test('a pod manifest given as a job is told why it cannot be one', async () => {
     stderr: expect.stringContaining("the workload's `manifest`"),
   });
 });
+
+test('a time that rests on a guess says so', async () => {
+  const own = { name: 'own', binary: '/bin/true' };
+  const workloads = [{ name: 'npb-cg' }, own, { ...own, name: 'timed', duration: '2s' }];
+  expect((await plan({ workloads })).stdout).toMatch(/\nThat guesses 5s for each trial of own\.\n?$/);
+  expect((await plan({})).stdout).not.toContain('guesses');
+});
