@@ -36,7 +36,13 @@ export const workloadPodKeys = {
     .min(1)
     .optional()
     .describe('A Pod, or anything with a pod template, and its ConfigMaps, Secrets and Services.'),
-  container: z.string().min(1).optional().describe("The manifest's measured container. Default: the first."),
+  container: z
+    .string()
+    .min(1)
+    .optional()
+    .describe(
+      "The manifest's measured container. Default: the only one, or kubectl's default-container annotation.",
+    ),
   resources: z
     .object(requirements)
     .catchall(textValue)

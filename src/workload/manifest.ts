@@ -15,6 +15,7 @@ import { normalised, podProblem, summaryOf, type ObjectSummary } from './pod-che
 
 /** Where a Pod's owners keep its template. Custom resources such as Argo's Rollout use the first. */
 const TEMPLATE_PATHS = [['spec', 'template'], ['spec', 'jobTemplate', 'spec', 'template'], ['template']];
+const DEFAULT_CONTAINER = 'kubectl.kubernetes.io/default-container';
 const NEVER_ENDING = ['Deployment', 'StatefulSet', 'DaemonSet', 'ReplicaSet', 'ReplicationController'];
 
 /** A user's pod, as its manifest has it. */
@@ -80,7 +81,7 @@ export async function readPodTemplate(path: string, choice: ManifestChoice): Pro
   return {
     spec,
     metadata: { labels: metadata.labels, annotations: withoutLastApplied(metadata.annotations) },
-    container: measuredContainer(spec, choice),
+    container: measuredContainer(spec, choice.container ?? metadata.annotations?.[DEFAULT_CONTAINER], choice),
     objects: objects.map(({ object }) => object),
     hostnames: leading.flatMap(({ metadata: { name, namespace } }) =>
       ['', '.NS', '.NS.svc', '.NS.svc.cluster.local'].map(
@@ -139,9 +140,17 @@ function chooseOwner(
 
 function measuredContainer(
   { containers, initContainers = [] }: V1PodSpec,
-  { container, refuse }: ManifestChoice,
+  container: string | undefined,
+  { refuse }: ManifestChoice,
 ): string {
   const names = containers.map(({ name }) => name);
+  // The first is often a proxy, and a change to that would pass for no change to the application.
+  if (container === undefined && names.length > 1)
+    throw refuse(
+      'manifest',
+      `the pod has ${names.length} containers: ${names.join(', ')}.`,
+      "Name the one to measure as the workload's `container`.",
+    );
   if (container === undefined || names.includes(container)) return container ?? names[0]!;
   const isInit = initContainers.some(({ name }) => name === container);
   const problem = isInit

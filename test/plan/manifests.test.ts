@@ -49,7 +49,7 @@ describe('under the static policy', () => {
       { app: 2, logs: 0 },
     ],
   ])('a Guaranteed pod with %s is pinned by container', async ([, spec, expected]) => {
-    expect(exclusiveIn(await planWith(podOf(spec)))).toEqual(expected);
+    expect(exclusiveIn(await planWith(podOf(spec), { container: 'app' }))).toEqual(expected);
   });
 
   test.for([
@@ -88,6 +88,18 @@ test.for([
   const spec = specOf({ spec: { containers: [APP] } });
   const plan = await planWith(stringify({ apiVersion, kind, metadata: { name: 'x' }, spec }));
   expect(exclusiveIn(plan)).toEqual({ app: 2 });
+});
+
+test('of several containers, the measured one is named and never guessed', async () => {
+  const measuredIn = async (manifest, entry?) =>
+    podsIn(await planWith(manifest, { expect: 'shared', ...entry }, { variants: [NONE] }))[0].program
+      .container;
+  const proxied = podOf({ containers: [container('proxy', limits(1)), APP] });
+  expect(await refusalOf(() => planWith(proxied))).toMatch(/2 containers: proxy, app.*`container`/s);
+  expect(await measuredIn(proxied, { container: 'app' })).toBe('app');
+  const annotated = DEPLOYMENT.replace('default-container: web', 'default-container: logs');
+  expect(await measuredIn(annotated)).toBe('logs');
+  expect(await measuredIn(annotated, { container: 'web' })).toBe('web');
 });
 
 test('all that is not honoured is named', async () => {

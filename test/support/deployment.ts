@@ -25,7 +25,9 @@ spec:
   replicas: 3
   selector: { matchLabels: { app: shop } }
   template:
-    metadata: { labels: { app: shop } }
+    metadata:
+      labels: { app: shop }
+      annotations: { kubectl.kubernetes.io/default-container: web }
     spec:
       securityContext: { runAsNonRoot: true, runAsUser: 1000 }
       nodeSelector: { pool: web }
