@@ -29,6 +29,14 @@ const POD_KEY_HINTS = new Map<unknown, string>([
   ...['spec', 'containers', 'initContainers', 'sidecar', 'sidecars'].map((key) => [key, WHOLE_POD] as const),
 ]);
 
+const MISSING_KEY_HINTS = new Map([
+  [
+    'variants',
+    'List what to compare, like `variants: [{ name: none }, { name: static, kubelet: { cpuManagerPolicy: static } }]`.',
+  ],
+  ['workloads', 'List what to run, like `workloads: [{ name: npb-cg }]`.'],
+]);
+
 /** A schema's complaint, in the words of the file's author. */
 export function describeIssue(issue: z.core.$ZodIssue, schema: z.ZodType): Problem {
   const { path } = issue;
@@ -41,7 +49,8 @@ export function describeIssue(issue: z.core.$ZodIssue, schema: z.ZodType): Probl
   // A union that is told apart by one key reports the whole mapping, with that key's path.
   const key = issue.code === 'invalid_union' ? issue.discriminator : undefined;
   const found = describeValue(key !== undefined && isRecord(issue.input) ? issue.input[key] : issue.input);
-  if (issue.input === undefined && issue.code !== 'custom') return problem('is missing', 'Add it.');
+  if (issue.input === undefined && issue.code !== 'custom')
+    return problem('is missing', MISSING_KEY_HINTS.get(subject) ?? 'Add it.');
   switch (issue.code) {
     case 'unrecognized_keys': {
       const key = issue.keys.find((each) => POD_KEY_HINTS.has(each)) ?? issue.keys[0]!;

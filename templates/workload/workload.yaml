@@ -8,7 +8,7 @@ build: { sources: [main.c], flags: [-O2] }
 # image: registry.example/team/benchmark:1.0
 # archive: image.tar  # from docker save
 # rootfs: root        # a root file system; needs a command
-# binary: benchmark   # a static Linux program
+# binary: benchmark   # a Linux program on this machine
 
 args: ['{{passes}}']
 params:

@@ -95,6 +95,7 @@ test.each([
   [`${CLEAN}    args: [*.txt]`, /job\.yaml:8: .*Quote text that starts with \*/],
   [`${CLEAN}    env: { <<: 5 }`, 'a merge key (<<) is given something other than a mapping'],
   ['variants: [{ name: a }]', 'job.yaml:1: workloads is missing.'],
+  ['workloads: [{ name: a }]', /variants is missing.*like `variants: \[/s],
   ['', 'job.yaml:1: the file must be a mapping of keys to values, and is empty.'],
 ])('a mistake is named with its line and its fix (%#)', async (text, message) => {
   expect(await refusalOf(() => parse(text))).toMatch(message);
