@@ -16,3 +16,5 @@ workloads:
       metrics:
         requests_per_s: { unit: requests/s, better: higher, pattern: '^"GET","([\d.]+)"' }
         p99_ms: { unit: ms, pattern: '^"GET"(?:,"[\d.]+"){5},"([\d.]+)"' }
+      # It stops at the first error from the server, before this line.
+      check: { pattern: '^"GET"' }

@@ -59,7 +59,10 @@ export function causesOf(
       .filter((factor) => factor.p! < ALPHA && growthOf(factor, primary) >= seconds);
   if (!splitsRunTime) {
     const stalls = grownBy(LEAST_STALLED_SHARE * runTime.baselineMedian!, ['throttled_s', 'runqueue_wait_s']);
-    return { factors: stalls.slice(0, 1), splitsRunTime };
+    return {
+      factors: followsCpuShare(primary, runTime, byMetric.get('cpu_s')) ? stalls.slice(0, 1) : [],
+      splitsRunTime,
+    };
   }
   const total = growthOf(runTime, primary);
   const parts =
@@ -77,9 +80,17 @@ export function causeSentence(primary: Comparison, byMetric: ByMetric, pair: Pai
   const { factors, splitsRunTime } = causesOf(primary, byMetric, pair);
   if (factors.length === 0) return null;
   const subject = isServer(pair) ? 'The server' : 'It';
-  const periods = !splitsRunTime && factors[0]!.metric === 'throttled_s' && throttledPeriods(pair);
+  const periods = !splitsRunTime && factors[0]!.metric === 'throttled_s' && throttledPeriods(primary, pair);
   if (periods) return `${subject} was ${periods}.`;
   return `${subject} ${factors.map((factor) => clauseOf(factor, primary)).join(', and ')}.`;
+}
+
+/** A short stall can reach a latency's tail, but a rate only through the share of a CPU that is left to work with. */
+function followsCpuShare(primary: Comparison, runTime: Comparison, cpu: Comparison | undefined): boolean {
+  if (!primary.unit.endsWith('/s') || primary.better !== 'higher' || !cpu) return true;
+  const growth = ({ baselineMedian, candidateMedian }: Comparison): number =>
+    Math.log(candidateMedian! / baselineMedian!);
+  return (growth(cpu) - growth(runTime)) / growth(primary) >= LEAST_SHARE;
 }
 
 function isServer(pair: Pair<Case>): boolean {
@@ -100,10 +111,9 @@ function clauseOf(factor: Comparison, { verdict }: Comparison): string {
 }
 
 /** Such as `throttled in 40.0% of CFS periods under limit, and never under no-limit`. */
-function throttledPeriods(pair: Pair<Case>): string | undefined {
-  const [most, least] = pair
-    .map((side) => ({ ...side, share: throttledShare(side) }))
-    .sort((a, b) => b.share - a.share);
+function throttledPeriods({ verdict }: Comparison, pair: Pair<Case>): string | undefined {
+  const worseFirst = verdict === 'worse' ? pair.toReversed() : pair;
+  const [most, least] = worseFirst.map((side) => ({ ...side, share: throttledShare(side) }));
   if (!(most!.share > least!.share)) return undefined;
   const isNever = least!.valid.every(({ metrics }) => metrics.throttled_periods_count === 0);
   return (

@@ -10,7 +10,8 @@ import { metricOf, type Summary } from './summary.js';
 import { listOf, plural } from './wording.js';
 
 /** Of a run's own warnings, those that change what its verdicts mean. */
-const isNotice = ({ code }: Warning): boolean => code === 'variants-alike' || code === 'direction-assumed';
+const isNotice = ({ code }: Warning): boolean =>
+  ['variants-alike', 'direction-assumed', 'unchecked-replies'].includes(code);
 
 /** What must stand beside the numbers wherever they are shown. */
 export function noticesOf(sets: readonly ResultSet[], summaries: readonly Summary[]): Warning[] {

@@ -5,13 +5,14 @@ import { answerOf } from './answer/answer.js';
 import { noticesOf, oneSampleNotice, unpairedNotice, warningsOf } from './caveats.js';
 import { describeDifference, runDifferences } from './comparability.js';
 import { compareCases } from './comparison.js';
-import { setTimeNotice, trialNotices, unprovedNotice } from './doubts.js';
+import { trialNotices, unprovedNotice } from './doubts.js';
 import { explain, type Explanation } from './explanation.js';
 import { findingsOf, type Finding } from './findings.js';
 import { distinct } from './grouping.js';
 import { compareProfiles } from './profiles/compare-profiles.js';
 import { roundSecondsOf } from './rounds-advice.js';
 import { DEFAULT_THRESHOLD, withMetrics } from './rules.js';
+import { setTimeNotice } from './set-time.js';
 import { settingDifferences } from './settings.js';
 import { sharedCases, sidesOf, type Pair, type Side } from './sides.js';
 import { compareSpread } from './spread.js';
@@ -127,6 +128,7 @@ function analyse(
   const casePairs = pairs.flatMap(sharedCases);
   const byContrast = compareCases(casePairs, gate, sameRun, sameRun ? roundSecondsOf(trials) : null);
   const comparisons = byContrast.flat();
+  const explanations = explain(byContrast, casePairs);
   const summaries = sides.flatMap(({ cases }) => [...cases.values()].map(({ summary }) => summary));
   const variantPairs = pairs.map((pair): VariantPair => ({
     baseline: pair[0].name,
@@ -137,7 +139,7 @@ function analyse(
   return {
     comparisons,
     findings: pairs.flatMap(findingsOf),
-    explanations: explain(byContrast, casePairs),
+    explanations,
     sweeps: sameRun ? sweepsOf(run, sides, gate) : [],
     spread: compareSpread(casePairs, sameRun),
     ...profileEvidence,
@@ -156,7 +158,7 @@ function analyse(
       ...noticesOf(sets, summaries),
       ...trialNotices(sets),
       ...unprovedNotice(sides, variantPairs),
-      ...setTimeNotice(comparisons),
+      ...setTimeNotice(explanations),
       ...unpairedNotice(comparisons),
       ...(sameRun ? oneSampleNotice(sets[0]!, comparisons) : []),
       ...profileNotices,

@@ -2,12 +2,10 @@ import { groupBy } from '../base/group-by.js';
 import type { Warning } from '../base/warning.js';
 import type { ResultSet } from '../result/format.js';
 import type { SettingDifference } from './analysis.js';
-import type { Comparison, VariantPair } from './compare.js';
+import type { VariantPair } from './compare.js';
 import { distinct, keyOf } from './grouping.js';
 import type { Side } from './sides.js';
 import { caseName, listOf, plural } from './wording.js';
-
-const START_AND_END_S = 0.15;
 
 /** The trials' own warnings, once for each code and case. */
 export function trialNotices(sets: readonly ResultSet[]): Warning[] {
@@ -24,22 +22,6 @@ export function trialNotices(sets: readonly ResultSet[]): Warning[] {
     const count = `${warned.length} of ${plural(all.length, 'trial')}`;
     return { code, message: `${caseName(trial)}, in ${count}${under}: ${message}` };
   });
-}
-
-/** A program that stops by the clock takes the same time however little it gets done. */
-export function setTimeNotice(comparisons: readonly Comparison[]): Warning[] {
-  const isWholeSeconds = (median: number | null): boolean => median! >= 1 && median! % 1 < START_AND_END_S;
-  const suspects = comparisons.filter(
-    ({ primary, metric, clearChange, baselineMedian, candidateMedian }) =>
-      primary &&
-      metric === 'wall_s' &&
-      !clearChange &&
-      [baselineMedian, candidateMedian].every(isWholeSeconds),
-  );
-  if (suspects.length === 0) return [];
-  const names = listOf(distinct(suspects.map(({ workload }) => workload)));
-  const message = `Only the run time of ${names} is compared, and it is a whole number of seconds. If it runs for a set time, that says nothing: give it \`metrics\`.`;
-  return [{ code: 'set-time', message }];
 }
 
 /** What the variants differ in, without any proof that it acted. */

@@ -4,6 +4,7 @@ import type { Analysis, Comparison } from './compare.js';
 import { plannedRounds } from '../result/rounds.js';
 import { resolutionSentence } from './rounds-advice.js';
 import { ruleApplies, type RuleScope } from './rules.js';
+import { setRunTimes } from './set-time.js';
 import { isEnough, metricOf, type Summary } from './summary.js';
 import {
   caseName,
@@ -29,6 +30,12 @@ export interface Check {
 }
 
 type Judgement = Pick<Check, 'status' | 'message'>;
+
+const RUNS_BY_THE_CLOCK: Judgement = {
+  status: 'ungated',
+  message:
+    'It seems to run for a set time, which cannot show a regression. Give it `metrics`, or another `primary`.',
+};
 
 export function findingChecks({ findings }: Analysis): Check[] {
   return findings
@@ -81,7 +88,8 @@ export function trialChecks(run: Run, { summaries }: Analysis): Check[] {
   return summaries.map((summary) => {
     const { trials, problems, variant, metrics } = summary;
     const planned = Math.max(plannedRounds(run, summary), trials.total);
-    const counted = planned > 0 ? `${trials.ok} of ${plural(planned, 'trial')} valid` : 'No trials';
+    const unrun = planned > trials.total ? ` (${planned - trials.total} did not run)` : '';
+    const counted = planned > 0 ? `${trials.ok} of ${plural(planned, 'trial')} valid${unrun}` : 'No trials';
     return {
       kind: 'trials',
       name: `${caseName(summary)} trials: ${variant}`,
@@ -93,12 +101,13 @@ export function trialChecks(run: Run, { summaries }: Analysis): Check[] {
   });
 }
 
-export function comparisonChecks({ comparisons }: Analysis, allowUnpaired: boolean): Check[] {
+export function comparisonChecks({ comparisons, explanations }: Analysis, allowUnpaired: boolean): Check[] {
+  const blind = setRunTimes(explanations);
   const gating = comparisons.filter((comparison) => comparison.gating);
   return gating.map((comparison) => ({
     kind: 'comparison',
     name: `${scopeName(comparison)}: ${comparison.candidate} against ${comparison.baseline}`,
-    ...judgeComparison(comparison, allowUnpaired),
+    ...(blind.includes(comparison) ? RUNS_BY_THE_CLOCK : judgeComparison(comparison, allowUnpaired)),
     owners: comparison.owners,
     values: plottedValues(comparison),
   }));

@@ -44,7 +44,8 @@ export const outputFields = {
       pattern: patternValue.optional().describe('A regular expression that the output must match.'),
     })
     .refine(({ field, pattern }) => field ?? pattern, 'Give it a field or a pattern.')
-    .optional(),
+    .optional()
+    .describe('What its output must show for the trial to be valid.'),
 };
 
 export interface OutputRules {

@@ -57,6 +57,13 @@ export function lifetimeAdvice(target: Target, estimatedMs: number): Warning[] {
   return [{ code: 'lifetime-too-short', message }];
 }
 
+/** Errors are quick to serve, and many load generators count them as work done. */
+export function replyAdvice({ name, definition, load }: Workload): Warning[] {
+  if (!load || load.definition.check || definition.check) return [];
+  const message = `Nothing checks the replies of ${name}, so errors may count as work done. Give its load a \`check\`.`;
+  return [{ code: 'unchecked-replies', message }];
+}
+
 /** A guess would turn every verdict on such a metric around. */
 export function directionAdvice({ name, definition, load }: Workload): Warning[] {
   return Object.entries({ ...load?.definition.metrics, ...definition.metrics })

@@ -20,7 +20,7 @@ import { inferDirection } from '../result/import/direction.js';
 import { LOAD_METRICS, STANDARD_METRICS } from '../result/standard-metrics.js';
 import type { JobWorkloads, Workload } from '../workload/load.js';
 import { addonAdvice, addonSeconds, withAddonSets } from './addons.js';
-import { directionAdvice, lifetimeAdvice, threadAdvice, variantAdvice } from './advice.js';
+import { directionAdvice, lifetimeAdvice, replyAdvice, threadAdvice, variantAdvice } from './advice.js';
 import { planCases } from './cases.js';
 import { withDriverGates } from './drivers/gates.js';
 import { roundSeconds, startSeconds } from './estimate.js';
@@ -162,7 +162,7 @@ export function makePlan(input: PlanInput): Plan {
       ...addonAdvice(variants),
       ...runtimeAdvice(job),
       ...threadAdvice(cases),
-      ...loaded.listed.flatMap(({ workload }) => directionAdvice(workload)),
+      ...loaded.listed.flatMap(({ workload }) => [...directionAdvice(workload), ...replyAdvice(workload)]),
       ...turns.warnings,
       ...lengthAdvice,
       ...gated.warnings,

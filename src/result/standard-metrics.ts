@@ -37,7 +37,9 @@ export type StandardMetric = keyof typeof STANDARD_METRICS;
 
 /** Reported by the workload itself, not by the harness or a metric source. */
 export function isOwnMetric({ metric, source }: { metric: string; source?: string }): boolean {
-  return source === undefined && !Object.hasOwn(STANDARD_METRICS, metric);
+  return (
+    source === undefined && !Object.hasOwn(STANDARD_METRICS, metric) && !Object.hasOwn(LOAD_METRICS, metric)
+  );
 }
 
 export function isDaemonMemory(metric: string): boolean {

@@ -89,3 +89,11 @@ test('a time that rests on a guess says so', async () => {
   expect((await plan({ workloads })).stdout).toMatch(/\nThat guesses 5s for each trial of own\.\n?$/);
   expect((await plan({})).stdout).not.toContain('guesses');
 });
+
+test('a load without a check gets a warning', async () => {
+  const load = { binary: '/bin/true', args: ['{{server}}'], metrics: { rate_per_s: { unit: 'requests/s' } } };
+  const stderrWith = async (load) =>
+    (await plan({ workloads: [{ name: 'own', binary: '/bin/true', port: 80, load }] })).stderr;
+  expect(await stderrWith(load)).toContain('Nothing checks the replies of own');
+  expect(await stderrWith({ ...load, check: { pattern: 'errors: 0' } })).not.toContain('Nothing checks');
+});

@@ -5,6 +5,7 @@ import { packagePath } from '../../src/base/package.js';
 import { gateConclusion } from '../../src/report/gate-blocks.js';
 import { renderComparison } from '../../src/report/terminal.js';
 import { readResultSet } from '../../src/result/reader.js';
+import { LOAD_METRICS, STANDARD_METRICS } from '../../src/result/standard-metrics.js';
 import { probed, serverSet, sweepSet, syntheticSet } from '../support/result-sets.js';
 
 const linesOf = (set) => renderComparison(compareVariants(set), { colour: false }).trimEnd().split('\n');
@@ -146,12 +147,14 @@ test("a sweep's side lines name the value that they are measured against", () =>
   );
 });
 
-function timedSet(seconds, rounds) {
-  const trial = (_, normal) => ({ metrics: { wall_s: seconds + 0.005 * normal() } });
+function timedSet(seconds, rounds, metricsOf = (_variant) => ({})) {
+  const trial = ({ variant }, normal) => ({
+    metrics: { wall_s: seconds + 0.005 * normal(), ...metricsOf(variant) },
+  });
   const set = syntheticSet({ rounds, trial });
   Object.assign(set.run.workloads[0], {
     primary: 'wall_s',
-    metrics: { wall_s: { unit: 's', better: 'lower' } },
+    metrics: STANDARD_METRICS,
   });
   return set;
 }
@@ -173,6 +176,71 @@ test('the last line of a check repeats what casts doubt on it', () => {
     tone: 'doubt',
   });
   expect(lastLine(5.4)).toEqual({ text: expect.stringMatching(/^PASS: .*hiding\.$/), tone: 'good' });
+});
+
+test.for([
+  ['half its CPU time to throttling', { cpu_s: 0.75, throttled_s: 0.75 }, 'incomplete'],
+  ['half its CPU time to waiting', { cpu_s: 0.75, runqueue_wait_s: 0.75 }, 'incomplete'],
+  ['CPU time that it only spun away', { cpu_s: 0.75 }, 'pass'],
+  ['time in which it slept anyway', { runqueue_wait_s: 0.75 }, 'pass'],
+])('a program that takes no longer though it loses %s', ([, lost, outcome]) => {
+  const free = { cpu_s: 1.5, throttled_s: 0, runqueue_wait_s: 0.001 };
+  const set = timedSet(1.5, 8, (variant) => ({ ...free, ...(variant === 'static' && lost) }));
+  expect(checkResultSet(set).outcome).toBe(outcome);
+  expect(compareVariants(set).answer).toMatch(
+    outcome === 'pass' ? /^No change beyond 2%[^:]*$/ : /^The run time of .* shows nothing.*set time/,
+  );
+});
+
+/** A throttled server whose rate the candidate multiplies by five. */
+function rateSet([before, after], run = {}) {
+  const metrics = {
+    requests_per_s: { unit: 'requests/s', better: 'higher' },
+    ...STANDARD_METRICS,
+    ...LOAD_METRICS,
+  };
+  const trial = ({ variant }, normal) => {
+    const [factor, { cpu_s, throttled_s, periods }] = variant === 'before' ? [1, before] : [5, after];
+    const requests_per_s = 1000 * factor * Math.exp(0.02 * normal());
+    return {
+      metrics: {
+        requests_per_s,
+        load_cpu_ratio: 0.1 * factor,
+        wall_s: 5,
+        cpu_s,
+        throttled_s,
+        throttled_periods_count: periods,
+      },
+    };
+  };
+  const workloads = [{ name: 'server', scenarios: ['alone'], primary: 'requests_per_s', metrics }];
+  return serverSet({ before: [1, 1], after: [1, 1] }, { trial, run: { workloads, ...run } });
+}
+const THROTTLED = { cpu_s: 1, throttled_s: 4, periods: 49 };
+const UNTHROTTLED = { cpu_s: 5, throttled_s: 0, periods: 0 };
+
+test('throttling explains a rate only if the server got that much more CPU', () => {
+  expect(textOf(rateSet([THROTTLED, UNTHROTTLED]))).toContain(
+    'Why: The server was throttled in 98.0% of CFS periods under before',
+  );
+  expect(textOf(rateSet([THROTTLED, { ...THROTTLED, throttled_s: 3.5 }]))).toContain('Why: Not known');
+});
+
+test('more throttled periods are never the reason for a gain', () => {
+  expect(textOf(rateSet([THROTTLED, { cpu_s: 4, throttled_s: 1, periods: 50 }]))).toContain(
+    'Why: The server was stopped less by its CFS quota',
+  );
+});
+
+test('a load that is busier with a faster server is no loss', () => {
+  expect(textOf(rateSet([THROTTLED, UNTHROTTLED]))).not.toContain('load_cpu_ratio');
+});
+
+test('replies that nothing checked cast doubt on the answer', () => {
+  const warnings = [{ code: 'unchecked-replies', message: 'Nothing checks the replies.' }];
+  expect(textOf(rateSet([THROTTLED, UNTHROTTLED], { warnings }))).toMatch(
+    /Take care: errors may have counted.*Next: Look for errors/,
+  );
 });
 
 test('a run that stopped early says how far it came', () => {

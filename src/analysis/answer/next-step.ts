@@ -20,6 +20,7 @@ export function nextStep(told: readonly Comparison[], evidence: Evidence): strin
   )
     return 'Remove the cause of the missing trials or metrics, which the report gives, and run again.';
   if (pairs.length === 0) return 'Add a second variant to the job, or compare this run with another.';
+  if (noticed('unchecked-replies')) return "Look for errors in the load's log, and give it a `check`.";
   if (noticed('load-bottleneck'))
     return 'Give the load more CPUs or threads, or ask less of it, and run again.';
   if (noticed('set-time')) return 'If it runs for a set time, give the workload `metrics`, and run again.';

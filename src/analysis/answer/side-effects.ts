@@ -1,5 +1,5 @@
 import { groupBy } from '../../base/group-by.js';
-import { isOwnMetric } from '../../result/standard-metrics.js';
+import { isOwnMetric, LOAD_METRICS } from '../../result/standard-metrics.js';
 import { mostNotableFirst } from '../clear-changes.js';
 import type { Comparison, Evidence } from '../compare.js';
 import { distinct } from '../grouping.js';
@@ -54,6 +54,10 @@ export function unguardedLosses(evidence: Evidence): string[] {
 
 /** The workloads' own first, then the harness's. */
 function movedMetrics({ comparisons }: Evidence, direction: 'better' | 'worse'): Comparison[] {
-  const moved = comparisons.filter(({ gating, clearChange }) => !gating && clearChange === direction);
+  // A load that is served faster is busier, which is no cost of the variant.
+  const moved = comparisons.filter(
+    ({ gating, clearChange, metric }) =>
+      !gating && clearChange === direction && !Object.hasOwn(LOAD_METRICS, metric),
+  );
   return mostNotableFirst(moved).sort((a, b) => Number(isOwnMetric(b)) - Number(isOwnMetric(a)));
 }

@@ -4,6 +4,7 @@ import { sizeOfChange } from '../clear-changes.js';
 import type { Comparison, Evidence } from '../compare.js';
 import { distinct } from '../grouping.js';
 import { hasTooFewRounds, lacksOnlyMinimum } from '../rounds-advice.js';
+import { setRunTimes } from '../set-time.js';
 import { caseName, formatAmount, formatChange, formatInterval, formatThreshold, listOf } from '../wording.js';
 
 const MOST_SIZED = 2;
@@ -17,12 +18,16 @@ export function verdictSentences(rows: readonly Comparison[], evidence: Evidence
     (rows.every(({ primary }) => primary) ? '' : ` ${row.metric}`) +
     (evidence.pairs.length > 1 ? ` (${row.candidate})` : '');
   const sized = rows.filter(({ clearChange }) => clearChange).slice(0, MOST_SIZED);
-  const rest = [...groupBy(rows.slice(sized.length), verdictName)].map(([verdict, alike], index) => {
+  const blind = setRunTimes(evidence.explanations);
+  const groupOf = (row: Comparison): string => (blind.includes(row) ? 'set time' : verdictName(row));
+  const rest = [...groupBy(rows.slice(sized.length), groupOf)].map(([verdict, alike], index) => {
     const [first] = alike;
     const names = listOf(alike.map(nameOf), ', ', MOST_NAMED);
     const isOpening = sized.length + index === 0 && evidence.pairs.length === 1;
     const between = isOpening ? ` between ${first.baseline} and ${first.candidate}` : '';
     if (verdict === 'no data') return `No valid trials to compare for ${names}.`;
+    if (verdict === 'set time')
+      return `The run time of ${names} shows nothing, as it did not follow the CPU that it got.`;
     if (verdict === 'same') {
       const thresholds = distinct(alike.map((row) => formatThreshold(row.threshold, row)));
       return `No change beyond ${thresholds.length > 1 ? 'the thresholds' : thresholds[0]}${between} in ${names}.`;
