@@ -85,9 +85,9 @@ export function causeSentence(primary: Comparison, byMetric: ByMetric, pair: Pai
   return `${subject} ${factors.map((factor) => clauseOf(factor, primary)).join(', and ')}.`;
 }
 
-/** A short stall can reach a latency's tail, but a rate only through the share of a CPU that is left to work with. */
+/** A short stall can reach a latency's tail, but a throughput only through the share of a CPU that is left to work with. */
 function followsCpuShare(primary: Comparison, runTime: Comparison, cpu: Comparison | undefined): boolean {
-  if (!primary.unit.endsWith('/s') || primary.better !== 'higher' || !cpu) return true;
+  if (primary.better !== 'higher' || !cpu) return true;
   const growth = ({ baselineMedian, candidateMedian }: Comparison): number =>
     Math.log(candidateMedian! / baselineMedian!);
   return (growth(cpu) - growth(runTime)) / growth(primary) >= LEAST_SHARE;

@@ -18,7 +18,7 @@ import { sharedCases, sidesOf, type Pair, type Side } from './sides.js';
 import { compareSpread } from './spread.js';
 import { countTrials, type Summary } from './summary.js';
 import { sweepsOf } from './sweep.js';
-import { listOf } from './wording.js';
+import { caseName, listOf } from './wording.js';
 
 export type { Comparison, Contrast, Verdict } from './comparison.js';
 export type { Analysis, Evidence, Explanation, RunOverview, VariantPair, Finding, Summary };
@@ -128,7 +128,7 @@ function analyse(
   const casePairs = pairs.flatMap(sharedCases);
   const byContrast = compareCases(casePairs, gate, sameRun, sameRun ? roundSecondsOf(trials) : null);
   const comparisons = byContrast.flat();
-  const explanations = explain(byContrast, casePairs);
+  const withheld = new Set(comparisons.filter((row) => row.withheld).map(caseName));
   const summaries = sides.flatMap(({ cases }) => [...cases.values()].map(({ summary }) => summary));
   const variantPairs = pairs.map((pair): VariantPair => ({
     baseline: pair[0].name,
@@ -139,8 +139,8 @@ function analyse(
   return {
     comparisons,
     findings: pairs.flatMap(findingsOf),
-    explanations,
-    sweeps: sameRun ? sweepsOf(run, sides, gate) : [],
+    explanations: explain(byContrast, casePairs),
+    sweeps: sameRun ? sweepsOf(run, sides, gate).filter((sweep) => !withheld.has(caseName(sweep))) : [],
     spread: compareSpread(casePairs, sameRun),
     ...profileEvidence,
     summaries,
@@ -158,7 +158,7 @@ function analyse(
       ...noticesOf(sets, summaries),
       ...trialNotices(sets),
       ...unprovedNotice(sides, variantPairs),
-      ...setTimeNotice(explanations),
+      ...setTimeNotice(comparisons),
       ...unpairedNotice(comparisons),
       ...(sameRun ? oneSampleNotice(sets[0]!, comparisons) : []),
       ...profileNotices,

@@ -12,6 +12,7 @@ import {
 import { causesOf, measuredByMetric } from './causes.js';
 import { markClearChanges } from './clear-changes.js';
 import { criterionFor } from './rules.js';
+import { withholdVerdictIfStarved } from './set-time.js';
 import { samplesOf, type Case, type Pair } from './sides.js';
 import { metricOf, type CaseId } from './summary.js';
 import { judge, type Measured } from './verdict.js';
@@ -48,6 +49,8 @@ export interface Comparison extends Contrast, MetricInfo, ChangeScale {
   verdict: Verdict;
   /** Set when it moved beyond doubt, given how many metrics are compared. Only then is it reported as a change. */
   clearChange: 'better' | 'worse' | null;
+  /** It has no verdict because it cannot tell: the program runs for a set time, and one side was starved. */
+  withheld: boolean;
   /** Whether this many values could have reached significance at all. */
   enoughData: boolean;
   /** The fewest valid rounds with which any change could be significant. */
@@ -96,6 +99,7 @@ export function compareCases(
     (ofPair, index) => causesOf(ofPair[0]!, measuredByMetric(ofPair), pairs[index]!).factors,
   );
   markClearChanges(judged.flat(), new Set([...farApart, ...causes]));
+  for (const ofPair of judged) withholdVerdictIfStarved(ofPair[0]!, measuredByMetric(ofPair));
   return judged;
 }
 
@@ -126,6 +130,7 @@ function measure(pair: Pair<Case>, metric: string, gate: Gate, sameRun: boolean)
     threshold: relative ? threshold : (absolute ?? threshold * Math.abs(baselineMedian ?? 0)),
     verdict: 'inconclusive',
     clearChange: null,
+    withheld: false,
     enoughData: false,
     minimumRounds: 0,
     roundsNeeded: null,

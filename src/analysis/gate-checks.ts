@@ -4,7 +4,6 @@ import type { Analysis, Comparison } from './compare.js';
 import { plannedRounds } from '../result/rounds.js';
 import { resolutionSentence } from './rounds-advice.js';
 import { ruleApplies, type RuleScope } from './rules.js';
-import { setRunTimes } from './set-time.js';
 import { isEnough, metricOf, type Summary } from './summary.js';
 import {
   caseName,
@@ -30,12 +29,6 @@ export interface Check {
 }
 
 type Judgement = Pick<Check, 'status' | 'message'>;
-
-const RUNS_BY_THE_CLOCK: Judgement = {
-  status: 'ungated',
-  message:
-    'It seems to run for a set time, which cannot show a regression. Give it `metrics`, or another `primary`.',
-};
 
 export function findingChecks({ findings }: Analysis): Check[] {
   return findings
@@ -101,13 +94,12 @@ export function trialChecks(run: Run, { summaries }: Analysis): Check[] {
   });
 }
 
-export function comparisonChecks({ comparisons, explanations }: Analysis, allowUnpaired: boolean): Check[] {
-  const blind = setRunTimes(explanations);
+export function comparisonChecks({ comparisons }: Analysis, allowUnpaired: boolean): Check[] {
   const gating = comparisons.filter((comparison) => comparison.gating);
   return gating.map((comparison) => ({
     kind: 'comparison',
     name: `${scopeName(comparison)}: ${comparison.candidate} against ${comparison.baseline}`,
-    ...(blind.includes(comparison) ? RUNS_BY_THE_CLOCK : judgeComparison(comparison, allowUnpaired)),
+    ...judgeComparison(comparison, allowUnpaired),
     owners: comparison.owners,
     values: plottedValues(comparison),
   }));
@@ -119,6 +111,10 @@ function judgeComparison(comparison: Comparison, allowUnpaired: boolean): Judgem
     return { status: 'incomplete', message: `No valid ${paired ? 'pairs' : 'trials'} to compare.` };
   if (!paired && !allowUnpaired) {
     const message = 'The trials are not paired by round. Pass --allow-unpaired to gate on them all the same.';
+    return { status: 'ungated', message };
+  }
+  if (comparison.withheld) {
+    const message = 'It seems to run for a set time, so this cannot show a regression. Give it `metrics`.';
     return { status: 'ungated', message };
   }
   if (!comparison.enoughData && verdict !== 'worse') {

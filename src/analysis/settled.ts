@@ -18,7 +18,10 @@ export function settledAtLook<Id extends CaseId>(set: ResultSet, open: readonly 
   const gating = comparisons.filter((row) => row.gating);
   // Holm's correction is never stricter than this, so the verdict stands whatever the other cases go on to show.
   const isFinal = (row: (typeof gating)[number]): boolean =>
-    row.n === 0 || row.verdict === 'same' || (hasChanged(row) && row.p! * gating.length < ALPHA);
+    row.n === 0 ||
+    row.withheld ||
+    row.verdict === 'same' ||
+    (hasChanged(row) && row.p! * gating.length < ALPHA);
   return open.filter(({ workload, scenario }) => {
     const isOwn = (other: CaseId): boolean => other.workload === workload && other.scenario === scenario;
     const points = sweeps.filter(isOwn).flatMap((sweep) => sweep.points);

@@ -188,8 +188,45 @@ test.for([
   const set = timedSet(1.5, 8, (variant) => ({ ...free, ...(variant === 'static' && lost) }));
   expect(checkResultSet(set).outcome).toBe(outcome);
   expect(compareVariants(set).answer).toMatch(
-    outcome === 'pass' ? /^No change beyond 2%[^:]*$/ : /^The run time of .* shows nothing.*set time/,
+    outcome === 'pass' ? /^No change beyond 2%[^:]*$/ : /^Cannot tell how .*set time/,
   );
+});
+
+test.for([
+  ['starved', { cpu_s: 0.9, runqueue_wait_s: 0.1 }, 'incomplete', 'cannot tell'],
+  ['thrifty', { cpu_s: 0.9 }, 'pass', 'better'],
+])('less CPU time within a set duration, when %s', ([, lost, outcome, verdict]) => {
+  const set = timedSet(1, 8, (variant) => ({
+    cpu_s: 1,
+    runqueue_wait_s: 0.001,
+    ...(variant === 'static' && lost),
+  }));
+  set.run.workloads[0].primary = 'cpu_s';
+  expect(checkResultSet(set).outcome).toBe(outcome);
+  expect(textOf(set)).toContain(`-10.0% ${verdict} `);
+});
+
+test('starving is seen in six rounds, though the correction hides it among many metrics', () => {
+  const trial = ({ variant, round }, normal) => ({
+    metrics: {
+      ...Object.fromEntries(Object.keys(STANDARD_METRICS).map((name) => [name, 1 + 0.001 * normal()])),
+      ...(variant === 'none' ? { runqueue_wait_s: 0.1 ** round } : { cpu_s: 0.5, runqueue_wait_s: 0.5 }),
+    },
+  });
+  const set = syntheticSet({ rounds: 6, trial });
+  Object.assign(set.run.workloads[0], { primary: 'cpu_s', metrics: STANDARD_METRICS });
+  expect(compareVariants(set).answer).toMatch(/^Cannot tell/);
+});
+
+test('a sweep does not call the most starved value the best', () => {
+  const cpus = { '100ms': 1, '50ms': 0.5, '10ms': 0.1 };
+  const trial = ({ variant }) => ({
+    metrics: { wall_s: 1, cpu_s: cpus[variant], throttled_s: 1 - cpus[variant] },
+  });
+  const set = sweepSet(cpus, { trial });
+  Object.assign(set.run.workloads[0], { primary: 'cpu_s', metrics: STANDARD_METRICS });
+  expect(textOf(set)).toContain('Answer: Cannot tell');
+  expect(textOf(set)).not.toContain('best');
 });
 
 /** A throttled server whose rate the candidate multiplies by five. */

@@ -84,7 +84,9 @@ function whyOf(told: readonly Comparison[], evidence: Evidence): { why: string; 
     byContrast.get(keyOf(row.candidate, caseName(row)))!;
   const nameOf = (row: Comparison): string =>
     subjectNamer(evidence)(row) + (evidence.pairs.length > 1 ? ` under ${row.candidate}` : '');
-  const open = told.find((row) => row.primary && row.verdict === 'inconclusive' && explanationOf(row).split);
+  const open = told.find(
+    (row) => row.primary && row.verdict === 'inconclusive' && !row.withheld && explanationOf(row).split,
+  );
   const split =
     open &&
     `${explanationOf(open).split!.replace('It', () => nameOf(open))} That does not settle its ${open.metric}.`;
@@ -115,5 +117,9 @@ function causeOf(
           : it,
     );
   }
-  return wasProbed ? 'Not known: waiting, throttling, CPU time and steal do not account for it.' : '';
+  // A cause is sought on the side that is worse, which a wrong guess turns around.
+  const isGuessed = evidence.notices.some(({ code }) => code === 'direction-assumed');
+  return wasProbed && !isGuessed
+    ? 'Not known: waiting, throttling, CPU time and steal do not account for it.'
+    : '';
 }

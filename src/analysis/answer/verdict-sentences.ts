@@ -4,7 +4,6 @@ import { sizeOfChange } from '../clear-changes.js';
 import type { Comparison, Evidence } from '../compare.js';
 import { distinct } from '../grouping.js';
 import { hasTooFewRounds, lacksOnlyMinimum } from '../rounds-advice.js';
-import { setRunTimes } from '../set-time.js';
 import { caseName, formatAmount, formatChange, formatInterval, formatThreshold, listOf } from '../wording.js';
 
 const MOST_SIZED = 2;
@@ -18,16 +17,14 @@ export function verdictSentences(rows: readonly Comparison[], evidence: Evidence
     (rows.every(({ primary }) => primary) ? '' : ` ${row.metric}`) +
     (evidence.pairs.length > 1 ? ` (${row.candidate})` : '');
   const sized = rows.filter(({ clearChange }) => clearChange).slice(0, MOST_SIZED);
-  const blind = setRunTimes(evidence.explanations);
-  const groupOf = (row: Comparison): string => (blind.includes(row) ? 'set time' : verdictName(row));
-  const rest = [...groupBy(rows.slice(sized.length), groupOf)].map(([verdict, alike], index) => {
+  const rest = [...groupBy(rows.slice(sized.length), verdictName)].map(([verdict, alike], index) => {
     const [first] = alike;
     const names = listOf(alike.map(nameOf), ', ', MOST_NAMED);
     const isOpening = sized.length + index === 0 && evidence.pairs.length === 1;
     const between = isOpening ? ` between ${first.baseline} and ${first.candidate}` : '';
     if (verdict === 'no data') return `No valid trials to compare for ${names}.`;
-    if (verdict === 'set time')
-      return `The run time of ${names} shows nothing, as it did not follow the CPU that it got.`;
+    if (verdict === 'cannot tell')
+      return `Cannot tell how ${names} fared: it got less CPU in one variant, and nothing measures its work.`;
     if (verdict === 'same') {
       const thresholds = distinct(alike.map((row) => formatThreshold(row.threshold, row)));
       return `No change beyond ${thresholds.length > 1 ? 'the thresholds' : thresholds[0]}${between} in ${names}.`;
@@ -96,8 +93,8 @@ export function intervalClause(row: Pick<Comparison, 'interval' | 'scale' | 'uni
   return row.interval ? ` (95% interval ${formatInterval(row.interval, row)})` : '';
 }
 
-export function verdictName({ n, verdict }: Comparison): string {
-  return n === 0 ? 'no data' : verdict;
+export function verdictName({ n, withheld, verdict }: Comparison): string {
+  return n === 0 ? 'no data' : withheld ? 'cannot tell' : verdict;
 }
 
 /** Its case, and as much more as tells it from the other gating comparisons. */

@@ -80,6 +80,7 @@ function verdictSentence(row: Comparison): string {
     return changeSentence(row, caseName(row)) + (verdict === 'worse' ? ownerSentence(row.owners) : '');
   const subject = `between ${baseline} and ${candidate} in ${caseName(row)} ${metric}`;
   if (change === null) return `No valid trials to compare ${subject}.`;
+  if (row.withheld) return `Nothing measures the work done, so there is no verdict ${subject}.`;
   const finding =
     verdict === 'same' ? `No change beyond ${formatThreshold(threshold, row)}` : 'No clear change';
   return `${finding} ${subject}: ${formatChange(change, row)}${intervalClause(row)}.`;
