@@ -203,7 +203,7 @@ test.for([
   }));
   set.run.workloads[0].primary = 'cpu_s';
   expect(checkResultSet(set).outcome).toBe(outcome);
-  expect(textOf(set)).toContain(`-10.0% ${verdict} `);
+  expect(textOf(set)).toContain(`-10.0% ${verdict as string} `);
 });
 
 test('starving is seen in six rounds, though the correction hides it among many metrics', () => {

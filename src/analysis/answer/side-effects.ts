@@ -1,5 +1,5 @@
 import { groupBy } from '../../base/group-by.js';
-import { isOwnMetric, LOAD_METRICS } from '../../result/standard-metrics.js';
+import { isOwnMetric } from '../../result/standard-metrics.js';
 import { mostNotableFirst } from '../clear-changes.js';
 import type { Comparison, Evidence } from '../compare.js';
 import { distinct } from '../grouping.js';
@@ -8,6 +8,8 @@ import { caseName, formatChange, formatValue, listOf } from '../wording.js';
 const MOST_SIZED = 3;
 const MOST_NAMED = 20;
 const MOST_MISMATCH = 0.2;
+// No cost or gain of the variant: a load that is served faster, for one, is busier.
+const OF_THE_MEASURING = ['load_cpu_ratio', 'outside_cpu_s', 'probe_cpu_s'];
 
 /** Each metric that does not gate and clearly moved this way, with its largest change, but those `explained` already. */
 export function sideEffects(
@@ -54,10 +56,9 @@ export function unguardedLosses(evidence: Evidence): string[] {
 
 /** The workloads' own first, then the harness's. */
 function movedMetrics({ comparisons }: Evidence, direction: 'better' | 'worse'): Comparison[] {
-  // A load that is served faster is busier, which is no cost of the variant.
   const moved = comparisons.filter(
     ({ gating, clearChange, metric }) =>
-      !gating && clearChange === direction && !Object.hasOwn(LOAD_METRICS, metric),
+      !gating && clearChange === direction && !OF_THE_MEASURING.includes(metric),
   );
   return mostNotableFirst(moved).sort((a, b) => Number(isOwnMetric(b)) - Number(isOwnMetric(a)));
 }
