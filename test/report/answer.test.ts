@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { compareVariants } from '../../src/analysis/compare.js';
 import { checkResultSet } from '../../src/analysis/gate.js';
+import { settledAtLook } from '../../src/analysis/settled.js';
 import { packagePath } from '../../src/base/package.js';
 import { gateConclusion } from '../../src/report/gate-blocks.js';
 import { renderComparison } from '../../src/report/terminal.js';
@@ -204,6 +205,15 @@ test.for([
   set.run.workloads[0].primary = 'cpu_s';
   expect(checkResultSet(set).outcome).toBe(outcome);
   expect(textOf(set)).toContain(`-10.0% ${verdict as string} `);
+});
+
+test('a budget spends no more on a verdict that is withheld', () => {
+  const starved = (variant) =>
+    variant === 'static' ? { cpu_s: 0.75, throttled_s: 0.75 } : { cpu_s: 1.5, throttled_s: 0 };
+  const set = timedSet(1.5, 12, starved);
+  set.run.budget = { seconds: 60, looks: [12], settled: [] };
+  const open = [{ workload: set.trials[0].workload, scenario: set.trials[0].scenario }];
+  expect(settledAtLook(set, open, 12)).toEqual(open);
 });
 
 test('starving is seen in six rounds, though the correction hides it among many metrics', () => {
