@@ -13,21 +13,34 @@ const LEAST_LOST_SHARE = new Map([
   ['cpu_s', 0.02],
 ]);
 
+export interface Move {
+  before: number;
+  after: number;
+  isSignificant: boolean;
+}
+
 /** Work of a set size takes longer when it is throttled or has to wait, and uses no less CPU for that. */
+export function lostCpuButNoTime(primary: string, moveOf: (metric: string) => Move | undefined): boolean {
+  const leastLost = LEAST_LOST_SHARE.get(primary);
+  const runTime = leastLost && moveOf('wall_s');
+  if (!runTime) return false;
+  const growth = ({ before, after }: Move): number => (after - before) / runTime.before;
+  const [cpu = 0, ...stalls] = ['cpu_s', 'throttled_s', 'runqueue_wait_s']
+    .map(moveOf)
+    .map((move) => (move?.isSignificant ? growth(move) : 0));
+  const lost = Math.min(Math.abs(cpu), Math.max(...stalls.map((stall) => -Math.sign(cpu) * stall)));
+  return lost >= leastLost && Math.abs(growth(runTime)) <= lost / 2;
+}
+
 export function withholdVerdictIfStarved(
   primary: Comparison,
   byMetric: ReadonlyMap<string, Comparison>,
 ): void {
-  const runTime = byMetric.get('wall_s');
-  const leastLost = LEAST_LOST_SHARE.get(primary.metric);
-  if (!runTime || runTime.clearChange || !leastLost) return;
-  const growth = (row: Comparison): number =>
-    (row.candidateMedian! - row.baselineMedian!) / runTime.baselineMedian!;
-  const [cpu = 0, ...stalls] = ['cpu_s', 'throttled_s', 'runqueue_wait_s']
-    .map((metric) => byMetric.get(metric))
-    .map((row) => (row && row.p! < ALPHA ? growth(row) : 0));
-  const lost = Math.min(Math.abs(cpu), Math.max(...stalls.map((stall) => -Math.sign(cpu) * stall)));
-  if (lost < leastLost || Math.abs(growth(runTime)) > lost / 2) return;
+  const moveOf = (metric: string): Move | undefined => {
+    const row = byMetric.get(metric);
+    return row && { before: row.baselineMedian!, after: row.candidateMedian!, isSignificant: row.p! < ALPHA };
+  };
+  if (byMetric.get('wall_s')?.clearChange || !lostCpuButNoTime(primary.metric, moveOf)) return;
   primary.withheld = true;
   primary.verdict = 'inconclusive';
   primary.clearChange = primary.roundsNeeded = primary.resolvable = null;

@@ -96,6 +96,7 @@ function seriesOf(
     kind,
     ...info,
     noKubernetes: lacksKubernetes(run),
+    primary: metric === workload.primary,
     // A threshold in the metric's unit says nothing about a ratio.
     gates: criterion.gating && (kind === 'value' || criterion.absolute === undefined),
     threshold: criterion.threshold,

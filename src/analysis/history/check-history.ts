@@ -1,9 +1,10 @@
 import { NodebenchError } from '../../base/errors.js';
 import { isOwnMetric } from '../../result/standard-metrics.js';
-import { formatChange, listOf, plural, RELATIVE } from '../wording.js';
+import { caseName, formatChange, listOf, plural, RELATIVE } from '../wording.js';
 import { baselineTests, type BaselineTest } from './baseline-tests.js';
 import { seriesName, sharesJob, type History, type Point, type Series } from './history.js';
 import { ageProblems, runProblems, vanishedSeries } from './run-problems.js';
+import { starvedSeries } from './starved-series.js';
 
 export interface HistoryCheckOptions {
   /** The label or folder of the run at which both baselines start. Default: the first on the same setup. */
@@ -50,7 +51,10 @@ export function checkHistory(history: History, options: HistoryCheckOptions = {}
   const pin = options.baseline === undefined ? -1 : runNamed(history, options.baseline);
   const current = history.series.filter((series) => sharesJob(run, series) && !series.stopped);
   const measured = current.filter(({ gates }) => gates);
-  const { tests, untested } = testSeries(measured, pin);
+  const starved = starvedSeries(current, (series) => testSeries(series, pin).tests);
+  const canTell = (series: Series): boolean =>
+    !series.primary || !starved.some((each) => caseName(each) === caseName(series));
+  const { tests, untested } = testSeries(measured.filter(canTell), pin);
   const others = current.filter((each) => !each.gates && each.kind === 'value' && isOwnMetric(each));
   const alsoWorse = testSeries(others, pin).tests.filter(({ regression }) => regression);
 
@@ -59,6 +63,10 @@ export function checkHistory(history: History, options: HistoryCheckOptions = {}
   const problems = [
     ...ageProblems(history, options.maxAgeMs),
     ...runProblems(history),
+    ...starved.map(
+      (series) =>
+        `${seriesName(series)} cannot tell: its share of a CPU changed, and it seems to run for a set time. Give it \`metrics\`.`,
+    ),
     ...(pin === newest ? [] : vanishedSeries(history)),
     ...untested.filter(({ reason }) => mustWait || reason === 'overdue').map(({ message }) => message),
     ...(measured.length === 0 ? ['The newest run measured no gating metric.'] : []),

@@ -43,6 +43,7 @@ export interface Series extends MetricInfo {
   kind: 'value' | 'ratio';
   /** Measured by the `process` provider. */
   noKubernetes: boolean;
+  primary: boolean;
   /** A primary metric, or one that the job's gate names. The others only explain. */
   gates: boolean;
   /** The smallest change that counts, as a fraction. */

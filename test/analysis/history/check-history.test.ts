@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
 import { checkHistory } from '../../../src/analysis/history/check-history.js';
+import { mapValues } from '../../../src/base/record.js';
+import { STANDARD_METRICS } from '../../../src/result/standard-metrics.js';
 import { syntheticHistory } from '../../support/histories.js';
 import { MACHINE, seededNormal, syntheticSet } from '../../support/result-sets.js';
 
@@ -158,4 +160,57 @@ test('a vanished series fails one night, and stays marked as stopped', () => {
       .series.filter(({ stopped }) => stopped)
       .map(({ workload }) => workload),
   ).toEqual(['b', 'b', 'b']);
+});
+
+function timedNights(primary, timesAt, seed = 1) {
+  const normal = seededNormal(seed);
+  const workloads = [{ name: 'npb-cg', scenarios: ['aggressor'], primary, metrics: STANDARD_METRICS }];
+  return syntheticHistory(12, (night) => {
+    const times = {
+      wall_s: 1.5,
+      cpu_s: 1.5,
+      throttled_s: 0,
+      runqueue_wait_s: 0.001,
+      ...timesAt(night, normal),
+    };
+    const metrics = mapValues(times, (seconds: number) => seconds * Math.exp(0.002 * normal()));
+    return { variants: { none: 1 }, rounds: 1, run: { workloads }, trial: () => ({ metrics }) };
+  });
+}
+
+test.each([
+  ['wall_s', 'is throttled and takes no longer', { cpu_s: 0.75, throttled_s: 0.75 }, 'incomplete'],
+  ['wall_s', 'waits and takes no longer', { cpu_s: 0.75, runqueue_wait_s: 0.75 }, 'incomplete'],
+  ['cpu_s', 'waits and takes no longer', { cpu_s: 1.35, runqueue_wait_s: 0.15 }, 'incomplete'],
+  [
+    'wall_s',
+    'spins less, waits and takes longer',
+    { wall_s: 1.65, cpu_s: 0.75, runqueue_wait_s: 0.75 },
+    'regression',
+  ],
+  ['cpu_s', 'needs less CPU', { cpu_s: 1.35 }, 'pass'],
+  ['wall_s', 'waits and takes longer', { wall_s: 2.25, runqueue_wait_s: 0.75 }, 'regression'],
+])('a program judged by %s that %s tonight', (primary, _, tonight, expected) => {
+  const history = timedNights(primary, (night) => night === 11 && tonight);
+  const { outcome, problems } = checkHistory(history);
+  expect(outcome).toBe(expected);
+  expect(problems).toEqual(expected === 'incomplete' ? [expect.stringContaining('a set time')] : []);
+  expect(checkHistory(history, { baseline: 'night-11' }).outcome).toBe('pass');
+});
+
+test('a starved program that gets its CPU back is no regression', () => {
+  const history = timedNights('cpu_s', (night) => night < 11 && { cpu_s: 0.75, throttled_s: 0.75 });
+  expect(checkHistory(history).outcome).toBe('incomplete');
+});
+
+test('work of a set size on a noisy host is not taken for a set time', () => {
+  const noisy = (_night, normal) => {
+    const [cpu_s, runqueue_wait_s] = [Math.exp(0.05 * normal()), 0.1 * Math.exp(0.5 * normal())];
+    return { cpu_s, runqueue_wait_s, wall_s: cpu_s + runqueue_wait_s };
+  };
+  const problems = Array.from(
+    { length: 200 },
+    (_, seed) => checkHistory(timedNights('cpu_s', noisy, seed)).problems,
+  );
+  expect(problems.flat()).toEqual([]);
 });
