@@ -33,6 +33,15 @@ export function formatMebibytes(bytes: number): string {
   return `${Math.round(bytes / MEBIBYTE)}Mi`;
 }
 
+/** One spelling for each amount, so that `1Gi`, `1024Mi` and as many bytes read alike. */
+export function respell(resource: 'cpu' | 'memory', quantity: string): string {
+  const amount = (resource === 'cpu' ? parseMillicores : parseBytes)(quantity);
+  if (!amount) return quantity;
+  if (resource === 'cpu') return formatCpus(amount);
+  const suffix = ['Gi', 'G', 'Mi', 'M', 'Ki'].find((each) => amount % parseBytes(`1${each}`)! === 0) ?? '';
+  return `${amount / parseBytes(`1${suffix}`)!}${suffix}`;
+}
+
 // In integers, because whether a pod is pinned depends on its CPUs being exactly whole. Kubernetes rounds up.
 function parseScaled(quantity: string, scaleExponent: number): number | undefined {
   const match = QUANTITY.exec(quantity.trim());

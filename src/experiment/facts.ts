@@ -1,6 +1,8 @@
 import { parseCpuList } from '../base/cpuset.js';
 import { shortDigest } from '../base/digest.js';
+import { respell } from '../base/quantity.js';
 import { flatten, isRecord, mapValues } from '../base/record.js';
+import type { Resource } from './pod-resources.js';
 import type { StoredExperiment, StoredPod } from './stored.js';
 
 // An experiment as flat facts, by which any two variants or runs are told apart. What is not listed as left out counts.
@@ -75,9 +77,13 @@ function podFacts({ images }: StoredExperiment, pod: StoredPod, sharedCpus: numb
       : program?.threads;
   return new Map([
     ...flatten({ workload: subject ? name : undefined, threads }, subject),
-    ...containerFacts,
-    ...flatten(spec, `${subject}pod.`),
+    ...[...containerFacts, ...flatten(spec, `${subject}pod.`)].map(withPlainQuantity),
   ]);
+}
+
+function withPlainQuantity([key, value]: [string, string]): [string, string] {
+  const resource = /\bresources\.(?:requests|limits)\.(cpu|memory)$/.exec(key)?.[1] as Resource | undefined;
+  return [key, resource ? respell(resource, value) : value];
 }
 
 /** Lists of named things become maps, so that a difference names the variable, volume or container. */

@@ -68,7 +68,7 @@ test.each([
   ['neighbour threads', '2 → 3', { aggressor: { workers: 2 } }, { aggressor: { workers: 3 } }],
   [
     'neighbour resources.requests.cpu',
-    '1000m → 500m',
+    '1 → 500m',
     { aggressor: { cpus: 1 } },
     { aggressor: { cpus: 0.5 } },
   ],
@@ -155,7 +155,7 @@ test('--resume checks the machine before it builds or starts anything', async (c
 
 async function settingsOf(plan) {
   const { stdout } = await nodebench('compare', await store(plan, folderWith()), '--details');
-  return /Settings of b: (.*)/.exec(stdout)?.[1];
+  return /Settings of b: (.*(\n {4}.*)*)/.exec(stdout)?.[1].replace(/\s+/g, ' ');
 }
 
 test("a variant's own thread count is stored, and is its difference", async () => {
@@ -192,4 +192,24 @@ test('a result does not say where nodebench is installed', async () => {
   const stored = JSON.stringify(describeRun(await planOf({})).experiment);
   expect(stored).toContain('"folder":"workloads/npb-cg"');
   expect(stored).not.toContain(packagePath(''));
+});
+
+test('amounts read as people write them', async () => {
+  const resources = { requests: { cpu: 0.5, memory: '24Mi' }, limits: { cpu: 2, memory: '1G' } };
+  const plan = await planOf({
+    ...withWorkload({ memory: '64Mi' }),
+    variants: [{ name: 'a' }, { name: 'b', resources }],
+  });
+  expect((await settingsOf(plan)).match(/\S+ → [^,;\s]+/g).sort()).toEqual([
+    '1 → 2',
+    '1 → 500m',
+    '64Mi → 1G',
+    '64Mi → 24Mi',
+  ]);
+});
+
+test('another spelling of the same amount is no change', async () => {
+  const sized = (cpu, memory) => planOf(withVariant({ resources: { limits: { cpu, memory } } }));
+  const { compared, breaks } = await twoNights([await sized('1000m', '1024Mi'), await sized(1, '1Gi')]);
+  expect([compared.exitCode, breaks]).toEqual([0, []]);
 });
