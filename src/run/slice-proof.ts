@@ -1,3 +1,4 @@
+import { formatValue } from '../analysis/wording.js';
 import type { Trial } from '../result/format.js';
 
 // The share of its time in which a sliced workload may wait for a CPU, and that in which it may be off one at all.
@@ -5,6 +6,8 @@ const MOST_WAITING = 0.03;
 const MOST_OFF_CPU = 0.05;
 // Starting and ending a program takes about this long, however short it is.
 const SLACK_S = 0.005;
+// Stopping by the clock halves a sliced time, at least. Noise seldom takes this much off.
+const MOST_SHORTER = 0.25;
 
 /** Kubelet releases differ in whether a pinned pod has a quota, which no plan foresees. */
 export function werePlacedAlike(trials: readonly Trial[]): boolean {
@@ -20,6 +23,18 @@ export function doubtAboutSlices(trials: readonly Trial[]): string | undefined {
   for (const trial of trials) {
     const doubt = doubtAbout(trial);
     if (doubt) return `under ${trial.variant} ${doubt}`;
+  }
+  return undefined;
+}
+
+/** A program that stops by the clock does less in slices, and passes every other check. */
+export function doubtAgainstWhole(sliced: readonly Trial[], whole: readonly Trial[]): string | undefined {
+  for (const { variant, metrics } of sliced) {
+    const twin = whole.find((trial) => trial.variant === variant && trial.status === 'ok');
+    if (!twin) return `under ${variant} the whole trial that was to check them gave no result`;
+    const [inSlices, unbroken] = [metrics.wall_s!, twin.metrics.wall_s!];
+    if (inSlices + SLACK_S < (1 - MOST_SHORTER) * unbroken)
+      return `under ${variant} it ran for ${formatValue(inSlices, 's')}, but for ${formatValue(unbroken, 's')} without breaks, so it may stop by the clock`;
   }
   return undefined;
 }

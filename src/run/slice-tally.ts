@@ -5,6 +5,8 @@ const MOST_REFUSED_SHARE = 0.25;
 
 /** Counts how often each case's slices could not be believed. One disturbance should not end them, and a habit must. */
 export class SliceTally {
+  /** The cases that took as long in slices as in whole trials. */
+  readonly confirmed = new Set<Case>();
   readonly #counts = new Map<Case, { tried: number; refused: number }>();
   readonly #givenUp = new Set<Case>();
 

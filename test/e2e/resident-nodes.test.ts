@@ -11,7 +11,7 @@ import { descendantsOf, named, send, whileRunning } from '../support/processes.j
 
 beforeEach(requireNode);
 
-test('slices leave out frozen time, and a workload that sleeps goes back to whole trials', async () => {
+test('slices leave out frozen time, and a workload that sleeps or stops by the clock goes back to whole trials', async () => {
   const before = hostState();
   const paced = (as, args) => ({ path: 'paced', as, args, cpus: 1 });
   const cwd = folderWith({
@@ -22,7 +22,12 @@ test('slices leave out frozen time, and a workload that sleeps goes back to whol
         { name: 'short', env: { CPU_MS: 300 } },
         { name: 'long', env: { CPU_MS: 450 } },
       ],
-      workloads: [{ ...paced('busy', ['0']), scenarios: ['aggressor'] }, paced('sleepy', ['300'])],
+      workloads: [
+        { ...paced('busy', ['0']), scenarios: ['aggressor'] },
+        paced('sleepy', ['300']),
+        { ...paced('clocked', ['0']), env: { BY_CLOCK: 1 }, primary: 'wall_s' },
+        { ...paced('untimed', ['0']), primary: 'wall_s' },
+      ],
       scenarios: ['alone'],
     },
     'paced/paced.c': readFileSync(new URL('paced.c', import.meta.url)),
@@ -37,14 +42,22 @@ test('slices leave out frozen time, and a workload that sleeps goes back to whol
   const { exitCode, stderr } = await nodebench(['run', 'job.yaml', '--out', 'out'], { cwd });
   expect(exitCode, stderr).toBe(0);
   const trials = readTrials(join(cwd, 'out'));
-  expect(trials.map(({ status }) => status)).toEqual(Array(12).fill('ok'));
+  expect(trials.map(({ status }) => status)).toEqual(Array(24).fill('ok'));
 
-  // Another process may have cost a round its slices.
-  const sliced = trials.filter(({ interleave }) => interleave === 'slices');
-  expect(new Set(sliced.map(({ workload }) => workload))).toEqual(new Set(['busy']));
+  const isSliced = ({ interleave }) => interleave === 'slices';
+  const believed = trials.filter(isSliced).filter(({ workload }) => workload !== 'busy');
+  expect(new Set(believed.map(({ workload }) => workload))).toEqual(new Set(['untimed']));
+  // The aggressor drives the host's processes onto the exclusive CPU, so these slices are often refused.
+  const superseded = readFileSync(join(cwd, 'out/superseded.jsonl'), 'utf8')
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  const sliced = [...trials, ...superseded].filter(isSliced).filter(({ workload }) => workload === 'busy');
   // With frozen time in, each of these would be near 2 or a half.
   const typical = (ratio) => median(sliced.map(({ metrics }) => ratio(metrics)));
-  expect(typical(({ wall_s, cpu_s, steal_s }) => (wall_s - steal_s) / cpu_s)).toBeCloseTo(1, 1);
+  expect(
+    typical(({ wall_s, cpu_s, steal_s, runqueue_wait_s }) => (wall_s - steal_s - runqueue_wait_s) / cpu_s),
+  ).toBeCloseTo(1, 1);
   expect(typical(({ time_s, wall_s }) => time_s / wall_s)).toBeCloseTo(1, 1);
   expect(typical(({ work_per_s, time_s }) => work_per_s * time_s)).toBeCloseTo(1, 5);
   expect(typical(({ foreign_cpu_s, cpu_s }) => foreign_cpu_s / cpu_s)).toBeLessThan(0.3);
@@ -58,7 +71,9 @@ test('slices leave out frozen time, and a workload that sleeps goes back to whol
     code: 'slices-given-up',
     message: expect.stringMatching(/^sleepy, alone runs in whole trials from round 2 on.* slept/),
   });
-  expect(readFileSync(join(cwd, 'out/superseded.jsonl'), 'utf8')).toContain('"cause":"slices"');
+  for (const { variant, metrics } of trials.filter(({ workload }) => workload === 'clocked'))
+    expect(metrics.wall_s).toBeGreaterThan(variant === 'short' ? 0.3 : 0.45);
+  expect(superseded.map(({ reason }) => reason)).toContainEqual(expect.stringContaining('stop by the clock'));
   expect(hostState()).toBe(before);
 });
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { doubtAboutSlices } from '../../src/run/slice-proof.js';
+import { doubtAboutSlices, doubtAgainstWhole } from '../../src/run/slice-proof.js';
 import { SliceTally } from '../../src/run/slice-tally.js';
 
 const QUIET = {
@@ -46,4 +46,18 @@ test.each([
   const [tally, each] = [new SliceTally(), {}];
   for (const round of rounds.split('')) tally.count(each, round === 'x');
   expect(tally.hasGivenUp(each)).toBe(hasGivenUp);
+});
+
+test.each([
+  [1, 1.2, 'ok', undefined],
+  [1, 0.5, 'ok', undefined],
+  [0.002, 0.004, 'ok', undefined],
+  [0.75, 1.5, 'ok', expect.stringMatching(/^under b it ran for 750 ms, but for 1.50 s .* by the clock$/)],
+  [1, 1, 'failed', expect.stringMatching(/^under b .* gave no result$/)],
+])('%s s in slices against %s s in a whole trial that is %s', (sliced, unbroken, status, doubt) => {
+  const whole = [
+    { ...trialOf('b', { wall_s: unbroken }), status },
+    { ...trialOf('a'), status: 'ok' },
+  ];
+  expect(doubtAgainstWhole([trialOf('a'), trialOf('b', { wall_s: sliced })], whole)).toEqual(doubt);
 });
