@@ -29,6 +29,7 @@ export function lostCpuButNoTime(primary: string, moveOf: (metric: string) => Mo
     .map(moveOf)
     .map((move) => (move?.isSignificant ? growth(move) : 0));
   const lost = Math.min(Math.abs(cpu), Math.max(...stalls.map((stall) => -Math.sign(cpu) * stall)));
+  // A throttled program notices late that its time is up, so its run time may change a little.
   return lost >= leastLost && Math.abs(growth(runTime)) <= lost / 2;
 }
 
@@ -40,7 +41,7 @@ export function withholdVerdictIfStarved(
     const row = byMetric.get(metric);
     return row && { before: row.baselineMedian!, after: row.candidateMedian!, isSignificant: row.p! < ALPHA };
   };
-  if (byMetric.get('wall_s')?.clearChange || !lostCpuButNoTime(primary.metric, moveOf)) return;
+  if (!lostCpuButNoTime(primary.metric, moveOf)) return;
   primary.withheld = true;
   primary.verdict = 'inconclusive';
   primary.clearChange = primary.roundsNeeded = primary.resolvable = null;
@@ -53,7 +54,7 @@ export function setTimeNotice(comparisons: readonly Comparison[]): Warning[] {
     ...notice(
       comparisons.filter(({ withheld }) => withheld),
       (names) =>
-        `Kept from its CPU, ${names} took no longer, so its times do not tell how much it got done. Give it \`metrics\`.`,
+        `Kept from its CPU, ${names} took hardly longer, so its times do not tell how much it got done. Give it \`metrics\`.`,
     ),
     ...notice(
       comparisons.filter(takesWholeSeconds),

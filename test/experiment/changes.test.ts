@@ -66,12 +66,7 @@ async function twoNights(plans, fingerprints = []) {
 
 test.each([
   ['neighbour threads', '2 → 3', { aggressor: { workers: 2 } }, { aggressor: { workers: 3 } }],
-  [
-    'neighbour resources.requests.cpu',
-    '1 → 500m',
-    { aggressor: { cpus: 1 } },
-    { aggressor: { cpus: 0.5 } },
-  ],
+  ['neighbour resources.requests.cpu', '1 → 500m', { aggressor: { cpus: 1 } }, { aggressor: { cpus: 0.5 } }],
   ['neighbour workload', 'npb-cg → npb-ep', beside({ name: 'npb-cg' }), beside({ name: 'npb-ep' })],
   [
     'neighbour args',

@@ -182,6 +182,7 @@ test('the last line of a check repeats what casts doubt on it', () => {
 test.for([
   ['half its CPU time to throttling', { cpu_s: 0.75, throttled_s: 0.75 }, 'incomplete'],
   ['half its CPU time to waiting', { cpu_s: 0.75, runqueue_wait_s: 0.75 }, 'incomplete'],
+  ['nine tenths, and ends a CFS period late', { wall_s: 1.57, cpu_s: 0.16, throttled_s: 1.4 }, 'incomplete'],
   ['CPU time that it only spun away', { cpu_s: 0.75 }, 'pass'],
   ['time in which it slept anyway', { runqueue_wait_s: 0.75 }, 'pass'],
 ])('a program that takes no longer though it loses %s', ([, lost, outcome]) => {
@@ -191,6 +192,7 @@ test.for([
   expect(compareVariants(set).answer).toMatch(
     outcome === 'pass' ? /^No change beyond 2%[^:]*$/ : /^Cannot tell how .*set time/,
   );
+  if (outcome !== 'pass') expect(textOf(set)).not.toContain('Also better');
 });
 
 test.for([

@@ -44,21 +44,26 @@ function mediansClause({ baselineMedian, candidateMedian, change, scale, unit }:
 
 /** The workloads' own metrics that got worse where no verdict says so, as when only allocations rise. */
 export function unguardedLosses(evidence: Evidence): string[] {
-  const contrastOf = (row: Comparison): string => `${row.candidate} ${caseName(row)}`;
   const known = new Set(
-    evidence.comparisons.filter((row) => row.gating && row.verdict === 'worse').map(contrastOf),
+    evidence.comparisons.filter((row) => row.gating && row.verdict === 'worse').map(contrastKey),
   );
   const losses = movedMetrics(evidence, 'worse').filter(
-    (row) => isOwnMetric(row) && !known.has(contrastOf(row)),
+    (row) => isOwnMetric(row) && !known.has(contrastKey(row)),
   );
   return evidence.sweeps.length > 0 ? [] : distinct(losses.map(({ metric }) => metric));
 }
 
 /** The workloads' own first, then the harness's. */
 function movedMetrics({ comparisons }: Evidence, direction: 'better' | 'worse'): Comparison[] {
-  const moved = comparisons.filter(
-    ({ gating, clearChange, metric }) =>
-      !gating && clearChange === direction && !OF_THE_MEASURING.includes(metric),
-  );
+  const starved = new Set(comparisons.filter(({ withheld }) => withheld).map(contrastKey));
+  // The CPU time that a starved program lost is no saving, and its run time says nothing.
+  const misleads = (row: Comparison): boolean =>
+    OF_THE_MEASURING.includes(row.metric) ||
+    (/^(cpu|wall)_s$/.test(row.metric) && starved.has(contrastKey(row)));
+  const moved = comparisons.filter((row) => !row.gating && row.clearChange === direction && !misleads(row));
   return mostNotableFirst(moved).sort((a, b) => Number(isOwnMetric(b)) - Number(isOwnMetric(a)));
+}
+
+function contrastKey(row: Comparison): string {
+  return `${row.candidate} ${caseName(row)}`;
 }

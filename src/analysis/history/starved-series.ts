@@ -29,6 +29,6 @@ function isStarved(primary: string, own: readonly Series[], test: Tester): boole
       const isSignificant = tests.some(({ regression }) => regression);
       return tests[0] && { before: tests[0].baseline, after: tests[0].value, isSignificant };
     };
-    return lostCpuButNoTime(primary, moveOf) && !moveOf('wall_s')!.isSignificant;
+    return lostCpuButNoTime(primary, moveOf);
   });
 }

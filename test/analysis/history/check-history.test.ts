@@ -185,8 +185,14 @@ test.each([
   [
     'wall_s',
     'spins less, waits and takes longer',
-    { wall_s: 1.65, cpu_s: 0.75, runqueue_wait_s: 0.75 },
+    { wall_s: 2, cpu_s: 0.75, runqueue_wait_s: 0.75 },
     'regression',
+  ],
+  [
+    'wall_s',
+    'is throttled and ends a period late',
+    { wall_s: 1.57, cpu_s: 0.16, throttled_s: 1.4 },
+    'incomplete',
   ],
   ['cpu_s', 'needs less CPU', { cpu_s: 1.35 }, 'pass'],
   ['wall_s', 'waits and takes longer', { wall_s: 2.25, runqueue_wait_s: 0.75 }, 'regression'],
