@@ -11,7 +11,7 @@ import { listOf, plural } from './wording.js';
 
 /** Of a run's own warnings, those that change what its verdicts mean. */
 const isNotice = ({ code }: Warning): boolean =>
-  ['variants-alike', 'direction-assumed', 'unchecked-replies'].includes(code);
+  ['variants-alike', 'direction-assumed', 'unchecked-replies', 'variable-as-text'].includes(code);
 
 /** What must stand beside the numbers wherever they are shown. */
 export function noticesOf(sets: readonly ResultSet[], summaries: readonly Summary[]): Warning[] {

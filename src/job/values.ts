@@ -77,7 +77,7 @@ export const containerFields = {
     .optional()
     .describe('A 64-bit Linux program. A dynamically linked one comes with its libraries.'),
   command: z.array(textValue).min(1).optional().describe("Replaces the image's entry point."),
-  args: z.array(textValue).optional().describe("Replaces the image's arguments."),
+  args: z.array(textValue).optional().describe("Replaces the image's arguments. $(NAME) stays text."),
   env: envValue.optional().describe("Variables. A job's are added to the workload's."),
   files: z
     .record(containerPathValue, z.string())

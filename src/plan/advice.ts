@@ -7,6 +7,7 @@ import type { Case } from '../experiment/experiment.js';
 import type { Target } from '../job/target.js';
 import { inferDirection } from '../result/import/direction.js';
 import { minimumRounds } from '../stats/rounds.js';
+import { literal } from '../workload/command-line.js';
 import type { Workload } from '../workload/workload.js';
 import { nodeAdvice } from './existing-nodes.js';
 import type { PlannedVariant } from './variants.js';
@@ -42,6 +43,23 @@ export function threadAdvice(cases: readonly Case[]): Warning[] {
     code: 'threads-follow-cpuset',
     message: `${name} chooses its own thread count, and is pinned in only some variants, so a change may come from its threads. Give it \`threads\` to measure the pinning alone.`,
   }));
+}
+
+/** Kubernetes would fill in `$(NAME)`, but a job's own text is passed on as it is. */
+export function referenceAdvice(cases: readonly Case[]): Warning[] {
+  const messages = cases.flatMap(({ workload, plans }) =>
+    Object.values(plans)
+      .flatMap(({ pods }) => pods.flatMap(({ spec }) => spec.containers))
+      .flatMap(({ command = [], args = [], env = [] }) => {
+        const texts = [...command, ...args, ...env.map(({ value }) => value)];
+        return env.filter(({ name }) => texts.some((text) => text?.includes(literal(`$(${name})`))));
+      })
+      .map(
+        ({ name }) =>
+          `${workload} gets $(${name}) as text, not as the variable's value. Use a shell, as in \`sh -c 'exec program "$${name}"'\`, or a manifest.`,
+      ),
+  );
+  return [...new Set(messages)].map((message) => ({ code: 'variable-as-text', message }));
 }
 
 export function roundsAdvice(rounds: number, comparisons: number): Warning[] {

@@ -20,7 +20,14 @@ import { inferDirection } from '../result/import/direction.js';
 import { LOAD_METRICS, STANDARD_METRICS } from '../result/standard-metrics.js';
 import type { JobWorkloads, Workload } from '../workload/load.js';
 import { addonAdvice, addonSeconds, withAddonSets } from './addons.js';
-import { directionAdvice, lifetimeAdvice, replyAdvice, threadAdvice, variantAdvice } from './advice.js';
+import {
+  directionAdvice,
+  lifetimeAdvice,
+  referenceAdvice,
+  replyAdvice,
+  threadAdvice,
+  variantAdvice,
+} from './advice.js';
 import { planCases } from './cases.js';
 import { withDriverGates } from './drivers/gates.js';
 import { roundSeconds, startSeconds } from './estimate.js';
@@ -162,6 +169,7 @@ export function makePlan(input: PlanInput): Plan {
       ...addonAdvice(variants),
       ...runtimeAdvice(job),
       ...threadAdvice(cases),
+      ...referenceAdvice(cases),
       ...loaded.listed.flatMap(({ workload }) => [...directionAdvice(workload), ...replyAdvice(workload)]),
       ...turns.warnings,
       ...lengthAdvice,

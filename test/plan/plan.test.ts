@@ -257,3 +257,12 @@ test('a metric whose direction is a guess is warned of', async () => {
   expect(await codesWith({ unit: 'points' })).toEqual(['direction-assumed']);
   expect(await codesWith({ unit: 'points', better: 'higher' })).toEqual([]);
 });
+
+test.each([
+  [['$(SECONDS)'], ['variable-as-text']],
+  [['$(date)', '$SECONDS'], []],
+])('arguments %j beside a variable SECONDS warn of %j', async (args, codes) => {
+  const variants = [1, 2].map((count) => ({ name: `v${count}`, env: { SECONDS: count } }));
+  const { warnings } = await planOf({ variants, workloads: [{ name: 'npb-cg', args }] });
+  expect(warnings.map(({ code }) => code)).toEqual(codes);
+});

@@ -16,6 +16,7 @@ const DOUBTS = new Map([
   ['variants-alike', 'two variants ran on the same settings'],
   ['direction-assumed', 'it was assumed that a metric is better low'],
   ['unchecked-replies', 'errors may have counted as work done'],
+  ['variable-as-text', 'a variable was not filled in'],
   ['set-time', 'a program may run for a set time, however fast it is'],
   ['not-proved', 'a setting was not proved to act'],
 ]);
