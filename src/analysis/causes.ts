@@ -72,7 +72,14 @@ export function causesOf(
           CAUSES.map(({ metric }) => metric),
         )
       : [];
-  return { factors: parts.sort((a, b) => growthOf(b, primary) - growthOf(a, primary)), splitsRunTime };
+  // A throttled thread counts as waiting too, which must not read as a second cause.
+  const throttled = parts.find(({ metric }) => metric === 'throttled_s');
+  const isEcho = (part: Comparison): boolean =>
+    throttled !== undefined &&
+    part.metric === 'runqueue_wait_s' &&
+    growthOf(part, primary) - growthOf(throttled, primary) < LEAST_SHARE * total;
+  const factors = parts.filter((part) => !isEcho(part));
+  return { factors: factors.sort((a, b) => growthOf(b, primary) - growthOf(a, primary)), splitsRunTime };
 }
 
 /** What moved with the primary metric, in the medians that the tables show. Null unless the evidence supports saying. */

@@ -117,7 +117,7 @@ function rank(entries: readonly Entry[], gate: Gate): Sweep {
       variant: entry.variant,
       values: entry.values,
       label: Object.values(entry.values)
-        .map((value) => String(value ?? 'none'))
+        .map((value) => String(value ?? 'unset'))
         .join(' / '),
       n: entry.sample.length,
       median: entry.sample.length > 0 ? medianOf(entry.sample) : null,

@@ -108,7 +108,7 @@ function axesIn(file: YamlFile, given: unknown, at: KeyPath): Axis[] {
 
 /** The values themselves where all make good names, and otherwise their positions. */
 function labelsOf({ key, values }: Axis): string[] {
-  const labels = values.map((value) => (value === null ? 'none' : String(asScalar(value))));
+  const labels = values.map((value) => (value === null ? 'unset' : String(asScalar(value))));
   const areNames = labels.every(
     (label) => /^[A-Za-z0-9][\w.+-]*$/.test(label) && label.length <= MAX_LABEL_LENGTH,
   );

@@ -51,6 +51,6 @@ export function oomFault(subject = 'it'): TrialFault {
   return new TrialFault(
     'failed',
     'oom',
-    `${subject} ran out of memory and was killed (OOMKilled); raise its \`memory\``,
+    `${subject} ran out of memory and was killed (OOMKilled); raise its memory limit`,
   );
 }

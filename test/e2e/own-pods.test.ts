@@ -141,7 +141,7 @@ test('a sweep of limits and seccomp runs on one kubelet, and a tight limit shows
       { name: 'http-server', resources: { requests: { cpu: '50m' } }, load: { params: { duration: 1 } } },
     ],
   });
-  const [free, tight] = ['none', '50m'].map((value) => trialOf('http-server', `filtered-${value}`));
+  const [free, tight] = ['unset', '50m'].map((value) => trialOf('http-server', `filtered-${value}`));
   expect(free, printed).toMatchObject({ status: 'ok', placement: { quotaCpus: null } });
   expect(tight).toMatchObject({ status: 'ok', placement: { quotaCpus: 0.05, quotaPeriodMs: 50 } });
   expect(tight.metrics.throttled_s).toBeGreaterThan(0);

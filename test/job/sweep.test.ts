@@ -6,7 +6,7 @@ const namesIn = ({ experiment }) => experiment.variants.map(({ name }) => name);
 
 test('each value is a variant, in the order written', async () => {
   const plan = await planOf(`${WORKLOADS}sweep: { resources.limits.cpu: [null, 2, 500m] }`);
-  expect(namesIn(plan)).toEqual(['none', '2', '500m']);
+  expect(namesIn(plan)).toEqual(['unset', '2', '500m']);
   expect([0, 1, 2].map((index) => podsIn(plan, index)[0].probed.main.quota?.cpus)).toEqual([
     undefined,
     2,

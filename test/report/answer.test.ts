@@ -67,7 +67,7 @@ test('missing data is never called a result', () => {
   const trial = ({ variant }) =>
     variant === 'static' ? { status: 'rejected', reason: 'SMTAlignmentError' } : undefined;
   expect(textOf(syntheticSet({ trial }))).toMatch(
-    /SMTAlignmentError.*Answer: No valid trials to compare for npb-cg\./,
+    /SMTAlignmentError.*Answer: No valid trials to compare for npb-cg\. Under static: SMTAlignmentError\./,
   );
   expect(textOf(syntheticSet({ run: { status: 'incomplete' } }))).toMatch(
     /Take care: the run is incomplete\. Next: .*--resume/,
@@ -192,7 +192,7 @@ test.for([
   expect(compareVariants(set).answer).toMatch(
     outcome === 'pass' ? /^No change beyond 2%[^:]*$/ : /^Cannot tell how .*set time/,
   );
-  if (outcome !== 'pass') expect(textOf(set)).not.toContain('Also better');
+  expect(textOf(set).includes('Also better: cpu_s')).toBe(outcome === 'pass' && 'cpu_s' in (lost as object));
 });
 
 test.for([
@@ -304,4 +304,18 @@ test('with too few rounds, the largest change is named and none is denied', () =
   expect(textOf(syntheticSet({ workloads: ['a', 'b', 'c', 'd', 'e'], rounds: 2, trial }))).toMatch(
     /Answer: Too few rounds for a verdict .* The largest so far is \+\d{3}%, in e\./,
   );
+});
+
+test.for([
+  [1, /^npb-cg was stopped more by its CFS quota \([^)]*\)\.$/],
+  [3, /^npb-cg waited longer for a CPU /],
+])('%s s of waiting beside 1 s of throttling', ([runqueue_wait_s, why]) => {
+  const slowed = { wall_s: 1.5 + runqueue_wait_s, throttled_s: 1, runqueue_wait_s };
+  const set = timedSet(1.5, 8, (variant) => ({
+    cpu_s: 1.5,
+    throttled_s: 0,
+    runqueue_wait_s: 0.001,
+    ...(variant === 'static' && slowed),
+  }));
+  expect(/Why: (.*) Next:/.exec(textOf(set))[1]).toMatch(why);
 });

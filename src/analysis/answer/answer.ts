@@ -108,7 +108,7 @@ function causeOf(
     const { sentence, factors } = explanationOf(row);
     wasProbed ||= row.primary && factors.some(({ metric }) => metric === 'cpu_s');
     if (!sentence) continue;
-    const name = nameOf(row);
+    const name = sentence.includes(` under ${row.candidate}`) ? subjectNamer(evidence)(row) : nameOf(row);
     return sentence.replace(/^(It|The server|Each pod)/, (it) =>
       it === 'It'
         ? name

@@ -4,10 +4,19 @@ import { sizeOfChange } from '../clear-changes.js';
 import type { Comparison, Evidence } from '../compare.js';
 import { distinct } from '../grouping.js';
 import { hasTooFewRounds, lacksOnlyMinimum } from '../rounds-advice.js';
-import { caseName, formatAmount, formatChange, formatInterval, formatThreshold, listOf } from '../wording.js';
+import {
+  caseName,
+  cutShort,
+  formatAmount,
+  formatChange,
+  formatInterval,
+  formatThreshold,
+  listOf,
+} from '../wording.js';
 
 const MOST_SIZED = 2;
 const MOST_NAMED = 3;
+const LONGEST_REASON = 80;
 
 /** Clear changes get a sentence each, and the rest one for each verdict. `rows` has the most notable first. */
 export function verdictSentences(rows: readonly Comparison[], evidence: Evidence): string[] {
@@ -22,7 +31,8 @@ export function verdictSentences(rows: readonly Comparison[], evidence: Evidence
     const names = listOf(alike.map(nameOf), ', ', MOST_NAMED);
     const isOpening = sized.length + index === 0 && evidence.pairs.length === 1;
     const between = isOpening ? ` between ${first.baseline} and ${first.candidate}` : '';
-    if (verdict === 'no data') return `No valid trials to compare for ${names}.`;
+    if (verdict === 'no data')
+      return `No valid trials to compare for ${names}.${lossSentence(first, evidence)}`;
     if (verdict === 'cannot tell')
       return `Cannot tell how ${names} fared: it got less CPU in one variant, and nothing measures its work.`;
     if (verdict === 'same') {
@@ -50,6 +60,18 @@ export function verdictSentences(rows: readonly Comparison[], evidence: Evidence
       : changeSentence(row, subject(row));
   });
   return [...changes, ...rest];
+}
+
+/** Why a side has no valid trial, without the advice that follows the reason. */
+function lossSentence(row: Comparison, { summaries }: Evidence): string {
+  const lost = summaries.find(
+    (each) =>
+      caseName(each) === caseName(row) &&
+      [row.baseline, row.candidate].includes(each.variant) &&
+      each.trials.ok === 0,
+  );
+  const reason = lost?.problems[0]?.reason.split('; ')[0];
+  return reason ? ` Under ${lost!.variant}: ${cutShort(reason, LONGEST_REASON).replace(/\.$/, '')}.` : '';
 }
 
 /** So that a huge change is not lost among the names. */

@@ -59,6 +59,6 @@ export function withDriverGates(
     variants.length > 1,
   );
   if (rounds >= needed) return { gate: wider, warnings };
-  const message = `${added[0]!.metric} gates only from ${needed} rounds, so with ${rounds} a small change can pass.`;
+  const message = `${added[0]!.metric} is left out of the verdicts, so a small change can pass. With ${needed} rounds it is judged too.`;
   return { gate, warnings: [...warnings, { code: 'coarse-gate', message }] };
 }

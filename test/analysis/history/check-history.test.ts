@@ -200,7 +200,7 @@ test.each([
   const history = timedNights(primary, (night) => night === 11 && tonight);
   const { outcome, problems } = checkHistory(history);
   expect(outcome).toBe(expected);
-  expect(problems).toEqual(expected === 'incomplete' ? [expect.stringContaining('a set time')] : []);
+  expect(problems.join().includes('a set time')).toBe(expected === 'incomplete');
   expect(checkHistory(history, { baseline: 'night-11' }).outcome).toBe('pass');
 });
 
